@@ -1,0 +1,1 @@
+"""Test causal DAGs against data."""

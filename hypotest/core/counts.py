@@ -1,0 +1,105 @@
+"""The sparse count table, which is all that the tests see of the data."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Codes = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Distinct rows and how often each occurs.
+
+    `codes[r, i]` indexes `levels[i]`. Variables are sorted by name and rows by their codes, so
+    that no result depends on the order of the input. Build one with `Counts.of`.
+    """
+
+    variables: tuple[str, ...]
+    levels: tuple[tuple[str, ...], ...]
+    codes: Codes
+    counts: Ints
+
+    @classmethod
+    def of(
+        cls,
+        variables: Sequence[str],
+        levels: Sequence[Sequence[str]],
+        codes: NDArray[np.integer],
+        counts: NDArray[np.integer] | None = None,
+    ) -> "Counts":
+        """Merge equal rows, drop those with a count of zero, and sort."""
+        by_name = sorted(range(len(variables)), key=lambda i: variables[i])
+        weights = np.ones(len(codes), np.int64) if counts is None else counts.astype(np.int64)
+        rows = codes.astype(np.uint8)[weights > 0][:, by_name]
+        group, first = _group(rows, [len(levels[i]) for i in by_name])
+        totals = np.bincount(group, weights[weights > 0]).astype(np.int64)
+        return cls(
+            tuple(variables[i] for i in by_name),
+            tuple(tuple(levels[i]) for i in by_name),
+            np.asfortranarray(rows[first]),
+            totals,
+        )
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def sizes(self) -> tuple[int, ...]:
+        """Levels per variable. One that never varies is taken to have a second, unseen level."""
+        return tuple(max(2, len(levels)) for levels in self.levels)
+
+    @cached_property
+    def marginals(self) -> tuple[Floats, ...]:
+        return tuple(
+            np.bincount(self.codes[:, i], self.counts, size).astype(np.float64)
+            for i, size in enumerate(self.sizes)
+        )
+
+    def group(self, columns: Sequence[int]) -> tuple[Ints, Ints]:
+        """Number the value combinations seen in `columns`: each row's group, and a row of each."""
+        return _group(self.codes[:, list(columns)], [self.sizes[i] for i in columns])
+
+    def select(self, variables: Sequence[str]) -> "Counts":
+        columns = [self.variables.index(name) for name in variables]
+        levels = [self.levels[i] for i in columns]
+        return Counts.of(variables, levels, self.codes[:, columns], self.counts)
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256(json.dumps([self.variables, self.levels]).encode())
+        digest.update(self.codes.tobytes(order="C"))
+        digest.update(self.counts.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+
+def _group(codes: Codes, sizes: Sequence[int]) -> tuple[Ints, Ints]:
+    key = np.zeros(len(codes), np.int64)
+    span = 1
+    for column, size in zip(codes.T, sizes, strict=True):
+        if span * size >= 2**62:
+            key, span = _renumber(key, span)
+        key *= size
+        key += column
+        span *= size
+    key, span = _renumber(key, span)
+    example = np.empty(span, np.int64)
+    example[key] = np.arange(len(key))
+    return key, example
+
+
+def _renumber(key: Ints, span: int) -> tuple[Ints, int]:
+    """Replace keys by their ranks, without sorting where a lookup table is small enough."""
+    if span <= 4 * len(key) + 256:
+        seen = np.zeros(span, np.bool_)
+        seen[key] = True
+        return (np.cumsum(seen, dtype=np.int64) - 1)[key], int(seen.sum())
+    distinct, ranks = np.unique(key, return_inverse=True)
+    return ranks.astype(np.int64), len(distinct)

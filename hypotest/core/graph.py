@@ -1,0 +1,57 @@
+"""A causal DAG, some of whose nodes are hidden."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import TopologicalSorter
+
+
+@dataclass(frozen=True)
+class Dag:
+    """Nodes and edges are sorted, so nothing depends on the order they were typed in.
+
+    `unnamed` holds the hidden parents that stand for `<->` edges.
+    """
+
+    nodes: tuple[str, ...]
+    edges: tuple[tuple[str, str], ...]
+    hidden: frozenset[str]
+    unnamed: frozenset[str] = frozenset()
+
+    @cached_property
+    def parents(self) -> dict[str, list[str]]:
+        parents: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for parent, child in self.edges:
+            parents[child].append(parent)
+        return parents
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for parent, child in self.edges:
+            children[parent].append(child)
+        return children
+
+    @cached_property
+    def order(self) -> tuple[str, ...]:
+        """Parents before children. Raises `graphlib.CycleError` on a cycle."""
+        return tuple(TopologicalSorter(self.parents).static_order())
+
+    @property
+    def roots(self) -> list[str]:
+        return [node for node in self.nodes if not self.parents[node]]
+
+    def reach(self, variables: Sequence[str], *, through: bool = True) -> dict[str, int]:
+        """For each node, the `variables` among itself and its descendants, as bits by position.
+
+        With `through` off, a path ends at the first of `variables` that it meets.
+        """
+        own = {name: 1 << position for position, name in enumerate(variables)}
+        reached: dict[str, int] = {}
+        for node in reversed(self.order):
+            mask = own.get(node, 0)
+            if through or not mask:
+                for child in self.children[node]:
+                    mask |= reached[child]
+            reached[node] = mask
+        return reached

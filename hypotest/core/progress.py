@@ -1,0 +1,10 @@
+"""How long steps tell the caller where they are."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, float], None]
+"""Called with what is being done and the share finished, from 0 to 1."""
+
+
+def no_progress(label: str, done: float) -> None:
+    """Ignore progress."""

@@ -1,0 +1,64 @@
+"""Small pieces of English that messages and reports share."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+# Control codes, line separators, direction overrides and what XML cannot hold.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """Spell out characters that a terminal or a parser would act on."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shorten(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    return f"'{shorten(text)}'"
+
+
+def yaml_name(name: str) -> str:
+    """A name as it can be pasted into a YAML list or a graph."""
+    if re.fullmatch(r"\w[\w.]*", name):
+        return name
+    return _UNPRINTABLE.sub(
+        lambda found: f"\\u{ord(found[0]):04x}", json.dumps(name, ensure_ascii=False)
+    )
+
+
+def listing(items: Sequence[str], most: int = 6, last: str = "and") -> str:
+    """'a, b and c', or 'a, b and 7 more' past `most` items."""
+    shown = list(items)
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1} more"]
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is most likely a slip for."""
+    by_folded = {other.casefold()[:80]: other for other in sorted(known)}
+    close = difflib.get_close_matches(name.casefold()[:80], by_folded, n=1, cutoff=0.7)
+    return by_folded[close[0]] if close else None
+
+
+def decimals_apart(first: float, second: float, least: int = 2) -> tuple[str, str]:
+    """Two numbers with enough decimals to show that they differ."""
+    for digits in range(least, 13):
+        if abs(first - second) >= 2 * 10.0**-digits:
+            break
+    else:
+        digits = least
+    return f"{first:z.{digits}f}", f"{second:z.{digits}f}"
