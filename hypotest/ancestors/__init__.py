@@ -1,0 +1,1 @@
+"""The exact posterior probability that one variable is an ancestor of another."""

@@ -1,0 +1,55 @@
+"""α_v(S): the summed weight of all the ways for v to take its parents from the set S."""
+
+import math
+
+import numpy as np
+
+from hypotest.ancestors.scaled import Scaled
+from hypotest.ancestors.scores.local import LocalScores
+from hypotest.ancestors.workers import Workers, row_groups
+from hypotest.core.ancestry import Prior
+from hypotest.core.counts import Floats
+from hypotest.core.progress import Progress
+
+
+def size_prior(prior: Prior, n: int) -> Floats:
+    """The prior weight of one parent set of each size."""
+    if prior == "uniform":
+        return np.ones(n)
+    return np.array([1 / math.comb(n - 1, size) for size in range(n)])
+
+
+def parent_sums(scores: LocalScores, prior: Prior, workers: Workers, progress: Progress) -> Scaled:
+    """Indexed by v and S. Whether S holds v makes no difference."""
+    n = len(scores.parents)
+    prior_weight = size_prior(prior, n)
+    alpha = Scaled(np.empty((n, 1 << n)), np.empty((n, 1 << n), np.int64))
+
+    def fill(group: range) -> None:
+        rows = slice(group.start, group.stop)
+        parents, own = scores.parents[rows], np.array(group)[:, None]
+        weights = scores.likelihood[rows] * Scaled.of(prior_weight[np.bitwise_count(parents)])
+        # Closing the gap at v's own bit halves the work.
+        packed = parents & (1 << own) - 1 | parents >> own + 1 << own
+        table = Scaled.zeros(len(group), 1 << n - 1)
+        table[own - group.start, packed] = weights
+        table = _sum_over_subsets(table).normalised()
+        for row, v in enumerate(group):
+            alpha[v].reshape(-1, 2, 1 << v)[:] = table[row].reshape(-1, 1, 1 << v)
+
+    groups = row_groups(n)
+    for done, _ in enumerate(workers.map(fill, groups), 1):
+        progress("Summing parent sets", done / len(groups))
+    return alpha
+
+
+def _sum_over_subsets(table: Scaled) -> Scaled:
+    """Each round sums over the top bit and moves it to the bottom, so all runs are long."""
+    rows, length = table.mantissa.shape
+    spare = Scaled.zeros(rows, length)
+    for _ in range(length.bit_length() - 1):
+        without = table[:, : length // 2]
+        spare[:, 0::2] = without
+        spare[:, 1::2] = without + table[:, length // 2 :]
+        table, spare = spare, table
+    return table
