@@ -47,7 +47,10 @@ def order_modular_paths(
     lengths = np.array([[len(sets) << k for k, sets in enumerate(row)] for row in blocks])
     # Layers take turns at the two ends of one buffer.
     states = np.empty((lengths[:, 1:] + lengths[:, :-1]).max())
-    step = partial(advance, alpha.mantissa, alpha.exponent, pools, mass, states)
+    relative = np.empty(pools.shape)
+    for v in range(n):
+        relative[v] = alpha[v].over(alpha[v, -1:])
+    step = partial(advance, alpha.mantissa, alpha.exponent, relative, pools, mass, states)
     ancestors, lost = np.zeros((n, n)), 0.0
     done, total = 0, int(lengths.sum())
     for source, row in enumerate(blocks):

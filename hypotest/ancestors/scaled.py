@@ -13,6 +13,8 @@ ZERO_EXPONENT = -(2**61)
 # Smaller powers of two are raised to this one. No sum notices, and products of a few of them
 # stay clear of subnormal numbers, on which some processors are a hundred times slower.
 LEAST_POWER = -300
+# A plain double above this can divide one that was raised so, and still no sum notices.
+PLAIN_FROM = 2.0 ** (LEAST_POWER + 100)
 
 
 class Scaled:

@@ -30,7 +30,7 @@ from hypotest.core.progress import Progress
 # orders and under 2^72 ways to layer a DAG, leave the loss far below rounding.
 _NEGLIGIBLE = 2.0**-220
 # Up to this many terms, numpy is done before numba has loaded and run.
-NUMPY_TERMS = 45_000_000
+NUMPY_TERMS = 30_000_000
 
 
 def uniform_paths(alpha: Scaled, orders: Orders, workers: Workers, progress: Progress) -> Paths:

@@ -1,19 +1,26 @@
 """One step of the order-modular chain, as loops for numba.
 
-Indices are unsigned, which spares the test for a negative one in the inner loops.
+The time goes on looking up α at scattered subsets. Indices are unsigned, which spares the test
+for a negative one in the inner loops.
 """
 
 import numpy as np
 
-from hypotest.ancestors.scaled import LEAST_POWER
+from hypotest.ancestors.scaled import LEAST_POWER, PLAIN_FROM
 from hypotest.core.counts import Floats, Ints
 
-SIGNATURE = "void(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], f8[::1], i8[::1], i8, i8[::1])"
+SIGNATURE = (
+    "void(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[:, ::1], f8[::1], f8[::1], i8[::1], i8, i8[::1])"
+)
+# Blocks are filled in groups that fit the cache, one variable at a time, since neighbouring
+# sets look up much the same entries of α.
+_GROUP_STATES = 2**14
 
 
 def advance(
     mantissa: Floats,
     exponent: Ints,
+    relative: Floats,
     pools: Floats,
     mass: Floats,
     states: Floats,
@@ -27,37 +34,45 @@ def advance(
     for v in range(n):
         if v != source:
             length <<= sets[0] >> v & 1
-    subsets = np.empty(length, np.uint32)
-    for placed in sets:
-        others = placed ^ 1 << source
-        subsets[0] = 0
-        run = 1
+    subsets = np.zeros(length, np.uint32)
+    together = max(1, _GROUP_STATES // length)
+    for first in range(0, len(sets), together):
+        group = sets[first : first + together]
+        for placed in group:
+            block = states[starts[placed] :]
+            for i in range(length):
+                block[i] = 0.0
+            block[length - 1] = pools[source, placed ^ 1 << source]
         for v in range(n):
-            if others >> v & 1:
-                for i in range(run):
-                    subsets[np.uint64(run + i)] = subsets[i] | 1 << v
-                run *= 2
-        block = states[starts[placed] :]
-        for i in range(length):
-            block[i] = 0.0
-        block[length - 1] = pools[source, others]
-        run = 1
-        for v in range(n):
-            if not others >> v & 1:
-                continue
-            before = placed ^ 1 << v
-            if starts[before] >= 0:
+            digits, powers, plain = mantissa[v], exponent[v], relative[v]
+            for placed in group:
+                before = placed ^ 1 << v
+                if v == source or before > placed or starts[before] < 0:
+                    continue
+                # List the subsets that index the earlier block. `bit` is v's in the new one.
+                count = bit = 1
+                for u in range(n):
+                    if u == v:
+                        bit = count
+                    elif u != source and before >> u & 1:
+                        upper = subsets[count:]
+                        for i in range(count):
+                            upper[i] = subsets[i] | 1 << u
+                        count *= 2
                 earlier = states[starts[before] :]
+                joined, apart = states[starts[placed] :], states[starts[placed] + bit :]
                 chance = pools[v, before] / mass[before]
-                scale = chance / mantissa[v, before]
-                top = exponent[v, before] - 1023
-                digits, powers = mantissa[v], exponent[v]
-                for i in range(length // 2):
-                    at = np.uint64(i + (i & -run))
-                    subset = subsets[at]
-                    bits = max(powers[subset] - top, LEAST_POWER + 1023) << 52
-                    apart = digits[subset] * np.int64(bits).view(np.float64) * scale
-                    value = earlier[i]
-                    block[at] += value * (chance - apart)
-                    block[at + np.uint64(run)] += value * apart
-            run *= 2
+                in_range = plain[before] > PLAIN_FROM
+                scale = chance / (plain[before] if in_range else digits[before])
+                top = powers[before] - 1023
+                for i in range(count):
+                    subset = subsets[i]
+                    if in_range:
+                        weight = plain[subset]
+                    else:
+                        bits = max(powers[subset] - top, LEAST_POWER + 1023) << 52
+                        weight = digits[subset] * np.int64(bits).view(np.float64)
+                    value, share = earlier[i], weight * scale
+                    at = np.uint64(i + (i & -bit))
+                    joined[at] += value * (chance - share)
+                    apart[at] += value * share

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hypotest.ancestors.scaled import Scaled
+from hypotest.ancestors.scaled import PLAIN_FROM, Scaled
 from hypotest.ancestors.sets import member_table, subset_sums
 from hypotest.core.counts import Floats, Ints
 
@@ -10,6 +10,7 @@ from hypotest.core.counts import Floats, Ints
 def advance(
     mantissa: Floats,
     exponent: Ints,
+    relative: Floats,
     pools: Floats,
     mass: Floats,
     states: Floats,
@@ -19,10 +20,11 @@ def advance(
 ) -> None:
     """Fill the blocks of `sets`, which are adjacent and of one size, from those one smaller.
 
-    `mantissa` and `exponent` are α. The block of S begins at `states[starts[S]]`, and a negative
-    start marks a dropped set.
+    `mantissa` and `exponent` are α. `relative` is α over its largest value, which takes one
+    look-up in place of two wherever it is in range. The block of S begins at `states[starts[S]]`,
+    and a negative start marks a dropped set.
     """
-    alpha = Scaled(mantissa, exponent).reshape(-1)
+    alpha, plain = Scaled(mantissa, exponent).reshape(-1), relative.ravel()
     others = sets ^ 1 << source
     variables = member_table(others)
     subsets = subset_sums(1 << variables)
@@ -37,7 +39,11 @@ def advance(
         arriving = np.where(kept, states[starts[before] * kept + within], 0) * chance
         arriving = arriving.reshape(-1, *shape[2:])
         row = v * len(mass)
-        apart = arriving * alpha[subsets.reshape(shape)[:, 0] + row].over(alpha[before + row])
+        part, whole = subsets.reshape(shape)[:, 0] + row, before + row
+        if plain[whole].min() > PLAIN_FROM:
+            apart = arriving * (plain[part] / plain[whole])
+        else:
+            apart = arriving * alpha[part].over(alpha[whole])
         halves = blocks.reshape(shape)
         halves[:, 1] += apart
         halves[:, 0] += arriving - apart

@@ -29,7 +29,11 @@ def _compile(kernel: Callable[..., None], signature: str) -> object:
     with suppress(Exception):
         cached: Any = njit(cache=True, **_OPTIONS)(kernel)
         if is_private(Path(cached.stats.cache_path)):
-            cached.compile(signature)
+            try:
+                cached.compile(signature)
+            except Exception:
+                cached.recompile()  # This empties the cache, so that the damage does not last.
+                cached.compile(signature)
             cached.disable_compile()
             return cached
     return njit(signature, **_OPTIONS)(kernel)

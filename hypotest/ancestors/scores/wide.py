@@ -44,7 +44,8 @@ class Wide:
 
     def log(self) -> "Wide":
         """By the series of 2 atanh(z), after scaling by a power of two so that |z| < 0.172."""
-        _, twos = np.frexp(self.high * math.sqrt(0.5))
+        mantissa, twos = np.frexp(self.high)
+        twos = twos - (mantissa < math.sqrt(0.5))
         near_one = Wide(np.ldexp(self.high, -twos), np.ldexp(self.low, -twos))
         z = (near_one - ONE) / (near_one + ONE)
         square = z * z
