@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 # Control codes, line separators, direction overrides and what XML cannot hold.
-_UNPRINTABLE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
@@ -33,7 +31,7 @@ def yaml_name(name: str) -> str:
     )
 
 
-def listing(items: Sequence[str], most: int = 6, last: str = "and") -> str:
+def listing(items: Sequence[str], most: int = 8, last: str = "and") -> str:
     """'a, b and c', or 'a, b and 7 more' past `most` items."""
     shown = list(items)
     if len(shown) > most:
@@ -62,3 +60,16 @@ def decimals_apart(first: float, second: float, least: int = 2) -> tuple[str, st
     else:
         digits = least
     return f"{first:z.{digits}f}", f"{second:z.{digits}f}"
+
+
+def number(value: float) -> str:
+    """Up to three decimals, with no trailing zeros."""
+    return f"{value:z.3f}".rstrip("0").removesuffix(".")
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def p_value(p: float) -> str:
+    return "p < 1e-12" if p < 1e-12 else f"p = {p:.2g}"

@@ -1,0 +1,3 @@
+from hypotest.cli.main import main
+
+raise SystemExit(main())

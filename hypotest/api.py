@@ -1,0 +1,141 @@
+"""Load a spec, count its data and evaluate it."""
+
+import io
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from hypotest.core.counts import Counts
+from hypotest.core.errors import Place
+from hypotest.core.problem import FileSource, Problem, SimulatedSource
+from hypotest.core.progress import Progress, no_progress
+from hypotest.core.results import HypothesisResult, Origin, Run, SpecResult
+from hypotest.data.load import load_counts
+from hypotest.engine.evaluate import evaluate
+from hypotest.report import sentences
+from hypotest.report.formats import render
+from hypotest.spec.load import load_file, load_text
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The outcome of one spec. `result["name"]` is a hypothesis; `details` holds everything."""
+
+    details: SpecResult
+
+    @property
+    def ok(self) -> bool:
+        """Every `expect` is met."""
+        return self.details.ok
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        return {h.name: str(h.verdict) for h in self.details.hypotheses}
+
+    def __getitem__(self, name: str) -> HypothesisResult:
+        return {hypothesis.name: hypothesis for hypothesis in self.details.hypotheses}[name]
+
+    def assert_ok(self) -> None:
+        """Raise AssertionError, saying which claims broke and why, unless `ok`."""
+        __tracebackhide__ = True
+        broken = [h for h in self.details.hypotheses if not h.ok]
+        if broken:
+            raise AssertionError(
+                "\n".join(f"{sentences.broken_claim(h)} {h.reason}" for h in broken)
+            )
+
+    def render(self, format: Literal["json", "markdown", "html", "junit", "github"]) -> str:
+        return render(Run((self.details,)), format)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON report."""
+        report: dict[str, Any] = json.loads(self.render("json"))
+        return report
+
+    def __str__(self) -> str:
+        from rich.console import Console
+
+        from hypotest.report.terminal import print_run
+
+        text = io.StringIO()
+        console = Console(file=text, width=80, force_jupyter=False, color_system=None)
+        print_run(console, Run((self.details,)))
+        return text.getvalue()
+
+    def __repr__(self) -> str:
+        return f"Result(ok={self.ok}, verdicts={self.verdicts})"
+
+    def _repr_html_(self) -> str:
+        from hypotest.report.html_report import render_fragment
+
+        return render_fragment(Run((self.details,)))
+
+
+def check(spec: PathLike | Mapping[str, Any], data: object = None) -> Result:
+    """Test a spec, given as a path or as a mapping with the same keys.
+
+    `data` replaces the spec's source: a path, or a pandas or polars data frame. A fault in the
+    spec or the data raises `InputError`.
+    """
+    if isinstance(spec, Mapping):
+        plain = json.loads(json.dumps(spec, default=_as_plain))
+        text = yaml.safe_dump(_without_none(plain), sort_keys=False, allow_unicode=True)
+        problem = load_text(text, "spec", Path(), has_data=data is not None)
+    else:
+        problem = load_file(Path(spec), has_data=data is not None)
+    return Result(run_problem(problem, data))
+
+
+def run_problem(
+    problem: Problem,
+    data: object = None,
+    *,
+    fail_on_rejected: bool = False,
+    progress: Progress = no_progress,
+) -> SpecResult:
+    counts, origin = _count(problem, data, progress)
+    return evaluate(problem, counts, origin, fail_on_rejected=fail_on_rejected, progress=progress)
+
+
+def _count(problem: Problem, data: object, progress: Progress) -> tuple[Counts, Origin]:
+    source = problem.source
+    if data is not None:
+        # Reading options such as `missing` and `count` carry over to the new data.
+        if source is None or isinstance(source, SimulatedSource):
+            source = FileSource((), Path(), Place(problem.path))
+        elif not isinstance(source, FileSource):
+            source = FileSource((), Path(), source.place, drop_missing=source.drop_missing)
+        if not isinstance(data, str | os.PathLike):
+            from hypotest.data.frames import read_frame
+
+            return read_frame(data, source, problem.variables)
+        source = replace(source, patterns=(os.fspath(data),), folder=Path())
+    if source is None:
+        raise Place(problem.path).error(
+            "this spec has no data. Add `data: {file: table.csv}` or pass `--data FILE`; "
+            "`hypotest bounds` needs none."
+        )
+    return load_counts(source, problem.variables, problem.settings.seed, progress)
+
+
+def _as_plain(value: Any) -> Any:
+    """Paths, numpy values, pandas indexes and other containers, as JSON can hold them."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
+def _without_none(value: Any, key: str = "") -> Any:
+    """None means the default, except under `observed`, where it is a variable with no settings."""
+    if not isinstance(value, dict):
+        return value
+    return {k: _without_none(v, k) for k, v in value.items() if v is not None or key == "observed"}

@@ -1,0 +1,1 @@
+"""What a graph allows I_c to be."""

@@ -1,0 +1,125 @@
+"""Packings: weights on the observed variables that sum to at most 1 under every root.
+
+Finner's inequality holds for each packing of a graph, and all bounds here follow from it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from hypotest.core.bits import mask_of, members
+from hypotest.core.counts import Floats
+from hypotest.core.graph import Dag
+
+
+def root_sets(graph: Dag, variables: Sequence[str]) -> dict[str, int]:
+    """Each root's observed descendants as bits, with roots in order of name."""
+    reach = graph.reach(variables)
+    return {root: reach[root] for root in graph.roots if reach[root]}
+
+
+class Packings(ABC):
+    """The packings of `width` variables, of which one cause reaches at most `widest`."""
+
+    width: int
+    widest: int
+    identity: Hashable
+
+    @abstractmethod
+    def reach_within(self, subset: Sequence[int]) -> int:
+        """The most of `subset` that one cause reaches."""
+
+    @abstractmethod
+    def even(self, subset: Sequence[int]) -> Floats:
+        """A packing on `subset` that needs no solver."""
+
+    @abstractmethod
+    def best(self, subset: Sequence[int], values: Floats) -> Floats:
+        """A packing on `subset` with a high sum of weight times value."""
+
+    @cached_property
+    def heaviest(self) -> Floats:
+        return self.best(range(self.width), np.ones(self.width))
+
+
+class AnyOfSize(Packings):
+    """The packings of every graph in which no more than `widest` variables share an ancestor."""
+
+    def __init__(self, width: int, widest: int) -> None:
+        self.width, self.widest, self.identity = width, widest, widest
+
+    def reach_within(self, subset: Sequence[int]) -> int:
+        return min(self.widest, len(subset))
+
+    def even(self, subset: Sequence[int]) -> Floats:
+        return np.full(len(subset), 1 / self.reach_within(subset))
+
+    def best(self, subset: Sequence[int], values: Floats) -> Floats:
+        return self.even(subset)
+
+
+class Cover(Packings):
+    """The packings of one graph. Only root sets that no other contains constrain them."""
+
+    def __init__(self, width: int, sets: Iterable[int]) -> None:
+        maximal: list[int] = []
+        for mask in sorted(set(sets), key=lambda mask: (-mask.bit_count(), mask)):
+            if all(mask & ~kept for kept in maximal):
+                maximal.append(mask)
+        self.width, self.widest = width, maximal[0].bit_count()
+        self.sets = self.identity = tuple(maximal)
+        self.matrix = np.zeros((len(maximal), width))
+        for row, mask in zip(self.matrix, maximal, strict=True):
+            row[list(members(mask))] = 1
+
+    def reach_within(self, subset: Sequence[int]) -> int:
+        mask = mask_of(subset)
+        return max((mask & kept).bit_count() for kept in self.sets)
+
+    def even(self, subset: Sequence[int]) -> Floats:
+        return fill(self.matrix[:, list(subset)], np.ones(len(subset)))
+
+    def best(self, subset: Sequence[int], values: Floats) -> Floats:
+        return maximise(self.matrix[:, list(subset)], values, cap=1.0)[0]
+
+
+def fill(matrix: Floats, weights: Floats) -> Floats:
+    """Scale positive weights, up or down, by the fullest set that each lies in. This packs them."""
+    scaled: Floats = weights / (matrix * (matrix @ weights)[:, None]).max(axis=0)
+    return scaled
+
+
+def maximise(matrix: Floats, values: Floats, cap: float) -> tuple[Floats, Floats]:
+    """The packing with weights up to `cap` that maximises `values @ weights`, and each set's price.
+
+    The solver's answer is scaled down where it overshoots, so that its tolerance cannot tighten
+    a bound.
+    """
+    weights = np.full(len(values), cap)
+    prices = np.zeros(len(matrix))
+    active = np.zeros(len(matrix), np.bool_)
+    # Few sets bind at the optimum, so add the most overfull until none is left.
+    while len(overfull := _overfull(matrix @ weights, active, 2 * len(values))):
+        from scipy.optimize import linprog
+
+        active[overfull] = True
+        solved = linprog(
+            -values,
+            A_ub=matrix[active],
+            b_ub=np.ones(active.sum()),
+            bounds=(0, cap),
+            options={"presolve": False},
+        )
+        if solved.x is None:
+            break
+        weights = np.clip(solved.x, 0, cap)
+        prices[active] = -solved["ineqlin"]["marginals"]
+    loads = matrix * (matrix @ weights)[:, None]
+    return weights / loads.max(axis=0, initial=1.0), prices
+
+
+def _overfull(loads: Floats, active: np.typing.NDArray[np.bool_], most: int) -> list[int]:
+    candidates = np.flatnonzero((loads > 1 + 1e-9) & ~active)
+    return list(candidates[np.argsort(-loads[candidates], kind="stable")[:most]])

@@ -1,0 +1,71 @@
+"""`hypotest check`."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hypotest.api import run_problem
+from hypotest.cli.exits import Exit
+from hypotest.cli.output import report_fault, report_mistakes, terminal, write
+from hypotest.cli.outputs import FORMAT_OF, check_outputs, write_atomically
+from hypotest.cli.progress_bar import ProgressBar
+from hypotest.cli.targets import Target, find_targets
+from hypotest.core.errors import InputError, Place
+from hypotest.core.results import Run, SpecResult
+from hypotest.data.paths import matching_files
+from hypotest.report.formats import render
+from hypotest.spec.inputs import named_patterns
+
+
+def run(arguments: Namespace) -> Exit:
+    targets = find_targets(arguments.paths)
+    outputs = list(map(Path, arguments.output))
+    if outputs:
+        check_outputs(outputs, _inputs(targets, arguments.data))
+    result = Run(tuple(_check(target, arguments) for target in targets))
+    exits = [_exit(spec) for spec in result.specs]
+    for path in outputs:
+        try:
+            write_atomically(path, render(result, FORMAT_OF[path.suffix.lower()]))
+        except InputError as error:
+            report_mistakes(error.mistakes)
+            exits.append(Exit.BAD_INPUT)
+    if arguments.format != "terminal":
+        write(render(result, arguments.format))
+    elif any(not spec.errors for spec in result.specs):
+        from hypotest.report.terminal import print_run
+
+        print_run(terminal(), result, verbose=arguments.verbose)
+    return max(exits)
+
+
+def _check(target: Target, arguments: Namespace) -> SpecResult:
+    """A spec that fails does not stop the others."""
+    try:
+        problem = target.load(has_data=arguments.data is not None)
+        with ProgressBar() as progress:
+            strict = arguments.fail_on == "rejected"
+            found = run_problem(problem, arguments.data, fail_on_rejected=strict, progress=progress)
+    except InputError as error:
+        report_mistakes(error.mistakes)
+        return SpecResult(target.shown, error.mistakes)
+    except Exception as error:
+        report_fault()
+        fault = f"a fault in hypotest stopped this spec ({type(error).__name__}). Please report it."
+        return SpecResult(target.shown, (Place(str(target.path)).mistake(fault),), crashed=True)
+    return replace(found, path=target.shown)
+
+
+def _exit(spec: SpecResult) -> Exit:
+    if spec.errors:
+        return Exit.FAULT if spec.crashed else Exit.BAD_INPUT
+    return Exit.OK if spec.ok else Exit.UNMET
+
+
+def _inputs(targets: Sequence[Target], data: str | None) -> Iterator[Path]:
+    yield from matching_files(data, Path()) if data else ()
+    for target in targets:
+        yield target.path
+        for pattern in named_patterns(target.path):
+            yield from matching_files(pattern, target.path.parent)

@@ -1,0 +1,50 @@
+"""`hypotest init`."""
+
+import re
+import shlex
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from hypotest.cli.exits import Exit
+from hypotest.cli.output import tell, write
+from hypotest.cli.progress_bar import ProgressBar
+from hypotest.core.errors import InputError, Place
+from hypotest.core.problem import FileSource
+from hypotest.data.survey import survey
+from hypotest.spec.models import DataModel
+from hypotest.spec.starter import starter_spec
+
+_OPTIONS = ("encoding", "delimiter", "decimal", "sheet")
+
+
+def run(arguments: Namespace) -> Exit:
+    place = Place(arguments.datafile)
+    try:
+        given = DataModel.model_validate({name: getattr(arguments, name) for name in _OPTIONS})
+    except ValidationError as error:
+        raise InputError(
+            place.mistake(f"--{fault['loc'][0]} {fault['ctx']['error']}")
+            for fault in error.errors()
+        ) from None
+    options = {name: getattr(given, name) for name in _OPTIONS}
+    try:
+        with ProgressBar() as progress:
+            found = survey(FileSource((arguments.datafile,), Path(), place, **options), progress)
+    except InputError as error:
+        raise InputError(replace(m, message=_as_flags(m.message)) for m in error.mistakes) from None
+    write(starter_spec(found.source, found.variables, found.levels, found.left_out, found.gaps))
+    if sys.stdout.isatty():
+        tell(f"Save this with: hypotest init {shlex.quote(arguments.datafile)} > spec.yaml")
+    else:
+        tell("Next: put your graph under `dag:` in that spec, then run `hypotest check` on it.")
+    return Exit.OK
+
+
+def _as_flags(message: str) -> str:
+    """There is no spec yet, so a mend that names a key under `data` must name the flag."""
+    flagged = re.sub(rf"`({'|'.join(_OPTIONS)})(?::( [^`]+))?`", r"`--\1\2`", message)
+    return flagged if flagged == message else flagged.replace(" under `data`", "")

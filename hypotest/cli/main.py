@@ -1,0 +1,38 @@
+"""The entry point."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from hypotest.cli.exits import Exit
+from hypotest.cli.parser import build_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    parser = build_parser()
+    if not (argv := sys.argv[1:] if argv is None else argv):
+        parser.print_help(sys.stderr)
+        return Exit.BAD_INPUT
+    arguments = parser.parse_args(argv)
+    # The matrices here are small, and starting a pool of BLAS threads costs more than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from hypotest.cli.output import report_fault, report_mistakes
+    from hypotest.core.errors import InputError
+
+    try:
+        return int(import_module(f"hypotest.cli.{arguments.command}").run(arguments))
+    except InputError as error:
+        report_mistakes(error.mistakes)
+        return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return Exit.INTERRUPTED
+    except Exception:
+        report_fault()
+        return Exit.FAULT

@@ -1,0 +1,75 @@
+"""The commands and their flags."""
+
+from argparse import ArgumentParser
+
+from rich_argparse import RawDescriptionRichHelpFormatter
+
+from hypotest.core.version import VERSION
+
+FORMATS = ("terminal", "json", "markdown", "html", "junit", "github")
+_START = """start with:
+  hypotest init table.csv > spec.yaml
+  hypotest check spec.yaml"""
+_EXITS = """exit codes:
+  0  every `expect` is met
+  1  an `expect` is not met
+  2  bad usage, spec or data
+  3  a fault in hypotest"""
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="hypotest",
+        description="Test causal DAGs, hidden nodes included, against data.",
+        epilog=_START,
+        formatter_class=RawDescriptionRichHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"hypotest {VERSION}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, epilog: str | None = None) -> ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=epilog,
+            formatter_class=RawDescriptionRichHelpFormatter,
+        )
+
+    check = command("check", "test each hypothesis against the data", _EXITS)
+    check.add_argument("paths", nargs="+", metavar="PATH", help="a spec, or a folder of specs")
+    check.add_argument("--format", choices=FORMATS, default="terminal", help="for standard output")
+    check.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also write a .json, .md, .html or .xml report; repeatable",
+    )
+    check.add_argument("--data", metavar="FILE", help="use this file in place of any spec's data")
+    check.add_argument(
+        "--fail-on",
+        choices=["rejected"],
+        help="exit with 1 if a hypothesis with no `expect` is rejected",
+    )
+    check.add_argument("-v", "--verbose", action="store_true", help="show every check and every c")
+
+    bounds = command("bounds", "show what each graph allows, without data")
+    bounds.add_argument("spec", metavar="SPEC")
+    bounds.add_argument("--format", choices=FORMATS[:2], default="terminal")
+    bounds.add_argument("-v", "--verbose", action="store_true", help="show every c and every pair")
+
+    validate = command("validate", "check specs without reading their data")
+    validate.add_argument("paths", nargs="+", metavar="PATH", help="a spec, or a folder of specs")
+
+    init = command("init", "print a starter spec for a data file")
+    init.add_argument("datafile", metavar="DATAFILE")
+    init.add_argument("--encoding", help="such as windows-1252; UTF-8 by default")
+    init.add_argument("--delimiter", help="if it is not a comma, semicolon, tab or bar")
+    init.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
+    init.add_argument("--sheet", help="the sheet of a workbook")
+
+    schema = command("schema", "print the JSON Schema of specs")
+    schema.add_argument("--report", action="store_true", help="print that of JSON reports instead")
+    return parser

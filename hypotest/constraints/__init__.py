@@ -1,0 +1,1 @@
+"""One module per test: what a graph implies, and the evidence against it."""

@@ -1,0 +1,95 @@
+"""Fit the covariance test's scores and packing on training rows, for many splits at once.
+
+Arrays have a column per split. A score is a number for each level of each variable, and the
+best scores are the top eigenvector that alternating conditional expectations converge to.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hypotest.bounds.packing import Cover, fill
+from hypotest.core.counts import Counts, Floats
+from hypotest.stats.indicators import Indicators
+from hypotest.stats.random import stream
+
+TRAINING_SHARE = 0.25
+_MOST_SPLITS, _FEWEST_SPLITS = 20, 4
+_WORK = 2_000_000
+_ROUNDS = 20
+# Rare levels get tame scores, since the largest possible score caps the bet.
+_PSEUDO_ROWS = 1.0
+_MOST_DEVIATIONS = 4.0
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Fit:
+    scores: Floats
+    weights: Floats
+
+
+class Splits:
+    """Random splits of the rows into a part to fit on and a part to test on."""
+
+    def __init__(self, counts: Counts, seed: int) -> None:
+        self._seed = seed
+        self.number = min(_MOST_SPLITS, max(_FEWEST_SPLITS, _WORK // counts.codes.size))
+        shape = (len(counts.counts), self.number)
+        drawn = stream(seed, "splits").binomial(counts.counts[:, None], TRAINING_SHARE, shape)
+        self.training: Floats = np.asarray(drawn, np.float64)
+        self.testing: Floats = counts.counts[:, None] - self.training
+        self.indicators = Indicators(counts)
+        self.owner, self.starts = self.indicators.owner, self.indicators.starts
+        self._level_counts = self.indicators.by_level(self.training)
+        self._rows = np.maximum(self.training.sum(axis=0), 1)
+
+    def fit_scores(self, weights: Floats) -> Fit:
+        """The best scores under one packing."""
+        tiled = np.repeat(weights[:, None], self.number, axis=1)
+        return Fit(self._converge(self._random_scores(), tiled, _ROUNDS), tiled)
+
+    def fit_both(self, cover: Cover, start: Fit) -> Fit:
+        """Improve scores and packing in turn. Every other split starts from a random packing."""
+        matrix = cover.matrix
+        noise = stream(self._seed, "packings").standard_normal(start.weights.shape)
+        noise[:, ::2] = 0
+        weights = _packed(matrix, start.weights * np.exp(2 * noise))
+        scores = self._converge(start.scores, weights, _ROUNDS // 4)
+        prices = np.ones((len(matrix), self.number))
+        for _ in range(_ROUNDS):
+            # Multiplicative steps on the dual of: minimise the sum of variance / weight.
+            variances = self._variances(scores) + _TINY
+            for _ in range(4):
+                weights = np.sqrt(variances / (matrix.T @ prices))
+                prices = np.maximum(prices * (matrix @ weights) ** 2, _TINY**2)
+            scores = self._converge(scores, weights, 1)
+        weights = _packed(matrix, weights)
+        return Fit(self._converge(scores, weights, _ROUNDS // 4), weights)
+
+    def _random_scores(self) -> Floats:
+        noise = stream(self._seed, "scores").standard_normal(self._level_counts.shape)
+        return self._centred(noise)
+
+    def _converge(self, scores: Floats, weights: Floats, rounds: int) -> Floats:
+        for _ in range(rounds):
+            sums = self.indicators.by_level(self.training * self.indicators.by_row(scores))
+            scores = self._centred(weights[self.owner] * sums / (self._level_counts + _PSEUDO_ROWS))
+            scores /= np.sqrt(self._variances(scores).sum(axis=0)) + _TINY
+        limit = _MOST_DEVIATIONS * np.sqrt(self._variances(scores))[self.owner]
+        return self._centred(np.clip(scores, -limit, limit))
+
+    def _centred(self, scores: Floats) -> Floats:
+        """Levels that the training rows lack score zero, so the testing rows have no say."""
+        means = np.add.reduceat(self._level_counts * scores, self.starts) / self._rows
+        return np.where(self._level_counts > 0, scores - means[self.owner], 0.0)
+
+    def _variances(self, scores: Floats) -> Floats:
+        variances: Floats = (
+            np.add.reduceat(self._level_counts * scores**2, self.starts) / self._rows
+        )
+        return variances
+
+
+def _packed(matrix: Floats, weights: Floats) -> Floats:
+    return np.column_stack([fill(matrix, column) for column in weights.T])

@@ -1,0 +1,108 @@
+"""d-separation among the observed variables, with sets held as bits.
+
+Hidden nodes are projected away: a path through hidden nodes becomes an edge, and variables with
+a hidden common cause become siblings. C separates A from B exactly when it blocks every path
+between them in the moral graph of the ancestors of all three.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from hypotest.core.bits import members
+from hypotest.core.graph import Dag
+
+
+@dataclass(frozen=True)
+class Projection:
+    parents: tuple[int, ...]
+    siblings: tuple[int, ...]
+
+    @classmethod
+    def of(cls, graph: Dag, variables: Sequence[str]) -> "Projection":
+        first_met = graph.reach(variables, through=False)
+        parents, siblings = [0] * len(variables), [0] * len(variables)
+        for position, name in enumerate(variables):
+            for child in graph.children[name]:
+                for reached in members(first_met[child]):
+                    parents[reached] |= 1 << position
+        for mask in {first_met[node] for node in graph.nodes if node in graph.hidden}:
+            for position in members(mask):
+                siblings[position] |= mask & ~(1 << position)
+        return cls(tuple(parents), tuple(siblings))
+
+    @cached_property
+    def ancestors(self) -> tuple[int, ...]:
+        """Each variable's ancestors, itself included."""
+        return tuple(_spread(1 << i, self.parents, -1) for i in range(len(self.parents)))
+
+    def descendants(self, sources: int) -> int:
+        return sum(1 << i for i, above in enumerate(self.ancestors) if above & sources)
+
+    def adjacent(self, first: int, second: int) -> bool:
+        return bool(
+            (self.parents[first] | self.siblings[first]) >> second & 1
+            or self.parents[second] >> first & 1
+        )
+
+    def without_edges_from(self, sources: int) -> "Projection":
+        return Projection(tuple(mask & ~sources for mask in self.parents), self.siblings)
+
+    def separator(self, first: int, second: int, allowed: int) -> int | None:
+        """A minimal subset of `allowed` that separates the two, or None if none does.
+
+        Of the one nearest to each variable it takes the smaller, which leaves thicker strata.
+        """
+        if self.adjacent(first, second):
+            return None
+        ends = 1 << first | 1 << second
+        relevant = _spread(ends, self.parents, -1)
+        cliques = self._moral_cliques(relevant)
+        blocking = relevant & allowed & ~ends
+        near_first = _touched(1 << first, cliques, blocking)
+        if near_first >> second & 1:
+            return None
+        near_second = _touched(1 << second, cliques, blocking)
+        candidates = (
+            _touched(1 << second, cliques, near_first & blocking) & near_first & blocking,
+            _touched(1 << first, cliques, near_second & blocking) & near_second & blocking,
+        )
+        return min(candidates, key=lambda mask: (mask.bit_count(), mask))
+
+    def _moral_cliques(self, relevant: int) -> list[int]:
+        """Each group of siblings, with all its parents."""
+        cliques = []
+        left = relevant
+        while left:
+            district = clique = _spread(left & -left, self.siblings, relevant)
+            for position in members(district):
+                clique |= self.parents[position]
+            cliques.append(clique)
+            left &= ~district
+        return cliques
+
+
+def _spread(start: int, neighbours: Sequence[int], within: int) -> int:
+    reached = frontier = start
+    while frontier:
+        lowest = frontier & -frontier
+        new = neighbours[lowest.bit_length() - 1] & within & ~reached
+        reached |= new
+        frontier = frontier ^ lowest | new
+    return reached
+
+
+def _touched(start: int, cliques: list[int], blocking: int) -> int:
+    """What a walk from `start` meets, when it may not go on from a blocking variable."""
+    reached = start
+    while True:
+        passable, untouched = reached & ~blocking, []
+        for clique in cliques:
+            if clique & passable:
+                reached |= clique
+                passable = reached & ~blocking
+            else:
+                untouched.append(clique)
+        if len(untouched) == len(cliques):
+            return reached
+        cliques = untouched

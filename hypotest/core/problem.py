@@ -1,0 +1,113 @@
+"""A checked spec: what to test, on which data, with which settings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from hypotest.core.ancestry import AncestorSettings
+from hypotest.core.errors import Place
+from hypotest.core.graph import Dag
+
+TestName = Literal[
+    "theorem-3.1", "theorem-4.3", "covariance", "finner", "independence", "instrument"
+]
+TESTS: tuple[TestName, ...] = get_args(TestName)
+THEOREMS = TESTS[:2]
+Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    column: str
+    levels: tuple[str, ...] | None
+    cut: tuple[float, ...] | None
+    coarsened: bool
+    place: Place
+
+    @property
+    def binned(self) -> bool:
+        return self.coarsened or self.cut is not None
+
+    @property
+    def declared_levels(self) -> tuple[str, ...] | None:
+        if self.cut is None:
+            return self.levels
+        edges = [repr(edge).removesuffix(".0") for edge in self.cut]
+        inner = [f"{edges[i]} to <{edges[i + 1]}" for i in range(len(edges) - 1)]
+        return (f"<{edges[0]}", *inner, f">={edges[-1]}")
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """`place` is that of `expect` where there is one, else that of the name."""
+
+    name: str
+    graph: Dag
+    expect: Expectation | None
+    place: Place
+
+
+@dataclass(frozen=True)
+class FileSource:
+    """`patterns` are paths or globs under `folder`. `count` is 'none' to rule out frequencies."""
+
+    patterns: tuple[str, ...]
+    folder: Path
+    place: Place
+    count: str | None = None
+    drop_missing: bool = False
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class InlineRow:
+    values: tuple[str, ...]
+    count: int
+    place: Place
+
+
+@dataclass(frozen=True)
+class InlineSource:
+    rows: tuple[InlineRow, ...]
+    drop_missing: bool
+    place: Place
+
+
+@dataclass(frozen=True)
+class SimulatedSource:
+    hypothesis: Hypothesis
+    c: float
+    rows: int
+    noise: float
+
+
+Source = FileSource | InlineSource | SimulatedSource
+
+
+@dataclass(frozen=True)
+class Settings:
+    c: tuple[float, ...]
+    alpha: float = 0.05
+    tolerance: float = 0.05
+    resamples: int = 2000
+    seed: int = 0
+    tests: tuple[TestName, ...] = TESTS
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`text` is the spec as typed, less its data rows and absolute paths."""
+
+    path: str
+    title: str | None
+    description: str | None
+    variables: tuple[Variable, ...]
+    hypotheses: tuple[Hypothesis, ...]
+    source: Source | None
+    settings: Settings
+    ancestors: AncestorSettings | None
+    text: str

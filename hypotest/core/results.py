@@ -1,0 +1,184 @@
+"""What a run found. Every report format renders these values and nothing else."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from hypotest.core.ancestry import Ancestry
+from hypotest.core.errors import Mistake
+from hypotest.core.graph import Dag
+from hypotest.core.problem import TESTS, Expectation, Settings, TestName
+
+Verdict = Literal["rejected", "plausible", "undecided"]
+CheckVerdict = Verdict | Literal["silent"]
+Cause = Literal["interval-spans-bound", "too-few-rows", "between-bounds", "simulation-limit"]
+
+SMALLEST_P = 1e-300
+TEST_TITLES: dict[TestName, str] = {name: name.replace("theorem-", "Theorem ") for name in TESTS}
+_PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "silent")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """I_c in bits, with its interval at level 1 - alpha."""
+
+    c: float
+    plugin: float
+    estimate: float
+    low: float
+    high: float
+    reliable: bool
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A graph's bounds on I_c in bits. Only `proven` and `ceiling` exist past two levels.
+
+    `ceiling` is the most that any data could reach. `roots` are the fair coins of the network
+    that reaches `attained`, and `attained_is_best` says that the search for them finished.
+    """
+
+    c: float
+    r: int | None
+    a: int | None
+    printed: float | None
+    attained: float | None
+    proven: float
+    ceiling: float
+    roots: tuple[str, ...] | None
+    attained_is_best: bool | None
+    weights: tuple[float, ...]
+
+    @property
+    def limit(self) -> float:
+        return self.proven if self.attained is None else self.attained
+
+    @property
+    def silent(self) -> bool:
+        return self.proven >= self.ceiling - 1e-9 * max(1.0, abs(self.ceiling))
+
+    @property
+    def is_single(self) -> bool:
+        """All the bounds that exist agree."""
+        return self.printed is None or self.proven - self.printed < 1e-7 * max(1.0, self.proven)
+
+
+@dataclass(frozen=True)
+class Check:
+    """One test's finding. `p` is already adjusted, so it compares with alpha."""
+
+    test: TestName
+    verdict: CheckVerdict
+    reason: str
+    c: float | None = None
+    p: float | None = None
+    cause: Cause | None = None
+    variables: tuple[str, ...] = ()
+    advice: str | None = None
+    covered: str | None = None
+    complete: bool = True
+    could_reject: bool = False
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class HypothesisResult:
+    """`verdict` is None when no data was read. `lead` is the check that `reason` comes from."""
+
+    name: str
+    graph: Dag
+    expect: Expectation | None
+    line: int
+    column: int
+    testable: bool
+    widest_reach: int
+    bounds: tuple[Bound, ...]
+    verdict: Verdict | None = None
+    reason: str = ""
+    ok: bool = True
+    checks: tuple[Check, ...] = ()
+    lead: Check | None = None
+
+    def verdict_of(self, test: TestName) -> CheckVerdict:
+        found = {check.verdict for check in self.checks if check.test == test}
+        return next((verdict for verdict in _PRECEDENCE if verdict in found), "silent")
+
+    @property
+    def rejected_by(self) -> tuple[TestName, ...]:
+        return tuple(test for test in TESTS if self.verdict_of(test) == "rejected")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the rows came from. `missing` counts the missing cells of dropped rows by variable."""
+
+    kind: Literal["file", "counts", "simulated", "frame"]
+    source: str
+    dropped: int = 0
+    missing: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    origin: Origin
+    rows: int
+    distinct_rows: int
+    levels: Mapping[str, tuple[str, ...]]
+    sha256: str
+    resamples: int
+
+
+@dataclass(frozen=True)
+class SharedAncestor:
+    """In any explanation, `at_least` of the observed variables share an ancestor."""
+
+    at_least: int
+    of: int
+    reason: str
+    check: Check | None
+
+
+@dataclass(frozen=True)
+class Separation:
+    """An I_c over `above` and up to `up_to` rejects one graph and spares the other."""
+
+    rejects: str
+    spares: str
+    c: float
+    above: float
+    up_to: float
+
+
+@dataclass(frozen=True)
+class SpecResult:
+    """`path` is fit to share; `errors` keep their paths as typed, for the terminal."""
+
+    path: str
+    errors: tuple[Mistake, ...] = ()
+    crashed: bool = False
+    title: str | None = None
+    description: str | None = None
+    text: str | None = None
+    observed: tuple[str, ...] = ()
+    settings: Settings | None = None
+    data: DataSummary | None = None
+    estimates: tuple[Estimate, ...] = ()
+    hypotheses: tuple[HypothesisResult, ...] = ()
+    shared_ancestor: SharedAncestor | None = None
+    indistinguishable: tuple[tuple[str, ...], ...] = ()
+    separations: tuple[Separation, ...] = ()
+    ancestors: Ancestry | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors and all(hypothesis.ok for hypothesis in self.hypotheses)
+
+
+@dataclass(frozen=True)
+class Run:
+    specs: tuple[SpecResult, ...]
+
+    @property
+    def ok(self) -> bool:
+        return all(spec.ok for spec in self.specs)

@@ -1,0 +1,1 @@
+"""Reduce each kind of source to a count table. Rows never leave this package."""

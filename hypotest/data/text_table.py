@@ -1,0 +1,82 @@
+"""CSV and TSV, plain or gzipped."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from hypotest.core.errors import InputError, Place
+from hypotest.core.problem import FileSource
+from hypotest.data.header import SEARCHED_ROWS, Row, find_header
+from hypotest.data.table import Table, csv_sql
+
+_LONGEST_LINE = 2_000_000
+_ENCODING_MEND = (
+    "Name its encoding under `data`, as `encoding: windows-1252` or `encoding: utf-16`."
+)
+
+
+class TextTable(Table):
+    def __init__(self, path: Path, source: FileSource, wanted: Sequence[str] | None) -> None:
+        self.path, self._encoding = path, source.encoding or "utf-8"
+        self._is_gzip = path.suffix.lower() == ".gz"
+        headers = {}
+        for delimiter in source.delimiter or ",;\t|":
+            headers[delimiter] = find_header(list(self._head(delimiter)), wanted)
+        self.delimiter, self.header = max(headers.items(), key=lambda item: item[1].merit)
+
+    def direct_sql(self) -> str | None:
+        is_utf8 = self._encoding.lower() in ("utf-8", "utf8", "utf-8-sig")
+        if self.header.line > 1 or self.delimiter == " " or not is_utf8:
+            return None
+        compression = "gzip" if self._is_gzip else "none"
+        return csv_sql(self.path, len(self.header.names), self.delimiter, compression)
+
+    def all_rows(self) -> Iterator[Row]:
+        return self._parse(self.delimiter, strict=True)
+
+    def _head(self, delimiter: str) -> Iterator[Row]:
+        try:
+            yield from islice(self._parse(delimiter, strict=False), SEARCHED_ROWS)
+        except _QuoteError:
+            return
+
+    def _parse(self, delimiter: str, *, strict: bool) -> Iterator[Row]:
+        after_quote = re.compile(f'" +(?={re.escape(delimiter)}|\r?$)')
+        lines = (after_quote.sub('"', line) if '" ' in line else line for line in self._lines())
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error:
+            message = (
+                "a quoted cell that starts in this row does not end properly. "
+                'Close it, and double any " inside it.'
+            )
+            raise _QuoteError([Place(str(self.path), line).mistake(message)]) from None
+
+    def _lines(self) -> Iterator[str]:
+        place = Place(str(self.path))
+        opener = gzip.open if self._is_gzip else open
+        try:
+            with opener(self.path, "rt", encoding=self._encoding, newline="") as file:
+                while line := str(file.readline(_LONGEST_LINE)):
+                    if "\0" in line:
+                        raise UnicodeError
+                    if len(line) == _LONGEST_LINE:
+                        raise place.error("a line is past the limit of 2 MB. Drop unused columns.")
+                    yield line.removeprefix("\ufeff")
+        except UnicodeError:
+            raise place.error(f"this is not {self._encoding} text. {_ENCODING_MEND}") from None
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or "it is not a whole gzip file"
+            raise place.error(f"cannot read this file: {cause.lower()}. Check it.") from None
+
+
+class _QuoteError(InputError):
+    """Expected while trying a delimiter that is not the file's."""

@@ -1,0 +1,53 @@
+"""A sheet of a spreadsheet workbook."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from hypotest.core.errors import Place
+from hypotest.core.problem import FileSource
+from hypotest.core.text import listing, quoted, yaml_name
+from hypotest.data.header import SEARCHED_ROWS, Row, find_header
+from hypotest.data.table import Table
+
+
+class WorkbookTable(Table):
+    def __init__(self, path: Path, source: FileSource, wanted: Sequence[str] | None) -> None:
+        self.path = path
+        place = Place(str(path))
+        try:
+            with CalamineWorkbook.from_path(path) as workbook:
+                names = workbook.sheet_names
+                if source.sheet is not None and source.sheet not in names:
+                    raise place.error(
+                        f"there is no sheet {quoted(source.sheet)}. Set `sheet` to "
+                        f"{listing(list(map(quoted, names)), last='or')}."
+                    )
+                chosen = names if source.sheet is None else [source.sheet]
+                sheets = {name: workbook.get_sheet_by_name(name) for name in chosen}
+        except (CalamineError, OSError):
+            raise place.error("this is not a readable workbook. Save it again as xlsx.") from None
+        headers = {}
+        for name, self._sheet in sheets.items():
+            head = [row for row, _ in zip(self.all_rows(), range(SEARCHED_ROWS), strict=False)]
+            headers[name] = find_header(head, wanted)
+        self.sheet = max(headers, key=lambda name: headers[name].named)
+        self._sheet, self.header = sheets[self.sheet], headers[self.sheet]
+        self.is_only_sheet = len(names) == 1
+        complete = [name for name, h in headers.items() if wanted and h.named == len(wanted)]
+        if len(complete) > 1:
+            raise place.error(
+                f"the sheets {listing(list(map(quoted, complete)))} all have these columns. "
+                f"Choose one under `data`, as `sheet: {yaml_name(complete[0])}`."
+            )
+
+    def all_rows(self) -> Iterator[Row]:
+        if self._sheet.start is not None:
+            for line, cells in enumerate(self._sheet.iter_rows(), 1):
+                yield line, list(map(_text, cells))
+
+
+def _text(cell: object) -> str:
+    # A sheet shows 15 digits, so 0.1 + 0.2 is the 0.3 that its owner sees.
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)

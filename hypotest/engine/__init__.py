@@ -1,0 +1,1 @@
+"""Run the tests, split alpha among them, and give the verdicts."""

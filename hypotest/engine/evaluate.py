@@ -1,0 +1,118 @@
+"""Evaluate a problem: with data for `check`, and without for `bounds`."""
+
+from dataclasses import replace
+
+from hypotest.constraints.base import Sample, Structure
+from hypotest.core.ancestry import Ancestry
+from hypotest.core.counts import Counts
+from hypotest.core.paths import shareable
+from hypotest.core.problem import Hypothesis, Problem
+from hypotest.core.progress import Progress, no_progress
+from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
+from hypotest.engine.compare import indistinguishable, separations
+from hypotest.engine.notes import stray_level_notes
+from hypotest.engine.plan import Plan, structure_of
+from hypotest.engine.shared_ancestor import shared_ancestor
+from hypotest.engine.verdict import is_met, judge
+
+
+def evaluate(
+    problem: Problem,
+    counts: Counts,
+    origin: Origin,
+    *,
+    fail_on_rejected: bool = False,
+    progress: Progress = no_progress,
+) -> SpecResult:
+    sample = Sample(counts, problem.settings)
+    structures, results, claims = [], [], []
+    for done, hypothesis in enumerate(problem.hypotheses):
+        progress("Testing hypotheses", done / len(problem.hypotheses))
+        structure = structure_of(hypothesis.graph, problem, counts.variables, counts.sizes)
+        plan = Plan(structure)
+        by_test = plan.run(sample)
+        judgement = judge(by_test, counts)
+        structures.append(structure)
+        claims.append((hypothesis.name, plan.claims))
+        results.append(
+            replace(
+                _without_data(hypothesis, structure, plan),
+                verdict=judgement.verdict,
+                reason=judgement.reason,
+                lead=judgement.lead,
+                ok=is_met(hypothesis.expect, judgement.verdict, fail_on_rejected),
+                checks=tuple(check for group in by_test for check in group),
+            )
+        )
+    # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
+    c_values = problem.settings.c if problem.hypotheses else ()
+    levels = dict(zip(counts.variables, counts.levels, strict=True))
+    return replace(
+        _heading(problem),
+        data=DataSummary(
+            origin=origin,
+            rows=counts.rows,
+            distinct_rows=len(counts.counts),
+            levels={variable.name: levels[variable.name] for variable in problem.variables},
+            sha256=counts.sha256(),
+            resamples=sample.bootstrap.resamples if c_values else 0,
+        ),
+        estimates=tuple(map(sample.estimate, c_values)),
+        hypotheses=tuple(results),
+        shared_ancestor=shared_ancestor(sample) if problem.hypotheses else None,
+        indistinguishable=indistinguishable(claims),
+        ancestors=_ancestors(problem, counts, progress),
+        notes=tuple(stray_level_notes(counts, structures)),
+    )
+
+
+def bounds_only(problem: Problem) -> SpecResult:
+    """Variables are binary unless the spec says otherwise."""
+    variables = sorted(problem.variables, key=lambda variable: variable.name)
+    names = tuple(variable.name for variable in variables)
+    sizes = [max(2, len(variable.declared_levels or ())) for variable in variables]
+    results, claims = [], []
+    for hypothesis in problem.hypotheses:
+        structure = structure_of(hypothesis.graph, problem, names, sizes)
+        plan = Plan(structure)
+        results.append(_without_data(hypothesis, structure, plan))
+        claims.append((hypothesis.name, plan.claims))
+    return replace(
+        _heading(problem),
+        hypotheses=tuple(results),
+        indistinguishable=indistinguishable(claims),
+        separations=separations(results),
+    )
+
+
+def _heading(problem: Problem) -> SpecResult:
+    return SpecResult(
+        path=shareable(problem.path),
+        title=problem.title,
+        description=problem.description,
+        text=problem.text,
+        observed=tuple(variable.name for variable in problem.variables),
+        settings=problem.settings,
+    )
+
+
+def _without_data(hypothesis: Hypothesis, structure: Structure, plan: Plan) -> HypothesisResult:
+    return HypothesisResult(
+        name=hypothesis.name,
+        graph=hypothesis.graph,
+        expect=hypothesis.expect,
+        line=hypothesis.place.line,
+        column=hypothesis.place.column,
+        testable=plan.testable,
+        widest_reach=structure.graph_bounds.cover.widest,
+        bounds=structure.bounds,
+    )
+
+
+def _ancestors(problem: Problem, counts: Counts, progress: Progress) -> Ancestry | None:
+    if problem.ancestors is None:
+        return None
+    from hypotest.ancestors.analysis import analyse
+
+    graphs = {hypothesis.name: hypothesis.graph for hypothesis in problem.hypotheses}
+    return analyse(counts, problem.ancestors, graphs, progress)

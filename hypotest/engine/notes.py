@@ -1,0 +1,39 @@
+"""What a reader should know about the data before trusting a bound."""
+
+from collections.abc import Sequence
+
+from hypotest.constraints.base import Structure
+from hypotest.core.counts import Counts
+from hypotest.core.text import counted, listing, quoted
+
+_STRAY_UNDER = 5
+
+
+def stray_level_notes(counts: Counts, structures: Sequence[Structure]) -> list[str]:
+    """Name the levels seen in only a few rows without which some bound would be lower."""
+    strays = {
+        i: [j for j, rows in enumerate(marginal) if 0 < rows < _STRAY_UNDER]
+        for i, marginal in enumerate(counts.marginals)
+        if len(marginal) > 2
+    }
+    fewer = [max(2, size - len(strays.get(i, ()))) for i, size in enumerate(counts.sizes)]
+    suspects = {i for i, size in enumerate(counts.sizes) if fewer[i] < size}
+    guilty: set[int] = set()
+    for structure in structures:
+        for bound in structure.bounds:
+            if suspects - guilty and bound.proven > 0:
+                lower, weights, _ = structure.graph_bounds.proven(fewer, bound.c)
+                if lower < bound.proven - 1e-9:
+                    guilty |= {i for i in suspects if weights[i] < 1 / bound.c - 1e-9}
+    levels = [
+        f"{counts.variables[i]} = {quoted(counts.levels[i][j])} "
+        f"({counted(int(counts.marginals[i][j]), 'row')})"
+        for i in sorted(guilty)
+        for j in strays[i]
+    ]
+    if not levels:
+        return []
+    return [
+        f"Rare levels raise the bounds on I_c: {listing(levels, most=10)}. "
+        "If one is a slip in the data, mend it."
+    ]

@@ -1,0 +1,1 @@
+"""Each format renders the same result with the same sentences."""

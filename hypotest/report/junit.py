@@ -1,0 +1,38 @@
+"""JUnit XML: a suite per spec and a case per hypothesis."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from hypotest.core.results import Run, SpecResult
+from hypotest.core.text import printable
+from hypotest.report import sentences
+
+
+def render_junit(run: Run) -> str:
+    root = Element("testsuites", name="hypotest")
+    root.extend(map(_suite, run.specs))
+    for element in (root, *root):
+        for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            element.set(total, str(sum(1 for _ in element.iter(tag))))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _suite(spec: SpecResult) -> Element:
+    path = printable(spec.path)
+    suite = Element("testsuite", name=path)
+    if spec.errors:
+        case = SubElement(suite, "testcase", name="spec", classname=path, file=path)
+        lines = list(map(printable, sentences.error_lines(spec)))
+        SubElement(case, "error", message=lines[0]).text = "\n".join(lines)
+    for hypothesis in spec.hypotheses:
+        case = SubElement(suite, "testcase", name=printable(hypothesis.name), classname=path)
+        case.attrib |= {"file": path, "line": str(hypothesis.line)}
+        lines = [f"{str(hypothesis.verdict).capitalize()}.", *sentences.explanation(hypothesis)]
+        lines += sentences.data_lines(spec.data) if spec.data else []
+        text = "\n".join(map(printable, lines))
+        if hypothesis.ok:
+            SubElement(case, "system-out").text = text
+        else:
+            message = printable(f"{sentences.broken_claim(hypothesis)} {hypothesis.reason}")
+            SubElement(case, "failure", message=message, type="expectation").text = text
+    return suite

@@ -1,0 +1,126 @@
+"""Markdown for pull requests and job summaries, with the graphs as Mermaid."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from hypotest.core.ancestry import Ancestry
+from hypotest.core.results import TEST_TITLES, HypothesisResult, Run, SpecResult
+from hypotest.core.text import listing, number, printable
+from hypotest.core.version import VERSION
+from hypotest.report import sentences
+from hypotest.report.drawing import Drawing
+from hypotest.report.selection import plots
+
+_MOST_PLOTS = 4
+_MOST_LISTED = 12
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+
+
+def render_markdown(run: Run) -> str:
+    blocks = [f"**{escape(sentences.outcome(run))}**"]
+    for spec in run.specs:
+        blocks += _spec(spec)
+    return "\n\n".join(blocks) + "\n"
+
+
+def escape(text: str) -> str:
+    """Text that no Markdown reader takes for markup, a link or a mention."""
+    # An underscore inside a word is never emphasis, and is common in names.
+    markup = r"[\\`*\[\]|~$#<>&]|(?<![^\W_])_|_(?![^\W_])|^[-+=]"
+    text = re.sub(markup, lambda m: _ENTITIES.get(m[0], "\\" + m[0]), printable(text).strip())
+    text = re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)
+    # GitHub links these after it has undone escapes, so a word joiner has to break them.
+    return re.sub(r"(@|:(?=//)|\bwww(?=\.))", "\\1&#8288;", text)
+
+
+def _spec(spec: SpecResult) -> list[str]:
+    title = f"{' '.join(spec.title.split())} ({spec.path})" if spec.title else spec.path
+    blocks = [f"## {escape(title)}"]
+    if spec.data is None or spec.settings is None:
+        return [*blocks, "This spec could not run.", _bullets(sentences.error_lines(spec))]
+    if spec.description:
+        blocks.append(escape(" ".join(spec.description.split())))
+    blocks.append(escape(" ".join(sentences.data_lines(spec.data))))
+    blocks += [f"> ❌ **{escape(sentences.broken_claim(h))}**" for h in spec.hypotheses if not h.ok]
+    if spec.hypotheses:
+        blocks.append(_table(["Hypothesis", "Verdict", "Why"], map(_verdict_row, spec.hypotheses)))
+        blocks += map(escape, sentences.findings(spec))
+        blocks += _folded("Test by test", _tests(spec))
+        blocks += _folded("Shared information against each graph's bound", _bounds(spec))
+        blocks += _folded("Graphs", [block for h in spec.hypotheses for block in _graph(h)])
+    if spec.ancestors:
+        blocks += _folded("Ancestor posterior", _ancestors(spec.ancestors))
+    seed, digest = spec.settings.seed, spec.data.sha256
+    return [*blocks, f"<sub>hypotest {VERSION}, seed {seed}, count table SHA-256 {digest}</sub>"]
+
+
+def _verdict_row(hypothesis: HypothesisResult) -> list[str]:
+    note = sentences.expectation(hypothesis)
+    verdict = f"{hypothesis.verdict} ({note})" if note else str(hypothesis.verdict)
+    return [hypothesis.name, verdict, " ".join(sentences.explanation(hypothesis))]
+
+
+def _tests(spec: SpecResult) -> list[str]:
+    tests = spec.settings.tests if spec.settings else ()
+    rows = ([h.name, *map(h.verdict_of, tests)] for h in spec.hypotheses)
+    notes = " ".join([sentences.promise(spec), *sentences.short_searches(spec)])
+    return [_table(["Hypothesis", *(TEST_TITLES[test] for test in tests)], rows), escape(notes)]
+
+
+def _bounds(spec: SpecResult) -> list[str]:
+    blocks = [escape(sentences.MEASURE_GUIDE)]
+    for plot in plots(spec, _MOST_PLOTS):
+        alpha = spec.settings.alpha if spec.settings else 0.0
+        rows = (
+            [
+                listing(bar.names, _MOST_LISTED),
+                sentences.bound_gap(bar.bound) or number(bar.bound.proven),
+                bar.verdict or "not tested",
+            ]
+            for bar in plot.bars
+        )
+        blocks.append(escape(sentences.estimate_line(plot.estimate, alpha)))
+        blocks.append(_table(["Hypothesis", "Bound", "Verdict"], rows))
+    return blocks
+
+
+def _graph(hypothesis: HypothesisResult) -> list[str]:
+    drawing = Drawing.of(hypothesis)
+    title = f"#### {escape(hypothesis.name)}"
+    if drawing.too_large:
+        return [title, drawing.too_large]
+    ids = {node: f"n{i}" for i, node in enumerate(drawing.nodes)}
+    lines = ["```mermaid", "flowchart TD"]
+    for node in drawing.nodes:
+        label = re.sub(r"[^\w ]|\b_|_\b", lambda found: f"#{ord(found[0])};", printable(node))
+        shape = f'(["{label}"]):::hidden' if node in drawing.hidden else f'["{label}"]'
+        lines.append(f"  {ids[node]}{shape}{':::marked' * (node in drawing.marked)}")
+    lines += [f"  {ids[tail]} --> {ids[head]}" for tail, head in drawing.directed]
+    lines += [f"  {ids[one]} <-.-> {ids[two]}" for one, two in drawing.bidirected]
+    lines += ["  classDef hidden stroke-dasharray:4 3", "  classDef marked stroke-width:4px", "```"]
+    return [title, "\n".join(lines)]
+
+
+def _ancestors(ancestry: Ancestry) -> list[str]:
+    rows = (
+        [name, *("" if value is None else f"{value:.2f}" for value in row)]
+        for name, row in zip(ancestry.variables, ancestry.posterior, strict=True)
+    )
+    return [
+        escape(f"{sentences.ancestor_model(ancestry)} {sentences.ANCESTOR_ASSUMPTION}"),
+        _table(["", *ancestry.variables], rows),
+        _bullets(sentences.ancestor_findings(ancestry, _MOST_LISTED)),
+    ]
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(map(escape, row))} |" for row in (headers, *rows)]
+    return "\n".join([lines[0], "|" + " --- |" * len(headers), *lines[1:]])
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {escape(line)}" for line in lines)
+
+
+def _folded(summary: str, blocks: list[str]) -> list[str]:
+    return [f"<details><summary>{summary}</summary>", *blocks, "</details>"]

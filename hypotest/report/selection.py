@@ -1,0 +1,67 @@
+"""Which values of c are worth a plot, and what each plot holds."""
+
+import math
+from dataclasses import dataclass
+
+from hypotest.core.results import Bound, CheckVerdict, Estimate, SpecResult
+
+
+@dataclass(frozen=True)
+class Bar:
+    """The hypotheses that share a bound, and Theorem 4.3's verdict on it if that test ran."""
+
+    names: tuple[str, ...]
+    bound: Bound
+    verdict: CheckVerdict | None
+
+
+@dataclass(frozen=True)
+class Plot:
+    estimate: Estimate
+    bars: tuple[Bar, ...]
+
+    @property
+    def span(self) -> tuple[float, float]:
+        low = min(0.0, self.estimate.low)
+        high = max(0.0, self.estimate.high, *(bar.bound.proven for bar in self.bars))
+        return low, max(high, low + 0.1)
+
+    @property
+    def ticks(self) -> list[float]:
+        low, high = self.span
+        decade = 10 ** math.floor(math.log10((high - low) / 5))
+        step = next(decade * m for m in (1, 2, 5, 10) if (high - low) / (decade * m) <= 5)
+        return [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies, from 0 to 1."""
+        low, high = self.span
+        return (value - low) / (high - low)
+
+
+def plots(spec: SpecResult, most: int | None) -> list[Plot]:
+    """Up to `most` plots, in order of c. Those that decide a verdict are kept first."""
+    every = [_plot(spec, position) for position in range(len(spec.estimates))]
+    if most is not None:
+        # Where no data could pass any bound there is nothing to see; the first shows I_c anyway.
+        every[1:] = [plot for plot in every[1:] if not all(b.bound.silent for b in plot.bars)]
+    decisive = {h.lead.c for h in spec.hypotheses if h.lead}
+
+    def dullness(plot: Plot) -> tuple[bool, bool]:
+        is_quiet = all(bar.verdict not in ("rejected", "undecided") for bar in plot.bars)
+        return plot.estimate.c not in decisive, is_quiet
+
+    return sorted(sorted(every, key=dullness)[:most], key=lambda plot: plot.estimate.c)
+
+
+def _plot(spec: SpecResult, position: int) -> Plot:
+    bars: dict[object, Bar] = {}
+    for hypothesis in spec.hypotheses:
+        bound = hypothesis.bounds[position]
+        verdicts = [check.verdict for check in hypothesis.checks if check.c == bound.c]
+        verdict = verdicts[-1] if verdicts else None
+        key = (round(bound.proven, 9), bound.attained, bound.printed, verdict)
+        earlier = bars[key].names if key in bars else ()
+        bars[key] = Bar((*earlier, hypothesis.name), bound, verdict)
+    ordered = sorted(bars.values(), key=lambda bar: -bar.bound.proven)
+    return Plot(spec.estimates[position], tuple(ordered))

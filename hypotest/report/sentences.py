@@ -1,0 +1,224 @@
+"""The wording that all formats share. Everything here is plain text, which each format escapes."""
+
+from collections.abc import Sequence
+
+from hypotest.core.ancestry import Ancestry, Claims, Relation
+from hypotest.core.paths import shareable
+from hypotest.core.results import (
+    TEST_TITLES,
+    Bound,
+    Check,
+    DataSummary,
+    Estimate,
+    HypothesisResult,
+    Run,
+    Separation,
+    SpecResult,
+    Verdict,
+)
+from hypotest.core.text import counted, listing, number, percent
+
+VERDICT_GUIDE: dict[Verdict, str] = {
+    "rejected": (
+        "The data contradicts the graph, whatever its hidden nodes and mechanisms are. A true "
+        "graph is rejected with probability at most alpha, if the rows are independent draws. "
+        "A single wrong or missing edge is enough; the rest of the graph may be right."
+    ),
+    "plausible": (
+        "These tests found no conflict. That does not show that the graph is true, or that any "
+        "of its edges exists: many other graphs fit the same data."
+    ),
+    "undecided": (
+        "The data cannot say, most often because there are too few rows. "
+        "It is no evidence for the graph or against it."
+    ),
+}
+MEASURE_GUIDE = (
+    "I_c measures in bits how much information the variables share. Each graph puts a bound on it."
+)
+UNRELIABLE = "unreliable: too few rows for so many combinations of values"
+ANCESTOR_ASSUMPTION = (
+    "This assumes that no two of these variables have a hidden common cause. "
+    "It never changes a verdict."
+)
+
+
+def data_lines(data: DataSummary) -> list[str]:
+    origin = data.origin
+    verb = "simulated from" if origin.kind == "simulated" else "from"
+    lines = [
+        f"{counted(data.rows, 'row')} of {len(data.levels)} variables, {verb} {origin.source}."
+    ]
+    if origin.dropped:
+        worst_first = sorted(origin.missing.items(), key=lambda item: (-item[1], item[0]))
+        columns = listing([f"{name} {rows:,}" for name, rows in worst_first], most=5)
+        lines.append(f"Dropped {counted(origin.dropped, 'row')} with missing cells ({columns}).")
+    return lines
+
+
+def promise(spec: SpecResult) -> str:
+    alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
+    return f"A true graph has at most a {alpha} chance of being rejected."
+
+
+def expectation(hypothesis: HypothesisResult) -> str | None:
+    if hypothesis.ok:
+        return None if hypothesis.expect is None else "as expected"
+    if hypothesis.expect is None:
+        return "fails --fail-on rejected"
+    return f"expected {hypothesis.expect}"
+
+
+def broken_claim(hypothesis: HypothesisResult) -> str:
+    wanted = hypothesis.expect or "not-rejected (--fail-on rejected)"
+    return f"{hypothesis.name}: expected {wanted}, but it is {hypothesis.verdict}."
+
+
+def rejected_by(hypothesis: HypothesisResult) -> str | None:
+    tests = [TEST_TITLES[test] for test in hypothesis.rejected_by]
+    return f"Rejected by {listing(tests)}." if tests else None
+
+
+def check_title(check: Check) -> str:
+    title = TEST_TITLES[check.test].capitalize()
+    return f"{title} at c = {check.c:g}" if check.c else title
+
+
+def explanation(hypothesis: HypothesisResult) -> list[str]:
+    """The reason; then, for a rejection, what would answer it and which tests found it."""
+    advice = hypothesis.lead.advice if hypothesis.lead else None
+    return [line for line in (hypothesis.reason, advice, rejected_by(hypothesis)) if line]
+
+
+def findings(spec: SpecResult) -> list[str]:
+    """What holds across the hypotheses."""
+    shared = [spec.shared_ancestor.reason] if spec.shared_ancestor else []
+    return [*shared, *map(twins, spec.indistinguishable), *spec.notes]
+
+
+def twins(names: Sequence[str]) -> str:
+    return (
+        f"These tests can never tell {listing(names, most=12)} apart: they imply the same checks."
+    )
+
+
+def short_searches(spec: SpecResult) -> list[str]:
+    partial = {
+        check.test: check.covered
+        for hypothesis in spec.hypotheses
+        for check in hypothesis.checks
+        if not check.complete
+    }
+    return [
+        f"The {test} search stopped short: it covered {what}." for test, what in partial.items()
+    ]
+
+
+def estimate_line(estimate: Estimate, alpha: float) -> str:
+    interval = f"{percent(1 - alpha)} interval {estimate.low:z.3f} to {estimate.high:z.3f}"
+    caveat = "" if estimate.reliable else f"; {UNRELIABLE}"
+    return f"I_{estimate.c:g} = {estimate.estimate:z.3f} bits ({interval}{caveat})"
+
+
+def bound_gap(bound: Bound) -> str | None:
+    """Why a graph has several bounds at this c."""
+    if bound.is_single or bound.printed is None or bound.attained is None:
+        return None
+    reasons = []
+    if bound.attained > bound.printed + 1e-9:
+        reasons.append("the paper's greedy choice of roots is not the best")
+    if bound.proven > bound.attained + 1e-7:
+        found = "no" if bound.attained_is_best else "a capped search found no"
+        reasons.append(f"{found} network of copied coins reaches the proven bound")
+    return (
+        f"printed {number(bound.printed)}, attained {number(bound.attained)}, proven "
+        f"{number(bound.proven)}: {' and '.join(reasons)}. Only proven rejects."
+    )
+
+
+def separation(found: Separation) -> str:
+    return (
+        f"I_{found.c:g} over {number(found.above)} and up to {number(found.up_to)} bits "
+        f"rejects {found.rejects} and not {found.spares}."
+    )
+
+
+def probability(value: float) -> str:
+    return "<0.01" if value < 0.005 else ">0.99" if value >= 0.995 else f"{value:.2f}"
+
+
+def relation(found: Relation) -> str:
+    return f"{found.ancestor} ⇝ {found.descendant} ({probability(found.posterior)})"
+
+
+def ancestor_model(ancestry: Ancestry) -> str:
+    score = f"BDeu (ess {ancestry.ess:g})" if ancestry.score == "bdeu" else "K2"
+    return (
+        f"The probability that the row's variable is an ancestor of the column's, over all DAGs: "
+        f"{ancestry.prior} prior, {score}, at most {counted(ancestry.max_parents, 'parent')}, "
+        f"error under {max(ancestry.error_bound, 1e-9):.0e}."
+    )
+
+
+def ancestor_findings(ancestry: Ancestry, most: int) -> list[str]:
+    def relations(found: Sequence[Relation]) -> str:
+        return listing([relation(one) for one in found], most)
+
+    prior = f"the prior alone gives any pair {ancestry.prior_probability:.2f}"
+    lines = [
+        f"Supported (over 0.5; {prior}): {relations(ancestry.supported)}."
+        if ancestry.supported
+        else f"No relation is over 0.5; {prior}."
+    ]
+    if ancestry.only_full:
+        lines.append(f"Only full averaging finds {relations(ancestry.only_full)}.")
+    if ancestry.only_partial:
+        lines.append(
+            f"Only partial averaging, which chains the likely arcs, finds "
+            f"{relations(ancestry.only_partial)}."
+        )
+    if not ancestry.only_full and not ancestry.only_partial:
+        lines.append("Partial averaging, which chains the likely arcs, finds the same relations.")
+    alike: dict[str, list[str]] = {}
+    for claims in ancestry.claims:
+        alike.setdefault(_claims(claims, most), []).append(claims.hypothesis)
+    return lines + [f"{listing(names, most)}: {text}" for text, names in alike.items()]
+
+
+def _claims(claims: Claims, most: int) -> str:
+    if claims.skipped:
+        return f"not compared, as {claims.skipped.rstrip('.')}."
+    parts = [
+        f"{verb} {listing([relation(one) for one in found], most)}"
+        for verb, found in (("claims", claims.doubted), ("rules out", claims.missing))
+        if found
+    ]
+    if not parts:
+        return "the posterior contradicts none of its ancestor claims."
+    return f"against the posterior, it {'; it '.join(parts)}."
+
+
+def totals(hypotheses: Sequence[HypothesisResult]) -> str:
+    verdicts = [hypothesis.verdict for hypothesis in hypotheses]
+    found = [f"{n} {verdict}" for verdict in VERDICT_GUIDE if (n := verdicts.count(verdict))]
+    return ", ".join(found) + "." * bool(found)
+
+
+def outcome(run: Run) -> str:
+    """The last line of a report."""
+    hypotheses = [hypothesis for spec in run.specs for hypothesis in spec.hypotheses]
+    parts = [totals(hypotheses)] if hypotheses else []
+    expected = sum(hypothesis.expect is not None for hypothesis in hypotheses)
+    if failed := sum(bool(spec.errors) for spec in run.specs):
+        parts.append(f"{counted(failed, 'spec')} could not run.")
+    if broken := sum(not hypothesis.ok for hypothesis in hypotheses):
+        parts.append(f"{counted(broken, 'expectation')} not met.")
+    elif expected:
+        parts.append(f"{expected} of {counted(expected, 'expectation')} met.")
+    elif not failed:
+        parts.append("Nothing was expected; add `expect:` to a hypothesis to make it a test.")
+    return " ".join(parts)
+
+
+def error_lines(spec: SpecResult) -> list[str]:
+    return [f"{shareable(e.file)}:{e.line}:{e.column}: {e.message}" for e in spec.errors]

@@ -1,0 +1,107 @@
+"""The terminal report of `check`: verdicts first, then the tests, then I_c against the bounds."""
+
+from rich.console import Console
+from rich.text import Text
+
+from hypotest.core.problem import TESTS
+from hypotest.core.results import TEST_TITLES, HypothesisResult, Run, SpecResult
+from hypotest.core.text import listing, p_value
+from hypotest.report import sentences
+from hypotest.report.console import STYLES, heading, paragraph, plain, print_table, section
+from hypotest.report.terminal_ancestors import print_ancestors
+from hypotest.report.terminal_plot import print_plots
+
+_MOST_IN_FULL = 6
+_INDENT = 4
+_HEADERS = {"theorem-3.1": "Thm 3.1", "theorem-4.3": "Thm 4.3"}
+
+
+def print_run(console: Console, run: Run, *, verbose: bool = False) -> None:
+    for spec in run.specs:
+        if not spec.errors:
+            _print_spec(console, spec, verbose)
+            console.print()
+    for spec in run.specs:
+        for hypothesis in spec.hypotheses:
+            if not hypothesis.ok:
+                place = f"{spec.path}:{hypothesis.line}:{hypothesis.column}"
+                paragraph(console, f"{place}: {sentences.broken_claim(hypothesis)}", style="red")
+    paragraph(console, sentences.outcome(run), style="bold" if run.ok else "bold red")
+
+
+def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
+    heading(console, spec)
+    for line in sentences.data_lines(spec.data) if spec.data else ():
+        paragraph(console, line)
+    if spec.hypotheses:
+        _print_verdicts(console, spec, verbose or len(spec.hypotheses) <= _MOST_IN_FULL)
+        if findings := sentences.findings(spec):
+            console.print()
+            for line in findings:
+                paragraph(console, line)
+        _print_tests(console, spec)
+        if verbose:
+            _print_checks(console, spec)
+        print_plots(console, spec, verbose)
+    if spec.ancestors:
+        print_ancestors(console, spec.ancestors, verbose)
+
+
+def _print_verdicts(console: Console, spec: SpecResult, in_full: bool) -> None:
+    """In brief, hypotheses with the same verdict for the same reason share an entry."""
+    groups: dict[object, list[HypothesisResult]] = {}
+    for hypothesis in spec.hypotheses:
+        key = (hypothesis.verdict, hypothesis.reason, sentences.expectation(hypothesis))
+        groups.setdefault(hypothesis.name if in_full else key, []).append(hypothesis)
+    for position, group in enumerate(groups.values()):
+        first = group[0]
+        if in_full or position == 0:
+            console.print()
+        verdict = str(first.verdict)
+        title = Text.assemble(
+            (verdict.upper(), f"bold {STYLES[verdict]}"),
+            " ",
+            plain(", ".join(hypothesis.name for hypothesis in group), "bold"),
+        )
+        if note := sentences.expectation(first):
+            title.append(f"  ({note})", "dim" if first.ok else "bold red")
+        paragraph(console, title)
+        reason, *more = sentences.explanation(first)
+        paragraph(console, reason, _INDENT)
+        if more and (in_full or not first.ok):
+            paragraph(console, " ".join(more), _INDENT, "dim")
+
+
+def _print_tests(console: Console, spec: SpecResult) -> None:
+    tests = spec.settings.tests if spec.settings else TESTS
+    section(console, "Test by test")
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for hypothesis in spec.hypotheses:
+        alike.setdefault(tuple(map(hypothesis.verdict_of, tests)), []).append(hypothesis.name)
+    used = [i for i in range(len(tests)) if i < 2 or any(row[i] != "silent" for row in alike)]
+    print_table(
+        console,
+        ["", *(_HEADERS.get(tests[i], tests[i]) for i in used)],
+        [
+            [plain(", ".join(names)), *(Text(row[i], STYLES[row[i]]) for i in used)]
+            for row, names in alike.items()
+        ],
+    )
+    legend = "Silent: the graph implies nothing that the test could check"
+    if unused := [TEST_TITLES[test] for i, test in enumerate(tests) if i not in used]:
+        legend += f", as throughout for {listing(unused)}"
+    has_silent = unused or any("silent" in row for row in alike)
+    notes = [f"{legend}."] * bool(has_silent) + [sentences.promise(spec)]
+    paragraph(console, " ".join(notes + sentences.short_searches(spec)), 2, "dim")
+
+
+def _print_checks(console: Console, spec: SpecResult) -> None:
+    for hypothesis in spec.hypotheses:
+        section(console, f"Checks of {hypothesis.name}")
+        for check in hypothesis.checks:
+            name = sentences.check_title(check)
+            is_open = check.p is not None and check.verdict != "rejected"
+            p = f" ({p_value(check.p or 1.0)})" if is_open else ""
+            covered = f" Covered: {check.covered}." if check.covered else ""
+            line = Text.assemble(f"{name}: ", (check.verdict, STYLES[check.verdict]), f"{p}. ")
+            paragraph(console, line + plain(check.reason + covered), 2)

@@ -1,0 +1,60 @@
+"""dagitty's model text, with or without the `dag { }` around it."""
+
+import re
+
+from hypotest.core.text import quoted
+from hypotest.spec.graph_reader import (
+    ARROW,
+    NAME,
+    Attributes,
+    GraphReader,
+    GraphSyntaxError,
+    Sketch,
+    Token,
+)
+
+_HEADER = re.compile(r"(dag|pdag|mag|pag|graph)(?:[ \t]+\w+[ \t]*|\s*)\{", re.IGNORECASE)
+
+
+class DagittyReader(GraphReader):
+    pattern = re.compile(
+        r"(?P<skip>\s+|(?:#|//)[^\n]*)"
+        r"""|(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+        rf"|(?P<name>{NAME})|(?P<arrow>{ARROW})|(?P<mark>.)"
+    )
+
+    def read(self) -> Sketch:
+        header = _HEADER.match(self.text, self.token.offset)
+        if header is None:
+            self.statements(until="end")
+            return self.sketch
+        if header[1].lower() != "dag":
+            raise GraphSyntaxError(
+                header.start(),
+                f"a {header[1]} is not a DAG. Give every edge a direction, inside `dag {{ }}`.",
+            )
+        while self.advance().kind != "{":
+            pass
+        self.statements(until="}")
+        self.accept(";")
+        if self.token.kind != "end":
+            raise GraphSyntaxError(
+                self.token.offset, "this comes after the graph's closing '}'. Move it inside."
+            )
+        return self.sketch
+
+    def unquote(self, text: str) -> str:
+        return re.sub(r"""\\(["'\\])""", r"\1", text[1:-1])
+
+    def setting(self, key: Token) -> None:
+        if key.text != "bb":
+            self.sketch.faults[key.offset] = (
+                f"{quoted(key.text + ' =')} is not part of a graph. Write edges as A -> B."
+            )
+
+    def connect(self, tail: str, arrow: Token, head: str, attributes: Attributes) -> None:
+        if "dir" in attributes:
+            self.sketch.faults[arrow.offset] = (
+                "`dir` belongs to DOT. Write '<->' or '<-' here, or use a .dot file."
+            )
+        self.add_edge(tail, arrow.text, head, arrow.offset)

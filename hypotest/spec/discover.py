@@ -1,0 +1,51 @@
+"""Find the specs under a folder."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from hypotest.core import limits
+from hypotest.spec.document import LOADER
+
+
+@dataclass
+class Found:
+    specs: list[Path] = field(default_factory=list)
+    skipped: list[Path] = field(default_factory=list)
+
+
+def find_specs(folder: Path) -> Found:
+    """YAML files outside dot paths, split into specs and others."""
+    found = Found()
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(files):
+            if not name.startswith(".") and name.lower().endswith((".yaml", ".yml")):
+                path = Path(parent, name)
+                (found.specs if _may_be_spec(path) else found.skipped).append(path)
+    return found
+
+
+def _may_be_spec(path: Path) -> bool:
+    """A file that does not parse counts, so that a broken spec is never passed over."""
+    depth = top_level_nodes = 0
+    in_mapping = False
+    try:
+        with path.open("rb") as file:
+            for event in yaml.parse(file, Loader=LOADER):
+                if depth == 0:
+                    in_mapping, top_level_nodes = isinstance(event, yaml.MappingStartEvent), 0
+                elif depth == 1 and in_mapping and isinstance(event, yaml.NodeEvent):
+                    is_key = top_level_nodes % 2 == 0
+                    if is_key and getattr(event, "value", None) in ("observed", "hypotheses"):
+                        return True
+                    top_level_nodes += 1
+                depth += isinstance(event, yaml.CollectionStartEvent)
+                depth -= isinstance(event, yaml.CollectionEndEvent)
+                if depth > limits.NESTING:
+                    return True
+    except (OSError, yaml.YAMLError):
+        return True
+    return False

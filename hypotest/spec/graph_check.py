@@ -1,0 +1,111 @@
+"""Hold a typed graph against the spec's variables, and build the DAG."""
+
+from collections.abc import Collection, Iterator
+from graphlib import CycleError
+from itertools import islice, pairwise
+
+from hypotest.core.errors import InputError, Place
+from hypotest.core.graph import Dag
+from hypotest.core.text import listing, nearest, quoted, shorten, yaml_name
+from hypotest.spec.graph_reader import Sketch
+from hypotest.spec.graph_text import GraphText
+
+_MOST_FAULTS = 20
+
+
+def build_graph(
+    source: GraphText, observed: Collection[str] | None, latent: Collection[str], named_at: Place
+) -> Dag:
+    """With `observed` unknown, because that part of the spec is faulty, names go unchecked."""
+    sketch = source.sketch()
+    hidden = {node for node in sketch.nodes if node in latent} | sketch.latent
+    graph = _assemble(sketch, hidden)
+    faults = [*islice(sketch.faults.items(), _MOST_FAULTS), *_cycle(graph, sketch)]
+    if observed is not None:
+        faults += islice(_name_faults(sketch, observed, hidden), _MOST_FAULTS)
+    mistakes = [source.locate(offset).mistake(message) for offset, message in faults]
+    if absent := _absent(sketch, observed or (), hidden):
+        names = [yaml_name(shorten(name)) for name in absent]
+        mistakes.append(
+            named_at.mistake(
+                f"this graph leaves out the observed {listing(names, most=10)}. Add the edges; "
+                f"a variable with none goes on a line of its own, as `{names[0]}`."
+            )
+        )
+    if mistakes:
+        raise InputError(mistakes)
+    return graph
+
+
+def _assemble(sketch: Sketch, hidden: set[str]) -> Dag:
+    edges = set(sketch.directed)
+    unnamed: set[str] = set()
+    for pair in sorted(sketch.bidirected):
+        cause = " <-> ".join(pair)
+        while cause in sketch.nodes or cause in unnamed:
+            cause += "'"
+        unnamed.add(cause)
+        edges |= {(cause, child) for child in pair}
+    nodes = tuple(sorted([*sketch.nodes, *unnamed]))
+    return Dag(nodes, tuple(sorted(edges)), frozenset(hidden | unnamed), frozenset(unnamed))
+
+
+def _cycle(graph: Dag, sketch: Sketch) -> Iterator[tuple[int, str]]:
+    try:
+        _ = graph.order
+    except CycleError as error:
+        cycle = error.args[1]
+        shown = [yaml_name(shorten(node)) for node in cycle]
+        if len(shown) > 20:
+            shown[10:-5] = ["…"]
+        closing = max(sketch.directed[edge] for edge in pairwise(cycle))
+        yield closing, f"the graph has a cycle: {' -> '.join(shown)}. Remove one of these edges."
+
+
+def _name_faults(
+    sketch: Sketch, observed: Collection[str], hidden: set[str]
+) -> Iterator[tuple[int, str]]:
+    split = _split_names(sketch, {*observed, *hidden})
+    for name, offset in split.items():
+        yield offset, f"{quoted(name)} reads as separate nodes. Write {yaml_name(name)}, in quotes."
+    pieces = {piece for name in split for piece in name.split()}
+    for node in sorted(sketch.latent.intersection(observed)):
+        message = "is both observed and marked [latent]. Remove it from one of the two."
+        yield sketch.nodes[node], f"{quoted(node)} {message}"
+    unknown = [n for n in sketch.nodes if n not in observed and n not in hidden and n not in pieces]
+    strangers = []
+    for position, node in enumerate(unknown):
+        if position < _MOST_FAULTS - 1 and (close := nearest(node, [*observed, *hidden])):
+            yield (
+                sketch.nodes[node],
+                f"{quoted(node)} is neither observed nor latent. Did you mean {quoted(close)}? "
+                f"If it is hidden, add `latent: [{yaml_name(node)}]`.",
+            )
+        else:
+            strangers.append(node)
+    if strangers:
+        verb, pronoun = ("is", "it") if len(strangers) == 1 else ("are", "them")
+        yield (
+            sketch.nodes[strangers[0]],
+            f"{listing([quoted(node) for node in strangers])} {verb} neither observed nor latent. "
+            f"Add {pronoun} to `observed` or, if hidden, add "
+            f"`latent: [{', '.join(map(yaml_name, strangers[:50]))}]`.",
+        )
+
+
+def _split_names(sketch: Sketch, known: set[str]) -> dict[str, int]:
+    """Declared names with a space in them whose words stand unquoted in the graph."""
+    return {
+        name: sketch.side_by_side[words[0], words[1]]
+        for name in sorted(known)
+        if len(words := name.split()) > 1 and (words[0], words[1]) in sketch.side_by_side
+    }
+
+
+def _absent(sketch: Sketch, observed: Collection[str], hidden: set[str]) -> list[str]:
+    """Observed variables that the graph lacks, less those that a reported slip explains."""
+    absent = [name for name in observed if name not in sketch.nodes]
+    unknown = [node for node in sketch.nodes if node not in observed and node not in hidden]
+    explained = {nearest(node, [*observed, *hidden]) for node in unknown[: _MOST_FAULTS - 1]}
+    explained.update(_split_names(sketch, set(absent)))
+    return [name for name in absent if name not in explained]

@@ -1,0 +1,237 @@
+"""What dagitty text and DOT share: statements that chain nodes and groups with arrows."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hypotest.core import limits
+from hypotest.core.text import quoted, shorten, yaml_name
+
+_LETTER = r"(?:[\w.]|[^\x00-\x7f\s→←↔“”‘’–—])"
+NAME = rf"-?{_LETTER}+(?:-{_LETTER}+)*"
+ARROW = r"[<@]?-+[>@]?|[→←↔]"
+LATENT_FLAGS = {"latent", "unobserved", "l", "u"}
+_ARROWS = {"->": "->", "<-": "<-", "<->": "<->", "→": "->", "←": "<-", "↔": "<->"}
+Attributes = dict[str, str]
+
+
+class Token(NamedTuple):
+    """`kind` is 'name', 'string', 'arrow', 'end', or the punctuation mark itself."""
+
+    kind: str
+    text: str
+    offset: int
+    starts_line: bool
+
+
+class GraphSyntaxError(Exception):
+    """A fault after which the rest of the text cannot be read."""
+
+    def __init__(self, offset: int, message: str) -> None:
+        self.offset, self.message = offset, message
+
+
+@dataclass
+class Sketch:
+    """A graph as typed. Each node and edge maps to the offset at which it first appears."""
+
+    nodes: dict[str, int] = field(default_factory=dict)
+    directed: dict[tuple[str, str], int] = field(default_factory=dict)
+    bidirected: dict[tuple[str, str], int] = field(default_factory=dict)
+    latent: set[str] = field(default_factory=set)
+    side_by_side: dict[tuple[str, str], int] = field(default_factory=dict)
+    faults: dict[int, str] = field(default_factory=dict)
+
+
+class GraphReader(ABC):
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.sketch = Sketch()
+        self._tokens = self._scan()
+        self.token = next(self._tokens)
+        self._depth = 0
+        self._edges_typed = 0
+
+    pattern: re.Pattern[str]
+
+    @abstractmethod
+    def unquote(self, text: str) -> str: ...
+
+    @abstractmethod
+    def setting(self, key: Token) -> None:
+        """Handle `key = value` outside brackets."""
+
+    @abstractmethod
+    def connect(self, tail: str, arrow: Token, head: str, attributes: Attributes) -> None: ...
+
+    def _scan(self) -> Iterator[Token]:
+        starts_line = True
+        for found in self.pattern.finditer(self.text):
+            kind, text = str(found.lastgroup), found[0]
+            if kind == "skip":
+                starts_line = starts_line or "\n" in text
+                continue
+            text = self.unquote(text) if kind == "string" else text
+            text = unicodedata.normalize("NFC", text)
+            yield Token(text if kind == "mark" else kind, text, found.start(), starts_line)
+            starts_line = False
+        while True:
+            yield Token("end", "", len(self.text.rstrip()), True)
+
+    def advance(self) -> Token:
+        token, self.token = self.token, next(self._tokens)
+        return token
+
+    def accept(self, *kinds: str) -> Token | None:
+        return self.advance() if self.token.kind in kinds else None
+
+    def expect(self, wanted: str, *kinds: str) -> Token:
+        if token := self.accept(*kinds):
+            return token
+        found = "the graph ends" if self.token.kind == "end" else f"found {quoted(self.token.text)}"
+        mend = (
+            "Add it."
+            if self.token.kind in ("end", "}", ";", "arrow", "name", "string")
+            else 'Write edges as A -> B, and put "straight double quotes" around unusual names.'
+        )
+        raise GraphSyntaxError(self.token.offset, f"expected {wanted} but {found}. {mend}")
+
+    def name(self, wanted: str = "a node name") -> Token:
+        return self.expect(wanted, "name", "string")
+
+    def statements(self, until: str) -> dict[str, None]:
+        """Read up to `until`, and return the nodes met, in order."""
+        met: dict[str, None] = {}
+        before: tuple[str, Token] | None = None
+        while self.token.kind not in (until, "end"):
+            if mark := self.accept(";", ","):
+                before = None if mark.kind == ";" else before
+                continue
+            first = self.token
+            shape, last = self.statement(met)
+            if before and not first.starts_line:
+                self._guard_split_name(before, (shape, first))
+            before = (shape, last)
+        self.expect("'}'", until)
+        return met
+
+    def _guard_split_name(self, left: tuple[str, Token], right: tuple[str, Token]) -> None:
+        """`blood pressure -> C` is valid dagitty for a lone `blood`, and never what was meant."""
+        (left_shape, one), (right_shape, two) = left, right
+        if not {one.kind, two.kind} <= {"name", "string"}:
+            return
+        if one.kind == two.kind == "name" and "," not in self.text[one.offset : two.offset]:
+            self.sketch.side_by_side.setdefault((one.text, two.text), one.offset)
+        if {left_shape, right_shape} == {"node", "edge"}:
+            pair = " ".join(yaml_name(shorten(token.text)) for token in (one, two))
+            joined = yaml_name(shorten(f"{one.text} {two.text}"))
+            raise GraphSyntaxError(
+                one.offset,
+                f"only one of {quoted(one.text)} and {quoted(two.text)} touches the arrow. "
+                f"Write {joined} for one name, {{{pair}}} for both, or put ';' between them.",
+            )
+
+    def statement(self, met: dict[str, None]) -> tuple[str, Token]:
+        """Read one statement. Return its shape, and its last token where that is a name."""
+        last = self.token
+        terms = [self.term(opens_statement=True)]
+        arrows = []
+        while arrow := self.accept("arrow"):
+            arrows.append(arrow)
+            last = self.token
+            terms.append(self.term())
+        shape = "edge" if arrows else "node" if terms[0] else "other"
+        if self.token.kind == "[":
+            last = self.token
+        attributes = self.attributes()
+        if not arrows:
+            self.describe(terms[0], attributes, last.offset)
+        for tails, arrow, heads in zip(terms, arrows, terms[1:], strict=False):
+            self._edges_typed += len(tails) * len(heads)
+            if self._edges_typed > limits.EDGES:
+                raise GraphSyntaxError(
+                    arrow.offset,
+                    f"this graph is past the limit of {limits.EDGES:,} edges. Use a smaller one.",
+                )
+            if not tails or not heads:
+                self.sketch.faults[arrow.offset] = "this arrow has an empty side. Name a node."
+            for tail in tails:
+                for head in heads:
+                    self.connect(tail, arrow, head, attributes)
+        for term in terms:
+            met.update(term)
+        return shape, last
+
+    def term(self, *, opens_statement: bool = False) -> dict[str, None]:
+        if self.token.kind == "{":
+            return self.group()
+        token = self.name()
+        if opens_statement and self.accept("="):
+            self.name("a value")
+            self.setting(token)
+            return {}
+        self.add_node(token)
+        return {token.text: None}
+
+    def group(self) -> dict[str, None]:
+        opening = self.expect("'{'", "{")
+        self._depth += 1
+        if self._depth > limits.NESTING:
+            raise GraphSyntaxError(
+                opening.offset, f"nesting is past the limit of {limits.NESTING} levels. Flatten it."
+            )
+        nodes = self.statements(until="}")
+        self._depth -= 1
+        return nodes
+
+    def attributes(self) -> Attributes:
+        attributes = {}
+        while self.accept("["):
+            while not self.accept("]"):
+                key = self.name("an attribute or ']'").text.lower()
+                attributes[key] = self.name("a value").text.lower() if self.accept("=") else "true"
+                self.accept(",", ";")
+        return attributes
+
+    def describe(self, nodes: dict[str, None], attributes: Attributes, offset: int) -> None:
+        for key, value in attributes.items():
+            is_set = value not in ("false", "no", "0", "")
+            if key in LATENT_FLAGS:
+                (self.sketch.latent.update if is_set else self.sketch.latent.difference_update)(
+                    nodes
+                )
+            elif key in ("selected", "s") and is_set:
+                self.sketch.faults[offset] = (
+                    "selection is not modelled, and it can create dependence that the graph "
+                    "lacks. Test on unselected data, and remove [selected]."
+                )
+
+    def add_node(self, token: Token) -> None:
+        self.sketch.nodes.setdefault(token.text, token.offset)
+        self._check_size(token.offset)
+
+    def add_edge(self, tail: str, arrow: str, head: str, offset: int) -> None:
+        match _ARROWS.get(arrow):
+            case "->":
+                self.sketch.directed.setdefault((tail, head), offset)
+            case "<-":
+                self.sketch.directed.setdefault((head, tail), offset)
+            case "<->" if tail != head:
+                self.sketch.bidirected.setdefault((min(tail, head), max(tail, head)), offset)
+            case "<->":
+                self.sketch.faults[offset] = f"{quoted(tail)} has '<->' to itself. Remove it."
+            case _:
+                self.sketch.faults[offset] = (
+                    f"{quoted(arrow)} is not an edge of a DAG. Write '->' for a cause, "
+                    "or '<->' for a hidden common cause."
+                )
+
+    def _check_size(self, offset: int) -> None:
+        if len(self.sketch.nodes) > limits.NODES:
+            raise GraphSyntaxError(
+                offset,
+                f"this graph is past the limit of {limits.NODES:,} nodes. Use a smaller one.",
+            )

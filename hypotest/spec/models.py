@@ -1,0 +1,238 @@
+"""The spec format as typed models. Every scalar arrives as text."""
+
+from decimal import Decimal, InvalidOperation
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from hypotest.core import limits
+from hypotest.core.ancestry import Prior, Score
+from hypotest.core.problem import TESTS, Expectation, Settings, TestName
+from hypotest.core.text import quoted
+from hypotest.core.version import SPEC_VERSION
+
+BLANK = ("", "~", "null")
+
+
+def whole_number(text: Any) -> Any:
+    """Read `1e5` and `100_000` too."""
+    if not isinstance(text, str):
+        return text
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        number = Decimal("NaN")
+    if not number.is_finite() or number.adjusted() > 40 or number != int(number):
+        raise ValueError(f"needs a whole number, not {quoted(text)}. Write one such as 5000.")
+    return int(number)
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _as_list_or_none(value: Any) -> Any:
+    return [] if value in BLANK else _as_list(value)
+
+
+def _as_mapping(value: Any) -> Any:
+    return {} if value in BLANK else value
+
+
+def _switch(value: Any) -> Any:
+    word = value.lower() if isinstance(value, str) else None
+    if word in ("true", "yes", "on"):
+        return {}
+    if word in ("false", "no", "off"):
+        return None
+    if word is not None:
+        raise ValueError(f"cannot be {quoted(value)}. Write true, false, or a mapping of settings.")
+    return value
+
+
+def _ascending(edges: list[float]) -> list[float]:
+    if any(low >= high for low, high in pairwise(edges)):
+        raise ValueError("must ascend. Sort the numbers and remove repeats.")
+    return edges
+
+
+def _distinct(names: list[str]) -> list[str]:
+    seen = set()
+    for name in names:
+        if name.strip() in seen:
+            raise ValueError(f"lists {quoted(name)} twice. Remove the duplicate.")
+        seen.add(name.strip())
+    return names
+
+
+def _delimiter(text: str) -> str:
+    delimiter = {"tab": "\t", "\\t": "\t"}.get(text, text)
+    if len(delimiter) != 1 or delimiter in '"\r\n\0' or not delimiter.isascii():
+        raise ValueError('must be one character. Write ",", ";", "|" or tab.')
+    return delimiter
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(
+            f"{quoted(name)} is not known. Try utf-8, windows-1252 or utf-16."
+        ) from None
+    return name
+
+
+def _version(number: int) -> int:
+    if number != SPEC_VERSION:
+        raise ValueError(
+            f"is {number}, and this hypotest reads version {SPEC_VERSION}. "
+            f"Upgrade hypotest, or write `version: {SPEC_VERSION}`."
+        )
+    return number
+
+
+def _one_or_many(item: Any) -> BeforeValidator:
+    return BeforeValidator(_as_list, json_schema_input_type=item | list[item])
+
+
+# An editor's YAML parser sees `0` and `no` as a number and a boolean.
+Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Cell = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean", "null"]})]
+Whole = BeforeValidator(whole_number)
+C = Annotated[float, Field(gt=0, le=1e6)]
+Latent = Annotated[
+    list[Text],
+    BeforeValidator(_as_list_or_none, json_schema_input_type=Text | list[Text] | None),
+    Field(description="Hidden nodes."),
+]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class VariableModel(Model):
+    column: Text | None = Field(None, description="Its header in the data; the name by default.")
+    levels: (
+        Annotated[
+            list[Cell], Field(min_length=1, max_length=limits.LEVELS), AfterValidator(_distinct)
+        ]
+        | None
+    ) = Field(None, description="Every value that may occur.")
+    cut: (
+        Annotated[
+            list[float],
+            Field(min_length=1, max_length=limits.LEVELS - 1),
+            _one_or_many(float),
+            AfterValidator(_ascending),
+        ]
+        | None
+    ) = Field(None, description="Ascending numbers that bin it. A value equal to one goes up.")
+    coarsened: bool = Field(False, description="It was binned before loading.")
+
+
+class HypothesisModel(Model):
+    description: Text | None = Field(None, description="A note for readers of the spec.")
+    dag: Annotated[list[Text], _one_or_many(Text)] | None = Field(
+        None, description="The graph in dagitty syntax, as text or a list of lines."
+    )
+    dag_file: str | None = Field(None, description="A dagitty or DOT file, relative to the spec.")
+    latent: Latent = []
+    expect: Expectation | None = Field(None, description="Exit with 1 on any other verdict.")
+
+
+class SimulateModel(Model):
+    hypothesis: Text = Field(description="The graph that the rows are drawn from.")
+    c: C = Field(1, description="The network reaches this graph's attained I_c at this c.")
+    rows: Annotated[int, Field(ge=1, le=limits.SIMULATED_ROWS), Whole] = 5000
+    noise: float = Field(0, ge=0, le=1, description="The chance that an observed node flips.")
+
+
+class DataModel(Model):
+    file: Annotated[list[str], Field(min_length=1), _one_or_many(str)] | None = Field(
+        None, description="A path, glob or list: CSV, TSV, either gzipped, Parquet or xlsx."
+    )
+    counts: list[list[Cell]] | None = Field(
+        None, min_length=1, description="Rows of values in the order of observed, then the count."
+    )
+    simulate: SimulateModel | None = Field(None, description="Draw rows from a hypothesis.")
+    count: Text | None = Field(None, description="The file's column of frequencies, or none.")
+    missing: Literal["drop"] | None = Field(None, description="Drop rows with a missing cell.")
+    delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None
+    decimal: Literal[".", ","] | None = Field(None, description="The file's decimal mark.")
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    sheet: Text | None = Field(None, description="The name of the sheet in a workbook.")
+
+
+class AncestorsModel(Model):
+    variables: Annotated[list[Text], Field(min_length=2), AfterValidator(_distinct)] | None = Field(
+        None, description="All observed variables by default."
+    )
+    prior: Prior = "order-modular"
+    score: Score = "bdeu"
+    ess: float = Field(1, ge=1e-6, le=1e6, description="BDeu's equivalent sample size.")
+    max_parents: Annotated[int, Field(ge=0), Whole] = 4
+
+
+def _sorted_c(values: list[float]) -> list[float]:
+    if any(c < 1e-6 for c in values):
+        raise ValueError("is past the lower limit of 1e-6. Use a larger value.")
+    return sorted(set(values))
+
+
+Observed = dict[str, Annotated[VariableModel, BeforeValidator(_as_mapping)]]
+
+
+class SpecModel(Model):
+    """A hypotest spec: candidate DAGs, observed variables and a data source."""
+
+    model_config = ConfigDict(title="hypotest spec", json_schema_extra={"required": ["observed"]})
+
+    version: Annotated[int, Whole, AfterValidator(_version)] = SPEC_VERSION
+    title: Text | None = None
+    description: Text | None = None
+    # The loader asks for it, so that the rest of a spec can be checked when this part is faulty.
+    observed: Annotated[
+        Observed,
+        Field(min_length=2, max_length=limits.OBSERVED),
+        BeforeValidator(
+            _as_mapping,
+            json_schema_input_type=dict[str, VariableModel | None]
+            | list[Text | dict[str, VariableModel | None]],
+        ),
+    ] = Field(default_factory=dict, description="A list of names, or names with their settings.")
+    latent: Latent = []
+    c: (
+        Annotated[
+            list[C],
+            Field(min_length=1, max_length=limits.C_VALUES),
+            _one_or_many(C),
+            AfterValidator(_sorted_c),
+        ]
+        | None
+    ) = Field(None, description="Values of c in I_c; 1 to k-1 for k variables by default.")
+    data: DataModel | None = Field(None, description="One of file, counts and simulate.")
+    hypotheses: dict[str, HypothesisModel] = Field(
+        default_factory=dict, max_length=limits.HYPOTHESES, description="Graphs by name."
+    )
+    ancestors: Annotated[
+        AncestorsModel | None,
+        BeforeValidator(_switch, json_schema_input_type=bool | AncestorsModel),
+    ] = Field(None, description="Add the exact ancestor posterior.")
+    alpha: float = Field(
+        Settings.alpha, ge=1e-12, lt=1, description="The most chance of rejecting a true graph."
+    )
+    tolerance: float = Field(
+        Settings.tolerance, ge=0, description="Bits by which an interval may pass a bound."
+    )
+    resamples: Annotated[int, Field(ge=10, le=limits.RESAMPLES), Whole] = Settings.resamples
+    seed: Annotated[int, Field(ge=0), Whole] = Settings.seed
+    tests: Annotated[
+        list[TestName],
+        Field(min_length=1),
+        BeforeValidator(
+            lambda value: list(TESTS) if value == "all" else _as_list(value),
+            json_schema_input_type=Literal["all"] | TestName | list[TestName],
+        ),
+    ] = Field(list(TESTS), description="Which tests to run.")

@@ -1,0 +1,118 @@
+"""Turn a spec's `data` into exactly one source."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from hypotest.core import limits
+from hypotest.core.errors import InputError
+from hypotest.core.paths import is_url
+from hypotest.core.problem import (
+    FileSource,
+    Hypothesis,
+    InlineRow,
+    InlineSource,
+    SimulatedSource,
+    Source,
+)
+from hypotest.core.text import listing, nearest, quoted
+from hypotest.spec.document import Document
+from hypotest.spec.models import DataModel, whole_number
+
+_FILE_OPTIONS = ("count", "delimiter", "decimal", "encoding", "sheet")
+_MOST_FAULTS = 20
+
+
+def build_source(
+    document: Document,
+    data: DataModel,
+    folder: Path,
+    observed: int,
+    hypotheses: Mapping[str, Hypothesis],
+    has_data: bool,
+) -> Source | None:
+    """None where a fault that is already reported leaves nothing to build."""
+    typed = document.find(["data"]).entries
+    kinds = [kind for kind in ("file", "counts", "simulate") if kind in typed]
+    if has_data and not kinds:
+        return _file(document, data, [], folder)
+    if len(kinds) != 1:
+        has = f"has {listing(kinds)}" if kinds else "has no source"
+        raise document.at("data", key=True).error(
+            f"`data` {has}. Give exactly one of `file`, `counts` and `simulate`."
+        )
+    if kinds != ["file"]:
+        document.mistakes += [
+            document.at("data", option, key=True).mistake(
+                f"`{option}` applies only to `file`. Remove it."
+            )
+            for option in _FILE_OPTIONS
+            if option in typed
+        ]
+    if data.file is not None:
+        return _file(document, data, data.file, folder)
+    if data.counts is not None and observed:
+        rows = _inline_rows(document, data.counts, observed)
+        return InlineSource(rows, data.missing == "drop", document.at("data", "counts", key=True))
+    if data.simulate is None:
+        return None
+    name = data.simulate.hypothesis
+    if name in hypotheses:
+        simulate = data.simulate
+        return SimulatedSource(hypotheses[name], simulate.c, simulate.rows, simulate.noise)
+    if (declared := document.root.entries.get("hypotheses")) and name in declared.entries:
+        return None
+    close = nearest(name, hypotheses)
+    raise document.at("data", "simulate", "hypothesis").error(
+        f"there is no hypothesis {quoted(name)}. "
+        + (f"Did you mean {quoted(close)}?" if close else "Name one under `hypotheses`.")
+    )
+
+
+def _file(document: Document, data: DataModel, patterns: list[str], folder: Path) -> FileSource:
+    message = "`file` cannot be a URL: a spec never reaches the network. Download the file first."
+    if urls := [i for i, pattern in enumerate(patterns) if is_url(pattern)]:
+        raise InputError(document.at("data", "file", i).mistake(message) for i in urls)
+    return FileSource(
+        tuple(patterns),
+        folder,
+        document.at("data", "file"),
+        count=data.count,
+        drop_missing=data.missing == "drop",
+        delimiter=data.delimiter,
+        decimal=data.decimal,
+        encoding=data.encoding,
+        sheet=data.sheet,
+    )
+
+
+def _inline_rows(document: Document, typed: list[list[str]], width: int) -> tuple[InlineRow, ...]:
+    rows, mistakes = [], []
+    for row, node in zip(typed, document.find(["data", "counts"]).items, strict=True):
+        place = document.place(node)
+        if len(row) != width + 1:
+            mistakes.append(
+                place.mistake(
+                    f"this row has {len(row)} entries and needs {width + 1}. "
+                    "Give a value for each observed variable, then the count."
+                )
+            )
+        elif (count := _count(row[-1])) is None:
+            mistakes.append(
+                document.place(node.items[-1]).mistake(
+                    f"the count {quoted(row[-1])} is not a whole number from 0 to the limit of "
+                    f"{limits.ROWS:.0e}. Give numbers of rows; survey weights are not supported."
+                )
+            )
+        else:
+            rows.append(InlineRow(tuple(row[:-1]), count, place))
+    if mistakes:
+        raise InputError(mistakes[:_MOST_FAULTS])
+    return tuple(rows)
+
+
+def _count(text: str) -> int | None:
+    try:
+        count: int = whole_number(text)
+    except ValueError:
+        return None
+    return count if 0 <= count <= limits.ROWS else None

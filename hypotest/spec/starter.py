@@ -1,0 +1,76 @@
+"""The commented spec that `hypotest init` prints."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+
+from hypotest.core.problem import FileSource, Variable
+from hypotest.core.text import printable, shorten, yaml_name
+from hypotest.core.version import SPEC_VERSION
+
+
+def starter_spec(
+    source: FileSource,
+    variables: Sequence[Variable],
+    levels: Mapping[str, Sequence[str]],
+    left_out: Mapping[str, str],
+    gaps: bool,
+) -> str:
+    names = [variable.name for variable in variables]
+    cause = "Cause"
+    while cause in names:
+        cause += "_"
+    # Spaces inside a quoted name must not become line breaks.
+    words = " ".join(yaml_name(name).replace(" ", "\0") for name in names)
+    wrapped = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
+    lines = [
+        "# For completion in an editor, run `hypotest schema > hypotest.schema.json` beside this",
+        "# file and remove the first '# ' of the next line.",
+        "# # yaml-language-server: $schema=hypotest.schema.json",
+        f"version: {SPEC_VERSION}",
+        "",
+        "# Keep only the variables that your graphs are about: each must be in every graph.",
+        "observed:",
+        *(_observed(variable, levels.get(variable.name, ())) for variable in variables),
+        *(f"  # {yaml_name(name)}: left out, as {why}" for name, why in left_out.items()),
+        "",
+        "data:",
+        *_data(source, gaps),
+        "",
+        "hypotheses:",
+        "  my-graph:",
+        "    # One hidden cause of everything fits any data. Replace it with your claim: lines",
+        "    # such as `A -> B` and `A <-> B`, or dagitty's model code, indented as below.",
+        "    dag: |",
+        f"      {cause} [latent]",
+        f"      {cause} -> {{",
+        *("        " + line.replace("\0", " ") for line in wrapped),
+        "      }",
+        "    expect: not-rejected  # exit with 1 if the data rules the graph out",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _observed(variable: Variable, levels: Sequence[str]) -> str:
+    settings = [f"column: {yaml_name(variable.column)}"] * (variable.column != variable.name)
+    note = shorten(printable(", ".join(levels)), 50)
+    if variable.cut:
+        settings.append(f"cut: [{repr(variable.cut[0]).removesuffix('.0')}]")
+        note = "split at its median; choose cuts that suit your question"
+    elif variable.levels:
+        settings.append(f"levels: [{', '.join(map(yaml_name, variable.levels))}]")
+        note = "some look alike; delete any that is only another letter case of its neighbour"
+    mapping = f" {{{', '.join(settings)}}}" if settings else ""
+    return f"  {yaml_name(variable.name)}:{mapping}" + (f"  # {note}" if note else "")
+
+
+def _data(source: FileSource, gaps: bool) -> Iterator[str]:
+    path = source.patterns[0]
+    typed = path if re.fullmatch(r"[\w./][\w./-]*", path) else yaml_name(path)
+    yield f"  file: {typed}  # relative to this spec"
+    for option in ("count", "encoding", "delimiter", "decimal", "sheet"):
+        if (value := getattr(source, option)) is not None:
+            yield f"  {option}: {yaml_name(value)}"
+    if gaps:
+        yield "  # Some cells are missing. To use only complete rows, uncomment the next line."
+        yield "  # missing: drop"

@@ -1,0 +1,1 @@
+"""Estimates and tail bounds on a count table."""

@@ -1,0 +1,94 @@
+"""A bias-corrected estimate of I_c with its interval.
+
+One set of resamples of the count table serves every c, because I_c = S / c - H, where S is the
+sum of the marginal entropies and H is the joint entropy. Resampling cannot show rows that the
+sample missed, so the interval is widened by what such rows could do to S and to H.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from hypotest.core.counts import Counts, Floats
+from hypotest.core.results import Estimate
+from hypotest.stats.entropy import entropy
+from hypotest.stats.indicators import Indicators
+from hypotest.stats.random import stream
+
+ROWS_PER_CELL = 20
+_MOST_UNSEEN_SHARE = 0.05
+_CELLS_AT_FULL_EFFORT = 1024
+_FEWEST_RESAMPLES = 50
+_BATCH_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """`marginal` and `joint` hold S and H: first for the data, then for each resample."""
+
+    counts: Counts
+    marginal: Floats
+    joint: Floats
+
+    @classmethod
+    def of(cls, counts: Counts, resamples: int, seed: int) -> "Bootstrap":
+        cells = len(counts.counts)
+        # Large tables get fewer resamples; the t quantile pays for it.
+        affordable = max(_FEWEST_RESAMPLES, resamples * _CELLS_AT_FULL_EFFORT // cells)
+        resamples = min(resamples, affordable)
+        rng = stream(seed, "bootstrap")
+        by_level = Indicators(counts).by_level
+        shares = counts.counts / counts.rows
+        marginal, joint = [entropy(by_level(shares[:, None]))], [entropy(shares[:, None])]
+        batch = max(1, _BATCH_CELLS // max(cells, sum(counts.sizes)))
+        for start in range(0, resamples, batch):
+            drawn = rng.multinomial(counts.rows, shares, min(batch, resamples - start))
+            resampled = drawn.T / counts.rows
+            marginal.append(entropy(by_level(resampled)))
+            joint.append(entropy(resampled))
+        return cls(counts, np.concatenate(marginal), np.concatenate(joint))
+
+    @property
+    def resamples(self) -> int:
+        return len(self.joint) - 1
+
+    @property
+    def reliable(self) -> bool:
+        """Few rows are seen just once, which by Good and Turing means that few are unseen."""
+        rows = self.counts.rows
+        is_dense = rows >= ROWS_PER_CELL * math.prod(self.counts.sizes)
+        return is_dense or (_singletons(self.counts.counts) + 3) / rows <= _MOST_UNSEEN_SHARE
+
+    def estimate(self, c: float, alpha: float, ceiling: float) -> Estimate:
+        counts, rows = self.counts, self.counts.rows
+        values = self.marginal / c - self.joint
+        plugin, resampled = float(values[0]), values[1:]
+        centre = 2 * plugin - float(resampled.mean())
+        spread = -float(stdtrit(self.resamples - 1, alpha / 2) * resampled.std(ddof=1))
+        padding = 2 * math.log2(max(rows, 2)) / rows / min(c, 1)
+        unseen_cells = _unseen_entropy(counts.counts, math.prod(counts.sizes), rows)
+        rare_levels = sum(_rare_entropy(m, -math.log(alpha)) for m in counts.marginals) / c
+        low = centre - spread - padding - unseen_cells
+        high = centre + math.hypot(spread, rare_levels) + padding
+        floor = min(0.0, (1 / c - 1) * float(np.log2(counts.sizes).sum()))
+        centre, low, high = (min(max(value, floor), ceiling) for value in (centre, low, high))
+        return Estimate(c, plugin, centre, low, high, self.reliable)
+
+
+def _singletons(counts: np.typing.NDArray[np.int64]) -> int:
+    return int((counts == 1).sum())
+
+
+def _unseen_entropy(seen: np.typing.NDArray[np.int64], cells: int, rows: int) -> float:
+    """What the unseen share adds to H if it is spread evenly over every empty cell."""
+    lone = _singletons(seen) + 1
+    return lone / rows * (math.log2(cells - len(seen) + lone) - math.log2(lone))
+
+
+def _rare_entropy(marginal: Floats, missed_rows: float) -> float:
+    """What a few more rows at its rarest level would add to one variable's entropy."""
+    more = marginal.copy()
+    more[marginal.argmin()] += missed_rows
+    return max(0.0, float(entropy(more / more.sum()) - entropy(marginal / marginal.sum())))
