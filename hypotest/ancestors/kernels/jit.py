@@ -16,8 +16,13 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {
 
 
 def compiled(kernel: Kernel, signature: str, progress: Progress) -> Kernel:
+    from concurrent.futures import ThreadPoolExecutor
+
     progress("Preparing compiled code", 0.0)
-    return cast(Kernel, _compile(kernel, signature))
+    # LLVM calls back into Python and swallows a KeyboardInterrupt raised there. Only the main
+    # thread gets one, so compile on another.
+    with ThreadPoolExecutor(1) as pool:
+        return cast(Kernel, pool.submit(_compile, kernel, signature).result())
 
 
 @cache
