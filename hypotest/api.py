@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -86,7 +87,9 @@ def check(spec: PathLike | Mapping[str, Any], data: object = None) -> Result:
     """
     if isinstance(spec, Mapping):
         plain = json.loads(json.dumps(spec, default=_as_plain))
-        text = yaml.safe_dump(_without_none(plain), sort_keys=False, allow_unicode=True)
+        text = yaml.safe_dump(
+            _without_none(plain), sort_keys=False, allow_unicode=True, width=math.inf
+        )
         problem = load_text(text, "spec", Path(), has_data=data is not None)
     else:
         problem = load_file(Path(spec), has_data=data is not None)

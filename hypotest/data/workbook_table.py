@@ -25,7 +25,10 @@ class WorkbookTable(Table):
                         f"{listing(list(map(quoted, names)), last='or')}."
                     )
                 chosen = names if source.sheet is None else [source.sheet]
-                sheets = {name: workbook.get_sheet_by_name(name) for name in chosen}
+                sheets = {
+                    name: workbook.get_sheet_by_name(name, load_merged_cells=False)
+                    for name in chosen
+                }
         except (CalamineError, OSError):
             raise place.error("this is not a readable workbook. Save it again as xlsx.") from None
         headers = {}
@@ -44,8 +47,9 @@ class WorkbookTable(Table):
 
     def all_rows(self) -> Iterator[Row]:
         if self._sheet.start is not None:
+            margin = [""] * self._sheet.start[1]
             for line, cells in enumerate(self._sheet.iter_rows(), 1):
-                yield line, list(map(_text, cells))
+                yield line, [*margin, *map(_text, cells)]
 
 
 def _text(cell: object) -> str:

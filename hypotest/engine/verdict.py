@@ -38,8 +38,6 @@ def judge(by_test: Sequence[Sequence[Check]], counts: Counts) -> Judgement:
         return Judgement(
             "undecided", f"No test could have rejected this graph on only {rows}; it needs more."
         )
-    if undecided := [check for check in powered if check.verdict == "undecided"]:
-        return Judgement("undecided", undecided[0].reason, undecided[0])
     marginals = zip(counts.variables, counts.marginals, strict=True)
     if constant := [name for name, marginal in marginals if marginal.max() == counts.rows]:
         verb, pronoun = ("varies", "it") if len(constant) == 1 else ("vary", "them")
@@ -48,6 +46,8 @@ def judge(by_test: Sequence[Sequence[Check]], counts: Counts) -> Judgement:
             f"{listing(constant)} never {verb} in this data, so what the graph says about "
             f"{pronoun} went untested.",
         )
+    if undecided := [check for check in powered if check.verdict == "undecided"]:
+        return Judgement("undecided", undecided[0].reason, undecided[0])
     return Judgement(
         "plausible", "No test found a conflict with the data, which does not show that it is true."
     )

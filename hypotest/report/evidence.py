@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from hypotest.core.results import Check, HypothesisResult
 
-_MOST_PER_TEST = 3
+_MOST_PER_TEST = 2
 
 
 def telling_checks(hypothesis: HypothesisResult) -> list[Check]:

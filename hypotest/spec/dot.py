@@ -77,7 +77,7 @@ class DotReader(GraphReader):
     def setting(self, key: Token) -> None:
         """Graph attributes only affect the drawing."""
 
-    def statement(self, met: dict[str, None]) -> tuple[str, Token]:
+    def statement(self, met: dict[str, None]) -> str:
         first = self.token
         for kind in self._defaults:
             if self._keyword(kind):
@@ -88,8 +88,10 @@ class DotReader(GraphReader):
                 attributes = self.attributes()
                 self._defaults[kind] = self._defaults[kind] | attributes
                 self._own_defaults[kind] |= attributes
-                return "other", self.token._replace(kind="]")
-        return super().statement(met)
+                return "other"
+        is_subgraph = first.kind == "name" and first.text.lower() == "subgraph"
+        shape = super().statement(met)
+        return "other" if is_subgraph else shape
 
     def term(self, *, opens_statement: bool = False) -> dict[str, None]:
         if self._keyword("subgraph") or self.token.kind == "{":

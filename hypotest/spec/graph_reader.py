@@ -51,7 +51,7 @@ class GraphReader(ABC):
         self.text = text
         self.sketch = Sketch()
         self._tokens = self._scan()
-        self.token = next(self._tokens)
+        self.token = self._previous = next(self._tokens)
         self._depth = 0
         self._edges_typed = 0
 
@@ -82,8 +82,8 @@ class GraphReader(ABC):
             yield Token("end", "", len(self.text.rstrip()), True)
 
     def advance(self) -> Token:
-        token, self.token = self.token, next(self._tokens)
-        return token
+        self._previous, self.token = self.token, next(self._tokens)
+        return self._previous
 
     def accept(self, *kinds: str) -> Token | None:
         return self.advance() if self.token.kind in kinds else None
@@ -111,10 +111,10 @@ class GraphReader(ABC):
                 before = None if mark.kind == ";" else before
                 continue
             first = self.token
-            shape, last = self.statement(met)
+            shape = self.statement(met)
             if before and not first.starts_line:
                 self._guard_split_name(before, (shape, first))
-            before = (shape, last)
+            before = (shape, self._previous)
         self.expect("'}'", until)
         return met
 
@@ -134,21 +134,17 @@ class GraphReader(ABC):
                 f"Write {joined} for one name, {{{pair}}} for both, or put ';' between them.",
             )
 
-    def statement(self, met: dict[str, None]) -> tuple[str, Token]:
-        """Read one statement. Return its shape, and its last token where that is a name."""
-        last = self.token
+    def statement(self, met: dict[str, None]) -> str:
+        """Read one statement, and return its shape: 'edge', 'node' or 'other'."""
         terms = [self.term(opens_statement=True)]
         arrows = []
         while arrow := self.accept("arrow"):
             arrows.append(arrow)
-            last = self.token
             terms.append(self.term())
         shape = "edge" if arrows else "node" if terms[0] else "other"
-        if self.token.kind == "[":
-            last = self.token
-        attributes = self.attributes()
+        offset, attributes = self.token.offset, self.attributes()
         if not arrows:
-            self.describe(terms[0], attributes, last.offset)
+            self.describe(terms[0], attributes, offset)
         for tails, arrow, heads in zip(terms, arrows, terms[1:], strict=False):
             self._edges_typed += len(tails) * len(heads)
             if self._edges_typed > limits.EDGES:
@@ -163,7 +159,7 @@ class GraphReader(ABC):
                     self.connect(tail, arrow, head, attributes)
         for term in terms:
             met.update(term)
-        return shape, last
+        return shape
 
     def term(self, *, opens_statement: bool = False) -> dict[str, None]:
         if self.token.kind == "{":
@@ -211,7 +207,9 @@ class GraphReader(ABC):
 
     def add_node(self, token: Token) -> None:
         self.sketch.nodes.setdefault(token.text, token.offset)
-        self._check_size(token.offset)
+        if len(self.sketch.nodes) > limits.NODES:
+            message = f"this graph is past the limit of {limits.NODES:,} nodes. Use a smaller one."
+            raise GraphSyntaxError(token.offset, message)
 
     def add_edge(self, tail: str, arrow: str, head: str, offset: int) -> None:
         match _ARROWS.get(arrow):
@@ -228,10 +226,3 @@ class GraphReader(ABC):
                     f"{quoted(arrow)} is not an edge of a DAG. Write '->' for a cause, "
                     "or '<->' for a hidden common cause."
                 )
-
-    def _check_size(self, offset: int) -> None:
-        if len(self.sketch.nodes) > limits.NODES:
-            raise GraphSyntaxError(
-                offset,
-                f"this graph is past the limit of {limits.NODES:,} nodes. Use a smaller one.",
-            )

@@ -1,8 +1,10 @@
 """The text of a hypothesis' graph, and the way back from an offset in it to a place in a file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -45,36 +47,42 @@ def from_spec(document: Document, node: Node) -> GraphText:
         message = "YAML joins these lines, so a comment would hide what follows. Write `dag: |`."
         raise InputError(document.place(item).mistake(message) for item in folded)
 
+    indexes_of = cache(partial(_source_indexes, document.text))
+
     def locate(offset: int) -> Place:
         if not lines:
             return document.place(node)
         item = min(bisect_right(starts, offset), len(lines)) - 1
-        index = _source_index(document.text, node.items[item], offset - starts[item])
-        return _place(document.file, document.text, index)
+        indexes = indexes_of(node.items[item])
+        return _place(
+            document.file, document.text, indexes[min(offset - starts[item], len(indexes) - 1)]
+        )
 
     return GraphText("\n".join(lines), locate)
 
 
 def _folds_a_comment(document: Document, node: Node) -> bool:
-    typed_lines = document.text[node.start : node.end].strip().count("\n") - (node.style == ">")
-    has_comment = "#" in node.value or "//" in node.value
-    return node.style != "|" and typed_lines > 0 and has_comment and _lost_breaks(node, typed_lines)
+    """Whether a comment runs on into text that was typed on a later line."""
+    comments = list(re.finditer(r"(?:#|//).*\S", str(node.value))) if node.style != "|" else []
+    indexes = _source_indexes(document.text, node) if comments else []
+    typed = (document.text[indexes[found.start()] : indexes[found.end() - 1]] for found in comments)
+    return any("\n" in text.replace("\\\n", "") for text in typed)
 
 
-def _lost_breaks(node: Node, typed_lines: int) -> bool:
-    return node.style != '"' or str(node.value).count("\n") < typed_lines
+def _source_indexes(source: str, node: Node) -> list[int]:
+    """Where each character of a scalar was typed.
 
-
-def _source_index(source: str, node: Node, offset: int) -> int:
-    """YAML strips quotes and indentation, so match the visible characters in order."""
-    index = node.start
+    YAML strips quotes and indentation, so the visible characters are matched in order.
+    """
+    index = found = node.start
     if node.style in ("|", ">"):
         index = max(index, source.find("\n", index, node.end))
-    found = node.start
-    for character in str(node.value)[: offset + 1]:
+    indexes = []
+    for character in f"{node.value} ":
         if not character.isspace() and (at := source.find(character, index, node.end)) >= 0:
             found, index = at, at + 1
-    return found
+        indexes.append(found)
+    return indexes
 
 
 def _place(file: str, text: str, index: int) -> Place:

@@ -1,0 +1,95 @@
+"""Power and speed beside pgmpy, on the same samples from the Asia network."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from tests.benchmarks.common import (
+    HYPOTEST,
+    generator,
+    in_parallel,
+    parser,
+    print_table,
+    side_by_side,
+)
+from tests.support import worlds
+
+ASIA = worlds.asia()
+PEER = Path(__file__).with_name("pgmpy_side.py")
+ROWS = (500, 5000)
+
+
+def write_rows(path, counts, rng):
+    values = np.array([np.array(v)[c] for v, c in zip(counts.levels, counts.codes.T, strict=True)])
+    lines = np.array([",".join(row) for row in values.T]).repeat(counts.counts)
+    path.write_text("\n".join([",".join(counts.variables), *rng.permutation(lines)]) + "\n")
+
+
+def power(edge, rows, seeds, python):
+    """The shares rejected by hypotest and by pgmpy. With no edge deleted, the graph is true."""
+    world, rng = worlds.without_edge(ASIA, edge), generator("pgmpy", edge, rows)
+    problem, ours, jobs = world.problem(), 0, []
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(seeds):
+            counts = world.sample(rows, rng)
+            ours += worlds.run(problem, counts, seed).hypotheses[0].verdict == "rejected"
+            write_rows(path := Path(folder, f"{seed}.csv"), counts, rng)
+            jobs.append([str(path), world.edges])
+        Path(folder, "jobs.json").write_text(json.dumps(jobs))
+        theirs = subprocess.check_output([python, "-I", PEER, Path(folder, "jobs.json")])
+    return ours / seeds, sum(json.loads(theirs)) / seeds
+
+
+def compare_power(seeds, python):
+    edges = [*ASIA.edges, None]
+    found = in_parallel(power, [(edge, rows, seeds, python) for edge in edges for rows in ROWS])
+    shares = np.array(list(found.values())).reshape(len(edges), -1)
+    mean = shares[:-1].mean(axis=0)
+    names = [f"{tail} -> {head}" for tail, head in ASIA.edges]
+    rows = [*zip(names, shares, strict=False), ("average", mean), ("none (true graph)", shares[-1])]
+    print_table(
+        ["Edge deleted", *(f"{who}, {n:,}" for n in ROWS for who in ("hypotest", "pgmpy"))],
+        [[name, *(f"{share:.1%}" for share in row)] for name, row in rows],
+    )
+    return bool((mean[::2] >= mean[1::2] - 0.05).all())
+
+
+def compare_speed(python):
+    table, passed = [], True
+    for rows, least in ((5000, 1), (10**6, 2)):
+        with tempfile.TemporaryDirectory() as name:
+            folder, rng = Path(name), generator("pgmpy speed", rows)
+            write_rows(folder / "asia.csv", ASIA.sample(rows, rng), rng)
+            spec = {"observed": ASIA.names, "data": {"file": "asia.csv"}}
+            spec["hypotheses"] = {"asia": {"dag": ASIA.dag}}
+            (folder / "asia.yaml").write_text(yaml.safe_dump(spec))
+            (folder / "jobs.json").write_text(json.dumps([[str(folder / "asia.csv"), ASIA.edges]]))
+            commands = {
+                "ours": [*HYPOTEST, "check", folder / "asia.yaml"],
+                "theirs": [python, "-I", PEER, folder / "jobs.json"],
+            }
+            seconds, _ = side_by_side(commands, 5)
+        ratio = seconds["theirs"] / seconds["ours"]
+        table.append([f"{rows:,}", *(f"{s:.2f} s" for s in seconds.values()), f"{ratio:.1f}×"])
+        passed &= ratio >= least
+    print_table(["Rows", "hypotest", "pgmpy", "Faster by"], table)
+    return passed
+
+
+def main():
+    options = parser(__doc__, seeds=200)
+    options.add_argument("--python", required=True, help="an interpreter that has pgmpy")
+    options.add_argument("--only", choices=["power", "speed"])
+    arguments = options.parse_args()
+    is_fast = arguments.only == "power" or compare_speed(arguments.python)
+    is_strong = arguments.only == "speed" or compare_power(arguments.seeds, arguments.python)
+    return int(not (is_fast and is_strong))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,55 @@
+import pytest
+import yaml
+
+from tests.support.specs import SPECS
+
+
+def start(work, path, *flags):
+    made = work.run("init", path, *flags)
+    assert made.code == 0, made.err
+    assert "hypotest check" in made.err
+    return made.out
+
+
+def test_it_runs_as_it_stands_on_complete_data(work):
+    spec = work.check(start(work, SPECS / "data" / "carcinoma.csv")).spec
+    assert (spec["ok"], spec["data"]["rows"], spec["observed"]) == (True, 118, list("ABCDEFG"))
+    assert spec["hypotheses"][0]["expect"] == "not-rejected"
+
+
+def test_dropping_rows_is_left_to_the_user(work):
+    text = start(work, SPECS / "data" / "house-votes-1984.csv")
+    work.check(text).assert_error("`missing: drop`")
+    assert work.check(text.replace("# missing: drop", "missing: drop")).spec["data"]["rows"] == 232
+
+
+def test_a_gap_past_the_sampled_rows_is_found(work):
+    assert "# missing: drop" in start(
+        work, work.write("t.csv", "A,B\n" + "0,1\n1,0\n" * 15_000 + "1,\n")
+    )
+
+
+def test_an_untidy_table(work):
+    rows = [
+        f"{i};{60 + i * 7 % 53},5;{['AA', 'Aa', 'aa'][i % 3]};{i % 2};site;note {i};{i % 2}"
+        for i in range(200)
+    ]
+    header = 'id;body weight;gene: "x" #1;no;place;remarks;Cause'
+    text = start(work, work.write("my data.csv", "\n".join(["Trial 4;;;;;;", "", header, *rows])))
+    levels = work.check(text).spec["data"]["levels"]
+    assert list(levels) == ["body weight", 'gene: "x" #1', "no", "Cause"]
+    assert [len(names) for names in levels.values()] == [2, 3, 2, 2]
+    assert "# id: left out" in text
+
+
+def test_a_frequency_table(work):
+    text = start(work, work.write("t.csv", "A,B,n\n0,0,30\n0,1,5\n1,0,7\n1,1,40\n"))
+    assert yaml.safe_load(text)["data"]["count"] == "n"
+    assert work.check(text).spec["data"]["rows"] == 82
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
+def test_its_messages_name_its_own_flags(work, encoding):
+    work.write("t.csv", "größe,B\n0,0\n1,1\n".encode(encoding))
+    work.run("init", "t.csv").assert_error(f"`--encoding {encoding}`")
+    assert work.check(start(work, "t.csv", "--encoding", encoding)).code == 0

@@ -1,0 +1,168 @@
+import json
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+import hypotest
+from hypotest.core.problem import TESTS
+from hypotest.data.simulate import simulate
+from hypotest.spec.load import load_file
+from tests.support import worlds
+from tests.support.specs import SPECS, inline
+
+THEOREMS = ["theorem-3.1", "theorem-4.3"]
+TRIANGLE = "A <-> B <-> C <-> A"
+
+
+def check(*arguments, **more):
+    return hypotest.check(inline(*arguments, **more))
+
+
+def copies(width, each):
+    return [[0] * width + [each], [1] * width + [each]]
+
+
+def table(world, rows):
+    return [[*cell, round(rows * world.joint[cell])] for cell in np.ndindex(world.joint.shape)]
+
+
+def test_a_graph_on_its_bound_is_plausible():
+    rows = [[a, a, b, b, 2500] for a, b in product((0, 1), repeat=2)]
+    assert check("ABCD", rows, h="A <-> B; C <-> D").verdicts == {"h": "plausible"}
+
+
+def test_a_graph_with_nothing_to_test_is_plausible_and_says_so():
+    found = check("AB", copies(2, 1), h="A -> B")["h"]
+    assert (found.verdict, found.testable) == ("plausible", False)
+    assert "cannot reject it on any data" in found.reason
+    assert {check.verdict for check in found.checks} == {"silent"}
+
+
+def test_a_chain_on_three_rows_is_undecided():
+    found = check("XMY", [[0, 0, 0, 1], [1, 1, 1, 1], [0, 1, 0, 1]], h="X -> M -> Y")["h"]
+    assert (found.verdict, found.verdict_of("independence")) == ("undecided", "undecided")
+
+
+def test_an_underpowered_test_does_not_hold_back_the_others():
+    rows = [[a, b, 5] for a, b in product((0, 1), repeat=2)]
+    found = check("AB", rows, h="A; B", tests=["finner", "independence"])["h"]
+    assert (found.verdict_of("finner"), found.verdict) == ("undecided", "plausible")
+
+
+def test_a_constant_variable_leaves_the_graph_undecided():
+    found = check("ABC", [[0, 0, 7, 500], [1, 1, 7, 500]], h="A -> B; C")["h"]
+    assert found.verdict == "undecided"
+    assert "C never varies" in found.reason
+
+
+def test_between_attained_and_proven_more_rows_do_not_help():
+    found = check("ABC", table(worlds.noisy_copies(3, 0.04), 10**6), h=TRIANGLE, tests=THEOREMS)
+    assert (found["h"].verdict, found["h"].lead.cause) == ("undecided", "between-bounds")
+
+
+def test_the_rows_said_to_settle_a_check_do_settle_it():
+    world = worlds.noisy_copies(3, 0.02)
+    lead = check("ABC", table(world, 400), h=TRIANGLE, tests=THEOREMS)["h"].lead
+    needed = lead.evidence["rows_needed"]
+    assert lead.cause == "interval-spans-bound"
+    assert f"about {needed:,} rows" in lead.reason
+    for factor, verdict in ((0.3, "undecided"), (1.3, "rejected")):
+        rows = table(world, factor * needed)
+        assert check("ABC", rows, h=TRIANGLE, tests=THEOREMS)["h"].verdict == verdict
+
+
+@pytest.mark.parametrize(("noise", "verdict"), [(0.023, True), (0.027, False)])
+def test_the_theorems_stop_at_two_and_a_half_percent_flips(noise, verdict):
+    rows = table(worlds.noisy_copies(3, noise), 10**9)
+    assert (check("ABC", rows, h=TRIANGLE, tests=THEOREMS)["h"].verdict == "rejected") == verdict
+
+
+@pytest.mark.parametrize(("width", "rows"), [(8, 200), (16, 232), (37, 500), (70, 100)])
+def test_many_coins_in_few_rows_are_not_rejected(width, rows):
+    names = [f"X{i}" for i in range(width)]
+    drawn = np.random.default_rng(width).integers(2, size=(rows, width)).tolist()
+    result = check(names, [[*row, 1] for row in drawn], h="; ".join(names))
+    assert result["h"].verdict == "undecided"
+    assert not result.details.estimates[0].reliable
+    assert json.loads(result.render("json"), parse_constant=pytest.fail)["ok"]
+
+
+@pytest.mark.parametrize("each", [10**12, 10**14])
+def test_vast_counts(each):
+    exact = [[a, a, b, each] for a, b in product((0, 1), repeat=2)]
+    result = check("ABC", exact, true="A -> B; C", false="A; B -> C")
+    assert result.verdicts == {"true": "plausible", "false": "rejected"}
+    assert result.details.shared_ancestor.at_least == 2
+
+
+def test_one_row():
+    assert check("ABC", [[0, 1, 2, 1]], h="A; B; C", t=TRIANGLE).verdicts == {
+        "h": "undecided",
+        "t": "undecided",
+    }
+
+
+def test_p_values_are_adjusted_for_the_tests_that_have_something_to_check():
+    def p(tests):
+        checks = check("ABC", copies(3, 20), h=TRIANGLE, tests=tests)["h"].checks
+        return next(c.p for c in checks if (c.test, c.c) == ("theorem-3.1", 2))
+
+    # The triangle gives covariance and finner something to check, and the other two nothing.
+    assert p(list(TESTS)) == pytest.approx(3 * p(THEOREMS))
+
+
+@pytest.mark.parametrize("setting", [{"coarsened": True}, {"cut": [0.5]}])
+def test_a_binned_variable_is_never_conditioned_on(setting):
+    rows = table(worlds.binned_middle(mediator=True), 100_000)
+    assert check("ABM", rows, h="A -> M -> B")["h"].verdict == "rejected"
+    found = check({"A": {}, "B": {}, "M": setting}, rows, h="A -> M -> B")["h"]
+    assert (found.verdict, found.testable) == ("plausible", False)
+    arms = table(worlds.broken_instrument(), 100_000)
+    assert not check({"Z": {}, "X": setting, "Y": {}}, arms, h="Z -> X -> Y <-> X")["h"].testable
+
+
+def test_one_stray_level_is_named_and_does_not_save_figure_8b():
+
+    problem = load_file(SPECS / "fig8.yaml")
+    counts = simulate(problem.source, problem.variables, 0)
+    tests = tuple(test for test in problem.settings.tests if test != "independence")
+    problem = replace(problem, settings=replace(problem.settings, tests=tests))
+    raised = 0
+    for column in range(5):
+        rows = np.repeat(counts.codes, counts.counts, axis=0)
+        rows[0, column] = 2
+        result = worlds.run(problem, worlds.table_of(counts.variables, rows))
+        assert result.hypotheses[1].verdict == "rejected"
+        is_raised = [h.bounds[0].proven for h in result.hypotheses] != [2, 1]
+        assert is_raised <= (f"{counts.variables[column]} = '2' (1 row)" in "".join(result.notes))
+        raised += is_raised
+    assert raised
+
+
+def test_the_shared_ancestor_ignores_the_specs_c():
+    result = check("ABCD", copies(4, 500), h="A; B; C; D", c=1)
+    assert result.details.shared_ancestor.at_least == 4
+
+
+def test_graphs_that_imply_the_same_checks_are_named():
+    result = check(
+        "XMY", copies(3, 50), chain="X -> M -> Y", fork="X <- M -> Y", collider="X -> M <- Y"
+    )
+    assert result.details.indistinguishable == (("chain", "fork"),)
+
+
+def test_reversing_a_covered_edge_never_changes_the_checks():
+    rng, tried = np.random.default_rng(0), 0
+    for _ in range(60):
+        world = worlds.random_world(rng, 7, 7, 2)
+        parents = {n: {tail for tail, head in world.edges if head == n} for n in world.names}
+        for tail, head in [(t, h) for t, h in world.edges if parents[h] == parents[t] | {t}][:1]:
+            twin = replace(
+                world, edges=[*worlds.without_edge(world, (tail, head)).edges, (head, tail)]
+            )
+            result = check(world.names, copies(7, 1), one=world.dag, two=twin.dag)
+            assert result.details.indistinguishable == (("one", "two"),)
+            tried += 1
+    assert tried > 30

@@ -1,0 +1,58 @@
+import re
+
+import pytest
+from rich.cells import cell_len
+
+from tests.support.crowded import crowded_spec
+from tests.support.specs import SPECS
+
+
+@pytest.mark.parametrize("flags", [[], ["--verbose"]])
+def test_piped_output_is_plain_and_fits_80_columns(work, flags):
+    out = (
+        work.run("check", SPECS, *flags).out
+        + work.run("bounds", SPECS / "carcinoma.yaml", *flags).out
+    )
+    assert "\x1b" not in out
+    assert max(map(cell_len, out.splitlines())) <= 80
+
+
+def test_verdicts_come_first_and_the_interval_is_drawn_between_the_bounds(work):
+    out = work.run("check", SPECS / "fig8.yaml").out
+    assert (
+        out.index("PLAUSIBLE a")
+        < out.index("REJECTED b")
+        < out.index("Thm 3.1")
+        < out.index("I_1 =")
+    )
+    assert "simulated" in out.splitlines()[1]
+    data, a, b = out[out.index("I_1 =") :].splitlines()[1:4]
+    assert b.index("┫") < data.index("●") < a.index("┫")
+
+
+@pytest.mark.parametrize(("no_color", "has_colour"), [("", True), ("1", False)])
+def test_no_color(work, monkeypatch, no_color, has_colour):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", no_color)
+    out = work.run("check", SPECS / "fig8.yaml").out
+    assert bool(re.search(r"\x1b\[[\d;]*3\dm", out)) == has_colour
+
+
+def test_twenty_hypotheses_on_twenty_variables_stay_short(work):
+    lines = work.run("check", work.write("s.yaml", crowded_spec(20, 20, "v"))).out.splitlines()
+    assert len(lines) <= 100
+    assert max(map(cell_len, lines)) <= 80
+    assert "search stopped short" in " ".join(" ".join(lines).split())
+
+
+def test_the_ancestor_section_never_changes_a_verdict(work):
+    text = (SPECS / "fig8.yaml").read_text()
+    assert (
+        work.check(text + "ancestors: true").spec["hypotheses"]
+        == work.check(text).spec["hypotheses"]
+    )
+    prose = work.run("check", work.write("s.yaml", text + "ancestors: true")).prose
+    assert "assumes that no two of these variables have a hidden common cause" in prose
+    assert "the prior alone gives" in prose
+    assert "a: not compared, as" in prose
