@@ -20,6 +20,15 @@ class Database:
     connection: duckdb.DuckDBPyConnection
     scratch: Path
 
+    @contextmanager
+    def in_memory_only(self) -> Iterator[None]:
+        """Make a query that would spill to disk raise OutOfMemoryException instead."""
+        self.connection.execute("SET max_temp_directory_size='0B'")
+        try:
+            yield
+        finally:
+            self.connection.execute("RESET max_temp_directory_size")
+
     def run(self, query: str, report: Callable[[float], None]) -> None:
         """Run in a thread, so that this one can show progress and take Ctrl-C."""
         with ThreadPoolExecutor(1) as pool:
@@ -41,7 +50,11 @@ def open_database(columns: int) -> Iterator[Database]:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "threads": threads,
-            "memory_limit": f"{threads * (128 + 4 * columns)}MB",
+            # Each thread reserves address space, and local files need no readers of their own.
+            "async_threads": 0,
+            "enable_external_file_cache": False,
+            "preserve_insertion_order": False,
+            "memory_limit": f"{threads * (96 + 4 * columns)}MB",
             "temp_directory": scratch,
         }
         with duckdb.connect(config=config) as connection:

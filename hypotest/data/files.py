@@ -14,7 +14,14 @@ from hypotest.data.database import Database, open_database
 from hypotest.data.frequencies import count_column
 from hypotest.data.grouping import MOST_SPELLINGS, Grouping
 from hypotest.data.header import Row, match_columns
-from hypotest.data.levels import Cell, binning_mend, clean, looks_continuous, seen_levels
+from hypotest.data.levels import (
+    Cell,
+    binning_mend,
+    clean,
+    looks_continuous,
+    seen_levels,
+    too_many_levels,
+)
 from hypotest.data.parquet_table import ParquetTable
 from hypotest.data.paths import expand
 from hypotest.data.table import Table
@@ -67,9 +74,12 @@ def read_files(source: FileSource, variables: Sequence[Variable], progress: Prog
         _refuse_repeated_header(parts, variables, cells)
         if bad := [(len(variables), text) for text in grouping.bad_counts()]:
             raise InputError(_bad_counts(bad, locate(bad), source.place))
-        if any(len(distinct) > MOST_SPELLINGS for distinct in cells):
+        if wide := [
+            (v, c) for v, c in zip(variables, cells, strict=True) if len(c) > MOST_SPELLINGS
+        ]:
+            # Their cells are cut short, so there can be no tally. Name a faulty cell if any is.
             resolve_all(variables, cells, locate, source.place)
-            raise source.place.error("a column has thousands of spellings. Make them uniform.")
+            raise InputError(too_many_levels(v, map(str, c)) for v, c in wide)
         tally = grouping.tally(cells)
         tabulated = tabulate(tally, variables, locate, source.place, source.drop_missing)
     _refuse_measurements(tabulated, variables)

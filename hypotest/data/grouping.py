@@ -10,10 +10,11 @@ import duckdb
 import numpy as np
 
 from hypotest.core import limits
+from hypotest.core.errors import InputError
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.text import quoted
 from hypotest.data.database import Database
-from hypotest.data.levels import Binned, Cell
+from hypotest.data.levels import Binned, Cell, too_many_levels
 from hypotest.data.table import Table
 from hypotest.data.tally import Tally
 
@@ -88,7 +89,22 @@ class Grouping:
             bad = "bad_count"
         inner = f"SELECT {', '.join(keys)}, {weight} AS n FROM {relation} GROUP BY ALL"
         outer = f"SELECT {', '.join(texts)}, {bad} AS bad_count, n FROM ({inner})"
-        self._database.run(f"CREATE OR REPLACE TABLE part AS {outer}", report)
+        query = f"CREATE OR REPLACE TABLE part AS {outer}"
+        try:
+            with self._database.in_memory_only():
+                self._database.run(query, report)
+        except duckdb.OutOfMemoryException:
+            # Grouping on disk is slow, and the usual reason for it is a column of IDs.
+            self._refuse_wide_columns(f"(SELECT {', '.join(keys)} FROM {relation})", report)
+            self._database.run(query, report)
+
+    def _refuse_wide_columns(self, relation: str, report: Callable[[float], None]) -> None:
+        estimates = ", ".join(f"approx_count_distinct({name})" for name in self._names)
+        self._database.run(f"SELECT {estimates} FROM {relation}", report)
+        spellings = self._database.connection.fetchall()[0]
+        wide = [v for v, n in zip(self._variables, spellings, strict=True) if n > MOST_SPELLINGS]
+        if wide:
+            raise InputError(too_many_levels(variable, ()) for variable in wide)
 
     def _has_blank_group(self) -> bool:
         blank = f"trim(concat({', '.join(self._names)}), '!' || {_SPACE}) = ''"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from hypotest.core import limits
+from hypotest.core.errors import InputError, Mistake
 from hypotest.core.problem import Variable
 from hypotest.core.text import listing, quoted, shorten, yaml_name
 
@@ -81,11 +82,15 @@ def resolve(variable: Variable, cells: Sequence[Cell]) -> Levels:
 def seen_levels(variable: Variable, texts: Iterable[str]) -> tuple[str, ...]:
     names = {canonical(text) for text in texts if not is_missing(text)}
     if len(names) > limits.LEVELS:
-        raise variable.place.error(
-            f"{quoted(variable.name)} has more values than the limit of {limits.LEVELS} levels. "
-            + binning_mend(variable, names)
-        )
+        raise InputError([too_many_levels(variable, names)])
     return tuple(sorted(names, key=_natural_order))
+
+
+def too_many_levels(variable: Variable, names: Iterable[str]) -> Mistake:
+    return variable.place.mistake(
+        f"{quoted(variable.name)} has more values than the limit of {limits.LEVELS} levels. "
+        + binning_mend(variable, names)
+    )
 
 
 def binning_mend(variable: Variable, names: Iterable[str]) -> str:

@@ -31,7 +31,8 @@ def evaluate(
         structure = structure_of(hypothesis.graph, problem, counts.variables, counts.sizes)
         plan = Plan(structure)
         by_test = plan.run(sample)
-        judgement = judge(by_test, counts)
+        needs_binned = not plan.testable and _testable_unbinned(structure)
+        judgement = judge(by_test, counts, needs_binned=needs_binned)
         structures.append(structure)
         claims.append((hypothesis.name, plan.claims))
         results.append(
@@ -83,6 +84,10 @@ def bounds_only(problem: Problem) -> SpecResult:
         indistinguishable=indistinguishable(claims),
         separations=separations(results),
     )
+
+
+def _testable_unbinned(structure: Structure) -> bool:
+    return bool(structure.binned) and Plan(replace(structure, binned=0)).testable
 
 
 def _heading(problem: Problem) -> SpecResult:

@@ -8,10 +8,11 @@ from hypotest.core.problem import TESTS, Expectation
 from hypotest.core.results import Check, Verdict
 from hypotest.core.text import counted, listing
 
-UNTESTABLE = (
+_UNTESTABLE = (
     "This graph is untestable here: these tests cannot reject it on any data with these levels, "
     "at these values of c."
 )
+_BINNED = " What it implies needs a binned variable held fixed, and a bin cannot stand in for it."
 # Evidence past this point is equally overwhelming, so the plainest kind leads.
 _OVERWHELMING = 1e-12
 _PLAINEST_FIRST = ("independence", "instrument", "covariance", "finner", *reversed(TESTS[:2]))
@@ -24,13 +25,15 @@ class Judgement:
     lead: Check | None = None
 
 
-def judge(by_test: Sequence[Sequence[Check]], counts: Counts) -> Judgement:
+def judge(
+    by_test: Sequence[Sequence[Check]], counts: Counts, *, needs_binned: bool = False
+) -> Judgement:
     checks = [check for group in by_test for check in group if check.verdict != "silent"]
     if rejections := [check for check in checks if check.verdict == "rejected"]:
         lead = min(rejections, key=_weakness)
         return Judgement("rejected", lead.reason, lead)
     if not checks:
-        return Judgement("plausible", UNTESTABLE)
+        return Judgement("plausible", _UNTESTABLE + _BINNED * needs_binned)
     # A test that could not have rejected does not hold back what the others found.
     powered = [c for group in by_test if any(c.could_reject for c in group) for c in group]
     if not powered:

@@ -216,7 +216,7 @@ def outcome(run: Run) -> str:
     elif expected:
         parts.append(f"{expected} of {counted(expected, 'expectation')} met.")
     elif not failed:
-        parts.append("Nothing was expected; add `expect:` to a hypothesis to make it a test.")
+        parts.append("Nothing was expected (no `expect:`).")
     return " ".join(parts)
 
 

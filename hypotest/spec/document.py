@@ -17,6 +17,7 @@ from hypotest.core.text import quoted
 from hypotest.spec.files import TOO_LARGE
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TOO_DEEP = f"nesting is past the limit of {limits.NESTING} levels. Flatten it."
 
 
 @dataclass(slots=True, eq=False)
@@ -177,9 +178,7 @@ class Document:
 
     def _check_depth(self, node: Node, depth: int) -> None:
         if depth > limits.NESTING:
-            raise self.place(node).error(
-                f"nesting is past the limit of {limits.NESTING} levels. Flatten it."
-            )
+            raise self.place(node).error(_TOO_DEEP)
 
     def _explain(self, error: yaml.YAMLError) -> Mistake:
         mark = getattr(error, "problem_mark", None)
@@ -190,6 +189,8 @@ class Document:
                 "and save the file as UTF-8."
             )
         place = Place(self.file, mark.line + 1, mark.column + 1)
+        if "nesting depth" in (problem := getattr(error, "problem", None) or ""):
+            return place.mistake(_TOO_DEEP)
         line = "".join(self.text.split("\n")[mark.line : mark.line + 1])
         if "\t" in line[: len(line) - len(line.lstrip())]:
             return place.mistake("this line is indented with a tab. Indent with spaces.")
@@ -198,7 +199,7 @@ class Document:
             if "->" in line or "<-" in line
             else "Check the indentation, brackets and quotes on this line and the one above."
         )
-        return place.mistake(f"this is not valid YAML: {getattr(error, 'problem', '')}. {mend}")
+        return place.mistake(f"this is not valid YAML: {problem}. {mend}")
 
 
 _BOUNDARIES = (yaml.DocumentStartEvent, yaml.DocumentEndEvent, yaml.StreamEndEvent)

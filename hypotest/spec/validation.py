@@ -59,7 +59,8 @@ def _observed_as_mapping(document: Document) -> None:
     if node is None or not isinstance(node.value, list):
         return
     pairs = []
-    for item in node.value:
+    # One past the limit is enough to be refused.
+    for item in node.value[: limits.OBSERVED + 1]:
         blank = Node("", item.line, item.column, item.start, item.start)
         named = [(key, item.entries[name]) for name, key in (item.keys or {}).items()]
         pairs += named or [(item, blank)]

@@ -56,7 +56,7 @@ def network_37(folder):
 
 def long_table(folder, rows, levels):
     path = folder / f"{rows}-{levels}.csv"
-    columns = ", ".join(f"hash(hash(i), {j}) % {levels} AS {c}" for j, c in enumerate(COLUMNS))
+    columns = ", ".join(f"hash(10 * i + {j}) % {levels} AS {c}" for j, c in enumerate(COLUMNS))
     duckdb.sql(f"COPY (SELECT {columns} FROM range({rows}) t(i)) TO '{path}'")
     dag = " -> ".join(COLUMNS[:5]) + "\n" + " -> ".join(COLUMNS[5:])
     spec = write_spec(path.with_suffix(".yaml"), COLUMNS, dag, data={"file": path.name})

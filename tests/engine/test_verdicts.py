@@ -119,6 +119,7 @@ def test_a_binned_variable_is_never_conditioned_on(setting):
     assert check("ABM", rows, h="A -> M -> B")["h"].verdict == "rejected"
     found = check({"A": {}, "B": {}, "M": setting}, rows, h="A -> M -> B")["h"]
     assert (found.verdict, found.testable) == ("plausible", False)
+    assert "needs a binned variable held fixed" in found.reason
     arms = table(worlds.broken_instrument(), 100_000)
     assert not check({"Z": {}, "X": setting, "Y": {}}, arms, h="Z -> X -> Y <-> X")["h"].testable
 

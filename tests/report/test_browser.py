@@ -15,7 +15,8 @@ LAYOUT_FAULTS = """() => {
   const faults = [], box = e => e.getBoundingClientRect();
   const inside = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1
     && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
-  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const meet = (a, b) => a.left < b.right && b.left < a.right
+    && a.top < b.bottom && b.top < a.bottom;
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   for (const graph of document.querySelectorAll("svg.graph")) {
     const nodes = [...graph.querySelectorAll(".node rect")].map(box);
@@ -24,7 +25,8 @@ LAYOUT_FAULTS = """() => {
       if (nodes.slice(0, i).some(b => meet(a, b))) faults.push("nodes overlap");
     });
     for (const label of graph.querySelectorAll("text"))
-      if (!inside(box(label), box(label.parentNode.querySelector("rect")))) faults.push(label.textContent);
+      if (!inside(box(label), box(label.parentNode.querySelector("rect"))))
+        faults.push(label.textContent);
   }
   for (const cell of document.querySelectorAll("td, th"))
     if (cell.scrollWidth > cell.clientWidth + 1) faults.push("cell " + cell.textContent);

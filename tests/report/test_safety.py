@@ -91,7 +91,8 @@ def test_hostile_text_in_an_error_stays_text(work):
     "data",
     [
         "data: {counts: [[0, 0, 73519], [1, 1, 4]], missing: drop}",
-        "data:\n  counts:\n  - [0, 0, 73519]  # é\n  - [1, 1, 4]\n  # - [1, 0, 73519]\n  missing: drop",
+        "data:\n  counts:\n  - [0, 0, 73519]  # é\n  - [1, 1, 4]\n  # - [1, 0, 73519]\n"
+        "  missing: drop",
         "data:\n  counts:\n    - - 0\n      - 0\n      - 73519",
         "data:\n  <<: {counts: [[0, 0, 73519]]}\n  counts: &rows [[1, 1, 73519]]",
         "data:\n  file: FOLDER/t.csv  # was FOLDER/old.csv",

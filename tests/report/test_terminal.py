@@ -55,4 +55,4 @@ def test_the_ancestor_section_never_changes_a_verdict(work):
     prose = work.run("check", work.write("s.yaml", text + "ancestors: true")).prose
     assert "assumes that no two of these variables have a hidden common cause" in prose
     assert "the prior alone gives" in prose
-    assert "a: not compared, as" in prose
+    assert "a and b: not compared, as" in prose
