@@ -6,12 +6,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from hypotest.core.counts import Counts
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import Progress
 from hypotest.core.text import quoted, yaml_name
 from hypotest.data.database import Database, open_database
-from hypotest.data.frequencies import count_column
+from hypotest.data.frequencies import count_column, total_level
 from hypotest.data.grouping import MOST_SPELLINGS, Grouping
 from hypotest.data.header import Row, match_columns
 from hypotest.data.levels import (
@@ -82,7 +83,8 @@ def read_files(source: FileSource, variables: Sequence[Variable], progress: Prog
             raise InputError(too_many_levels(v, map(str, c)) for v, c in wide)
         tally = grouping.tally(cells)
         tabulated = tabulate(tally, variables, locate, source.place, source.drop_missing)
-    _refuse_measurements(tabulated, variables)
+    if doubts := list(_doubtful_levels(tabulated.counts, variables, len(wanted) > len(variables))):
+        raise InputError(doubts)
     return tabulated
 
 
@@ -154,17 +156,20 @@ def _bad_counts(spots: list[Spot], places: dict[Spot, Place], default: Place) ->
         )
 
 
-def _refuse_measurements(tabulated: Tabulated, variables: Sequence[Variable]) -> None:
-    counts = tabulated.counts
-    levels = dict(zip(counts.variables, counts.levels, strict=True))
-    mistakes = [
-        variable.place.mistake(
-            f"{quoted(variable.name)} has {len(levels[variable.name])} different values in "
-            f"{counts.rows:,} rows. {binning_mend(variable, levels[variable.name])} "
-            "If these are true categories, list them in `levels`."
-        )
-        for variable in variables
-        if variable.declared_levels is None and looks_continuous(levels[variable.name], counts.rows)
-    ]
-    if mistakes:
-        raise InputError(mistakes)
+def _doubtful_levels(
+    counts: Counts, variables: Sequence[Variable], is_grouped: bool
+) -> Iterator[Mistake]:
+    """Values that are unlikely to be categories, unless the spec says that they are."""
+    seen = dict(zip(counts.variables, counts.levels, strict=True))
+    for variable in (v for v in variables if v.declared_levels is None):
+        name, levels = quoted(variable.name), seen[variable.name]
+        if looks_continuous(levels, counts.rows):
+            yield variable.place.mistake(
+                f"{name} has {len(levels)} different values in {counts.rows:,} rows. "
+                f"{binning_mend(variable, levels)} If they are categories, list them in `levels`."
+            )
+        elif is_grouped and (total := total_level(levels)):
+            yield variable.place.mistake(
+                f"{quoted(total)} in {name} looks like a total of other rows. Remove the totals "
+                "from the file or, if it is a real value, declare `levels`."
+            )

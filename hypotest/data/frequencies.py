@@ -7,6 +7,7 @@ from hypotest.data.header import Row
 from hypotest.data.levels import canonical, clean
 
 _COUNT_NAME = re.compile(r"n|cnt|counts?|freq|frequency|count\(.*\)|count_star\(\)|len", re.I)
+_TOTAL_NAME = re.compile(r"(grand |sub)?total|sum|all|\(all\)", re.I)
 
 
 def count_column(names: Sequence[str], rows: Sequence[Row], taken: Collection[int]) -> int | None:
@@ -26,3 +27,8 @@ def count_column(names: Sequence[str], rows: Sequence[Row], taken: Collection[in
 
 def _repeats(column: Sequence[str]) -> bool:
     return len(set(column)) < len(column)
+
+
+def total_level(levels: Sequence[str]) -> str | None:
+    """The label that a pivot table gives its margins, whose rows would be counted twice."""
+    return next((level for level in levels if _TOTAL_NAME.fullmatch(level)), None)

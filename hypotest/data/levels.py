@@ -13,7 +13,7 @@ from hypotest.core.text import listing, quoted, shorten, yaml_name
 MISSING = -1
 # `Na` is sodium, and `None` is a common answer, so neither is here.
 _MISSING_EXACTLY = {"", "NA", "na", "?", ".", "\\N"}
-_MISSING_IN_ANY_CASE = {"n/a", "nan", "null", "#n/a", "<na>"}
+_MISSING_IN_ANY_CASE = {"n/a", "nan", "null", "<na>", "#n/a", "#null!", "#div/0!", "#value!"}
 _WORDS_IN_ANY_CASE = {"yes", "no", "true", "false"}
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.I | re.A)
 
@@ -38,7 +38,7 @@ Cell = str | Binned
 
 
 def clean(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).strip().removeprefix("\ufeff")
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").removeprefix("\ufeff").strip()
     # A quoted cell keeps its quotes when spaces come before it.
     return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == '"' else text
 

@@ -194,6 +194,8 @@ class Document:
         line = "".join(self.text.split("\n")[mark.line : mark.line + 1])
         if "\t" in line[: len(line) - len(line.lstrip())]:
             return place.mistake("this line is indented with a tab. Indent with spaces.")
+        if "\xa0" in "".join(self.text.split("\n")[max(0, mark.line - 1) : mark.line + 1]):
+            return place.mistake("this line or the one above has a no-break space. Retype it.")
         mend = (
             "Write a graph under `dag: |`, on indented lines of its own."
             if "->" in line or "<-" in line

@@ -115,6 +115,7 @@ def test_names_with_glob_and_sql_marks_are_just_names():
         (["Yes", "yes", "NO"], {"yes": 2, "no": 1}),
         (["TRUE", "true", "False"], {"true": 2, "false": 1}),
         (["-1", "0", "1", "2", "3"], dict.fromkeys(["-1", "0", "1", "2", "3"], 1)),
+        (["a b", "a\xa0b"], {"a b": 2}),
         (["None", "Na", "010"], {"None": 1, "Na": 1, "010": 1}),
     ],
 )
@@ -230,6 +231,13 @@ def test_a_frequency_table_is_not_read_as_rows_by_mistake():
     assert "`count: Freq`" in fault(text)
     assert sum(read(text, count="none").values()) == 2
     assert sum(read(text + "3,y,1,o,4\n").values()) == 3
+
+
+def test_the_margins_of_a_pivot_table_are_not_counted_as_rows():
+    text = "A,B,C,n\nx,1,o,2\ny,1,o,3\nTotal,1,o,5\n"
+    assert "'Total' in 'A' looks like a total" in fault(text, count="n")
+    observed = {"A": {"levels": ["x", "y", "Total"]}, "B": {}, "C": {}}
+    assert sum(read(text, observed=observed, count="n").values()) == 10
 
 
 def test_paths():

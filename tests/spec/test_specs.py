@@ -59,6 +59,7 @@ def test_a_byte_order_mark_and_crlf(work):
         (BASE + "alpah: 0.1", "4:1", "Did you mean `alpha`?"),
         (BASE + "missing: drop", "4:1", "under `data`"),
         (BASE + "data:\n\tfile: x.csv", "5:1", "tab"),
+        (BASE + "alpha:\xa00.1\nseed: 1", "5:1", "no-break space"),
         (BASE + "alpha: 5%", "4:8", "needs a number"),
         (BASE + "alpha: 5", "4:8", "under 1"),
         (BASE + "c: [1, 0]", "4:8", "over 0"),
