@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 from hypotest.bounds.graph_bounds import GraphBounds, ceiling
+from hypotest.bounds.packing import Packings
 from hypotest.constraints.separation import Projection
 from hypotest.core.counts import Counts
 from hypotest.core.graph import Dag
@@ -108,10 +109,22 @@ class Constraint(ABC):
     def silence(self) -> list[Check]:
         return [Check(self.test, "silent", "The graph implies nothing that this test checks.")]
 
-    def underpowered(self, sample: Sample) -> list[Check]:
+    def underpowered(self, sample: Sample, spread: str = "") -> list[Check]:
         rows = counted(sample.counts.rows, "row")
-        reason = f"No data of {rows} could fail this test; it needs more."
+        reason = f"This test could not have rejected on {rows}{spread}; it needs more."
         return [Check(self.test, "undecided", reason, cause="too-few-rows")]
+
+
+class PackingConstraint(Constraint):
+    """A test whose inequality holds for every packing. It is empty if one cause reaches all."""
+
+    def __init__(self, packings: Packings) -> None:
+        self._packings = packings
+        self.claims = packings.widest < packings.width and packings.identity
+
+    @classmethod
+    def of(cls, structure: Structure) -> Self:
+        return cls(structure.graph_bounds.cover)
 
 
 def wider_cause_advice(names: Sequence[str], reach: int) -> str:

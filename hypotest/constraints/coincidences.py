@@ -1,7 +1,7 @@
 """Search subsets of the variables for the outcomes most likely to break Finner's inequality."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice
 
@@ -13,7 +13,7 @@ from hypotest.core.counts import Counts, Floats
 _WORK = 10_000_000
 _MOST_SUBSETS, _FEWEST_SUBSETS = 1500, 120
 _LARGEST_GROWN = 6
-# Roughly the width of the exact limits, in standard errors. It only ranks candidates.
+# Roughly the width of the marginal limits, in standard errors. It only ranks candidates.
 _CAUTION = 3.5
 
 
@@ -35,14 +35,17 @@ class Search:
     complete: bool
 
 
-def search(counts: Counts, packings: Packings) -> Search:
-    """Try every subset if that is affordable; else grow the most promising, and add the whole."""
+def search(counts: Counts, packings: Packings, log_error: Callable[[int], float]) -> Search:
+    """Try every subset if that is affordable; else grow the most promising, and add the whole.
+
+    `log_error` is the log of the level that an outcome of a subset of that size is held to.
+    """
     width = packings.width
     budget = min(_MOST_SUBSETS, max(_FEWEST_SUBSETS, _WORK // len(counts.counts)))
-    surprisals = [-np.log(_rough_limit(m, counts.rows, _CAUTION)) for m in counts.marginals]
+    surprisals = [-np.log(_shifted(m, counts.rows, _CAUTION)) for m in counts.marginals]
 
     def best_of(subsets: Iterator[tuple[int, ...]]) -> list[Coincidence]:
-        found = [_best_outcome(counts, subset, packings, surprisals) for subset in subsets]
+        found = [_best_outcome(counts, s, packings, surprisals, log_error(len(s))) for s in subsets]
         return sorted(found, key=lambda coincidence: -coincidence.promise)
 
     if 2**width - width - 1 <= budget:
@@ -70,7 +73,11 @@ def _grown(layer: list[Coincidence], width: int) -> Iterator[tuple[int, ...]]:
 
 
 def _best_outcome(
-    counts: Counts, subset: tuple[int, ...], packings: Packings, surprisals: list[Floats]
+    counts: Counts,
+    subset: tuple[int, ...],
+    packings: Packings,
+    surprisals: list[Floats],
+    log_error: float,
 ) -> Coincidence:
     group, example = counts.group(subset)
     together = np.bincount(group, counts.counts).astype(np.float64)
@@ -79,12 +86,15 @@ def _best_outcome(
         weight * surprisals[variable][column]
         for weight, variable, column in zip(packings.even(subset), subset, codes.T, strict=True)
     )
-    promise = allowed / -np.log(_rough_limit(together, counts.rows, -_CAUTION))
+    # Roughly the lower limit: a normal one for common outcomes, Chernoff's for rare ones.
+    common = np.log(_shifted(together, counts.rows, -math.sqrt(-2 * log_error)))
+    rare = np.log(together / counts.rows) + log_error / together - 1
+    promise = allowed / -np.maximum(common, rare)
     best = int(promise.argmax())
     return Coincidence(subset, tuple(codes[best].tolist()), int(together[best]), promise[best])
 
 
-def _rough_limit(hits: Floats, rows: int, errors: float) -> Floats:
+def _shifted(hits: Floats, rows: int, errors: float) -> Floats:
+    """A share moved by some standard errors, on the scale where those are constant."""
     angle = np.arcsin(np.sqrt(hits / rows)) + errors / (2 * math.sqrt(rows))
-    shifted = np.sin(np.clip(angle, 0, math.pi / 2)) ** 2
-    return np.asarray(np.clip(shifted, np.maximum(hits, 1) / rows / 1000, 1 - 1e-16))
+    return np.asarray(np.clip(np.sin(np.clip(angle, 0, math.pi / 2)) ** 2, 1e-300, 1 - 1e-16))

@@ -7,19 +7,19 @@ The winnings are an e-value, and so is their mean over splits.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from hypotest.bounds.packing import Cover, Packings
-from hypotest.constraints.base import Budget, Constraint, Sample, Structure, wider_cause_advice
-from hypotest.constraints.scores import Fit, Splits
+from hypotest.bounds.packing import Cover
+from hypotest.constraints.base import Budget, PackingConstraint, Sample, wider_cause_advice
+from hypotest.constraints.scores import TRAINING_SHARE, Fit, Splits
 from hypotest.core.counts import Floats
 from hypotest.core.results import SMALLEST_P, Check
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.stats.betting import Bet
 
 _MOST_AT_RISK = 0.75
+_ROWS_TO_FIT = 8
 _NEGLIGIBLE_NATS = 5.0
 _OVERWHELMING_NATS = 10 - math.log(SMALLEST_P)
 _ROUNDING = 1 + 1e-9
@@ -33,17 +33,8 @@ class _Play:
     guess: float
 
 
-class Covariance(Constraint):
+class Covariance(PackingConstraint):
     test = "covariance"
-
-    def __init__(self, packings: Packings) -> None:
-        self._packings = packings
-        # With one cause of all, the inequality is Cauchy and Schwarz's and always holds.
-        self.claims = packings.widest < packings.width and packings.identity
-
-    @classmethod
-    def of(cls, structure: Structure) -> Self:
-        return cls(structure.graph_bounds.cover)
 
     def check(self, sample: Sample, budget: Budget) -> list[Check]:
         splits = sample.remember("splits", lambda: Splits(sample.counts, sample.settings.seed))
@@ -73,28 +64,38 @@ class Covariance(Constraint):
 
     def _could_reject(self, rows: int, budget: Budget) -> bool:
         """As if every variable were a copy of one fair coin."""
-        growth = math.log1p(_MOST_AT_RISK * (self._packings.heaviest.sum() - 1))
-        return 0.5 * rows * growth >= -math.log(budget.level)
+        excess = float(self._packings.heaviest.sum())
+        at_mean = math.log1p(_MOST_AT_RISK * (excess - 1))
+        at_one_value = math.log((1 - _MOST_AT_RISK) * (1 + _MOST_AT_RISK * (4 * excess - 1))) / 2
+        played = (1 - TRAINING_SHARE) * (rows - _ROWS_TO_FIT)
+        return played * min(at_mean, at_one_value) >= -math.log(budget.level)
 
     def _rejection(
         self, play: _Play, p: float, sample: Sample, splits: Splits, covered: str
     ) -> Check:
         counts = sample.counts
         scores = np.split(play.scores, splits.starts[1:])
-        variance = _variance(
-            splits.indicators.by_row(play.scores), counts.counts.astype(np.float64)
-        )
-        allowed = np.array(list(map(_variance, scores, counts.marginals))) / play.weights
-        leading = np.flatnonzero(allowed >= 0.1 * allowed.max()).tolist()
-        while self._packings.reach_within(leading) == len(leading):
-            leading = sorted(np.argsort(-allowed, kind="stable")[: len(leading) + 1].tolist())
-        names = sample.names(leading)
-        ratio, _ = decimals_apart(variance / allowed.sum(), 1.0)
+        allowances = np.array(list(map(_variance, scores, counts.marginals))) / play.weights
+
+        def sides(subset: list[int]) -> tuple[float, float]:
+            kept = np.where(np.isin(splits.owner, subset), play.scores, 0.0)
+            total = splits.indicators.by_row(kept)
+            return _variance(total, counts.counts.astype(float)), float(allowances[subset].sum())
+
+        # Name the fewest leading variables that show half of the violation by themselves.
+        ranked = np.argsort(-allowances, kind="stable").tolist()
+        enough = (1 + float(np.divide(*sides(ranked)))) / 2
+        size = max(2, int((allowances >= 0.1 * allowances.max()).sum()))
+        while size < len(ranked) and np.divide(*sides(ranked[:size])) < max(1.0, enough):
+            size += 1 + size // 8
+        leading = sorted(ranked[:size])
+        names, (variance, allowed) = sample.names(leading), sides(leading)
         return Check(
             self.test,
             "rejected",
             f"{listing(names)} move together more than this graph can produce: their combined "
-            f"score varies {ratio} times as much as it allows ({p_value(p)}).",
+            f"score varies {decimals_apart(variance / allowed, 1.0)[0]} times as much as it allows "
+            f"({p_value(p)}).",
             p=p,
             variables=names,
             advice=wider_cause_advice(names, self._packings.reach_within(leading)),
@@ -102,13 +103,13 @@ class Covariance(Constraint):
             could_reject=True,
             evidence={
                 "variance": variance,
-                "allowed": float(allowed.sum()),
-                "weights": dict(zip(counts.variables, play.weights.tolist(), strict=True)),
+                "allowed": allowed,
+                "weights": {counts.variables[i]: float(play.weights[i]) for i in leading},
                 "scores": {
-                    name: dict(zip(levels, values.tolist(), strict=False))
-                    for name, levels, values in zip(
-                        counts.variables, counts.levels, scores, strict=True
+                    counts.variables[i]: dict(
+                        zip(counts.levels[i], scores[i].tolist(), strict=False)
                     )
+                    for i in leading
                 },
             },
         )

@@ -6,12 +6,10 @@ every possible outcome of every subset, seen or not. After that, any search is f
 
 import math
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from hypotest.bounds.packing import Packings
-from hypotest.constraints.base import Budget, Constraint, Sample, Structure, wider_cause_advice
+from hypotest.constraints.base import Budget, PackingConstraint, Sample, wider_cause_advice
 from hypotest.constraints.coincidences import Coincidence, search
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.results import Check
@@ -32,9 +30,12 @@ class _Limits:
             shifted = zip([*self._outcomes, 0], [0, *self._outcomes], strict=True)
             self._outcomes = [without + size * within for without, within in shifted]
 
+    def log_parts(self, size: int) -> float:
+        """The log of the number that the level is divided by for one outcome of this size."""
+        return math.log(2 * (len(self._outcomes) - 2) * self._outcomes[size])
+
     def joint(self, count: int, size: int, log_level: float) -> float:
-        parts = 2 * (len(self._outcomes) - 2) * self._outcomes[size]
-        return float(lower_limit(count, self._rows, log_level - math.log(parts)))
+        return float(lower_limit(count, self._rows, log_level - self.log_parts(size)))
 
     def marginals(self, counts: Floats, log_level: float) -> Floats:
         return upper_limit(counts, self._rows, log_level - math.log(2 * self._levels))
@@ -52,21 +53,13 @@ class _Finding:
     p: float
 
 
-class Finner(Constraint):
+class Finner(PackingConstraint):
     test = "finner"
-
-    def __init__(self, packings: Packings) -> None:
-        self._packings = packings
-        self.claims = packings.widest < packings.width and packings.identity
-
-    @classmethod
-    def of(cls, structure: Structure) -> Self:
-        return cls(structure.graph_bounds.cover)
 
     def check(self, sample: Sample, budget: Budget) -> list[Check]:
         counts, log_level = sample.counts, math.log(budget.level)
         limits = sample.remember("finner limits", lambda: _Limits(counts))
-        searched = search(counts, self._packings)
+        searched = search(counts, self._packings, lambda size: log_level - limits.log_parts(size))
         finalists = [
             found
             for found in searched.found[: 50 * _FINALISTS]

@@ -59,6 +59,10 @@ class Independence(Constraint):
                 implied.append(Independency(first, second, tuple(members(given))))
         return cls(implied)
 
+    @classmethod
+    def of_all_pairs(cls, width: int) -> Self:
+        return cls([Independency(*pair, ()) for pair in combinations(range(width), 2)])
+
     def check(self, sample: Sample, budget: Budget) -> list[Check]:
         each = budget.split(len(self.claims))
         outcomes = {claim: _examine(claim, sample, each, thorough=False) for claim in self.claims}
@@ -72,7 +76,8 @@ class Independence(Constraint):
         if rejected := [outcome for outcome in ranked if outcome.p <= budget.alpha]:
             return [self._report(outcome, sample, budget) for outcome in rejected[:_MOST_REPORTED]]
         if not any(outcome.could_reject for outcome in ranked):
-            return self.underpowered(sample)
+            is_spread = any(outcome.strata > 1 for outcome in ranked)
+            return self.underpowered(sample, ", spread over the values held fixed" * is_spread)
         return [self._report(next((o for o in ranked if o.ran_out), ranked[0]), sample, budget)]
 
     def _report(self, outcome: _Outcome, sample: Sample, budget: Budget) -> Check:

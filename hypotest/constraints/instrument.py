@@ -68,7 +68,7 @@ class Instrument(Constraint):
         tables = (_Table(sample.counts, claim) for claim in self.claims)
         p, table = min(((t.p_value(), t) for t in tables), key=lambda pair: pair[0])
         p = each.adjust(p)
-        if p > budget.alpha and not _could_reject(sample.counts.rows, each):
+        if p > budget.alpha and not _could_reject(sample.counts.rows, table, each):
             return self.underpowered(sample)
         covered = counted(len(self.claims), "inequality", "inequalities")
         check = Check(
@@ -116,14 +116,14 @@ class _Table:
         self.sum_of_term = counts.group(fixed)[0][self.example][self._term_starts]
         # Each arm that occurs needs a limit for every outcome that it could have had.
         outcomes = math.prod(counts.sizes[i] for i in (*claim.through, claim.outcome))
-        self._log_limits = math.log(len(arms) * outcomes)
+        self.log_limits = math.log(len(arms) * outcomes)
 
     def sums(self, shares: Floats) -> Floats:
         terms = np.maximum.reduceat(shares, self._term_starts)
         return np.bincount(self.sum_of_term, terms).astype(np.float64)
 
     def lower_limits(self, log_level: float) -> Floats:
-        return lower_limit(self.hits, self.trials, log_level - self._log_limits)
+        return lower_limit(self.hits, self.trials, log_level - self.log_limits)
 
     def p_value(self) -> float:
         if self.sums(self.hits / self.trials).max() <= 1:
@@ -137,9 +137,9 @@ class _Table:
         return np.array([np.where(self.term == term, limits, -1).argmax() for term in terms])
 
 
-def _could_reject(rows: int, budget: Budget) -> bool:
+def _could_reject(rows: int, table: _Table, budget: Budget) -> bool:
     """As if two equal arms each had one outcome of their own."""
-    return rows // 2 * math.log(2) > -math.log(budget.level / 8)
+    return rows // 2 * math.log(2) > table.log_limits - math.log(budget.level)
 
 
 def _rejection(check: Check, table: _Table, sample: Sample, budget: Budget) -> Check:

@@ -50,12 +50,18 @@ class Splits:
         return Fit(self._converge(self._random_scores(), tiled, _ROUNDS), tiled)
 
     def fit_both(self, cover: Cover, start: Fit) -> Fit:
-        """Improve scores and packing in turn. Every other split starts from a random packing."""
+        """Improve scores and packing in turn.
+
+        That finds a local best, often a tight group that breaks nothing. So some splits start from
+        a random packing, and some with the variables that lead in `start` all but left out.
+        """
         matrix = cover.matrix
         noise = stream(self._seed, "packings").standard_normal(start.weights.shape)
         noise[:, ::2] = 0
-        weights = _packed(matrix, start.weights * np.exp(2 * noise))
-        scores = self._converge(start.scores, weights, _ROUNDS // 4)
+        lead = self._variances(start.scores) / start.weights + _TINY
+        damping = 1 + 1000 * lead / lead.max(axis=0) * (np.arange(self.number) % 4 >= 2)
+        weights = _packed(matrix, start.weights * np.exp(2 * noise) / damping)
+        scores = self._converge(start.scores + 0.1 * self._random_scores(), weights, _ROUNDS // 4)
         prices = np.ones((len(matrix), self.number))
         for _ in range(_ROUNDS):
             # Multiplicative steps on the dual of: minimise the sum of variance / weight.

@@ -18,7 +18,7 @@ from hypotest.core.text import counted, decimals_apart, number, p_value
 from hypotest.stats.divergence import log_tail
 
 # Rounding in the entropies must not count as evidence, even at 10^15 rows.
-_ROUNDING = 1e-11
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Theorems(Constraint):
         check = Check(
             test,
             "plausible",
-            f"{measure} is within the bound of {number(bound.limit)} bits.",
+            f"{measure} is within tolerance of the {number(bound.limit)}-bit bound, or under it.",
             c=bound.c,
             p=p,
             could_reject=_p_value(most - bound.proven, sample, budget) <= budget.alpha,
@@ -127,8 +127,9 @@ class Theorems(Constraint):
 
 def _p_value(excess: float, sample: Sample, budget: Budget, rows: int | None = None) -> float:
     rows = rows or sample.counts.rows
-    statistic = rows * (excess - _ROUNDING * max(1.0, abs(excess))) * math.log(2)
     cells = math.prod(sample.counts.sizes)
+    largest_term = math.log2(cells) / min(1.0, *sample.settings.c)
+    statistic = rows * (excess - _ROUNDING * largest_term) * math.log(2)
     tail = sample.remember(("tail", statistic, rows), lambda: log_tail(statistic, rows, cells))
     return budget.adjust(math.exp(tail))
 
@@ -144,7 +145,11 @@ def _undecided(
         reason = (
             f"The shared information {measure}, {found.estimate:.2f} bits, lies between what this "
             f"graph is known to reach ({number(bound.limit)}) and what it is proven not to exceed "
-            f"({number(bound.proven)}), so more rows would not settle it."
+            f"({number(bound.proven)})"
+        )
+        is_firm = bound.limit + tolerance < found.low and found.high <= bound.proven
+        reason += (
+            ", so more rows would not settle it." if is_firm else "; more rows may not move it."
         )
     elif not found.reliable or found.low > bound.proven:
         cause = "too-few-rows"

@@ -8,6 +8,7 @@ from hypotest.bounds.packing import AnyOfSize
 from hypotest.constraints.base import Budget, Constraint, Sample
 from hypotest.constraints.covariance import Covariance
 from hypotest.constraints.finner import Finner
+from hypotest.constraints.independence import Independence
 from hypotest.constraints.theorems import Theorems
 from hypotest.core.problem import THEOREMS
 from hypotest.core.results import TEST_TITLES, Check, SharedAncestor
@@ -23,7 +24,7 @@ def shared_ancestor(sample: Sample) -> SharedAncestor | None:
     while at_least < width and (found := _rejection(sample, at_least)):
         at_least, evidence = at_least + 1, found
     if evidence is None:
-        reason = "The data does not show that any two of these variables share an ancestor."
+        reason = "With no graph assumed, no test shows that any two variables share an ancestor."
     else:
         how_many = f"at least {at_least} of these {width}" if at_least < width else f"all {width}"
         reason = (
@@ -39,7 +40,10 @@ def _constraints(sample: Sample, most: int) -> list[Constraint]:
     constraints: list[Constraint] = []
     if set(THEOREMS) & set(chosen):
         constraints.append(Theorems.for_any_graph(packings, sample.counts.sizes))
-    return constraints + [c for c in (Covariance(packings), Finner(packings)) if c.test in chosen]
+    constraints += [c for c in (Covariance(packings), Finner(packings)) if c.test in chosen]
+    if most == 1 and Independence.test in chosen:
+        constraints.append(Independence.of_all_pairs(packings.width))
+    return constraints
 
 
 def _rejection(sample: Sample, most: int) -> Check | None:

@@ -100,7 +100,8 @@ def findings(spec: SpecResult) -> list[str]:
 
 def twins(names: Sequence[str]) -> str:
     return (
-        f"These tests can never tell {listing(names, most=12)} apart: they imply the same checks."
+        f"These tests can never tell {listing(names, most=12)} apart: with these levels "
+        "and settings, they imply the same checks."
     )
 
 

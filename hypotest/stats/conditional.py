@@ -48,7 +48,7 @@ class ConditionalTest:
             log_e = _log_product_of_e_values(self.strata.observed, by_stratum)
             self.p = min(self.p, math.exp(-max(log_e, 0.0)) / _BOUND_SHARE)
         if not self._hopeless():
-            self.surprise = (self.strata.statistic - totals.mean()) / (totals.std() + 1e-9)
+            self.surprise = (self.strata.observed.sum() - totals.mean()) / (totals.std() + 1e-9)
 
     def simulate(self, level: float) -> None:
         """Besag and Clifford's sequential test, with enough draws to resolve `level`."""
@@ -67,15 +67,12 @@ class ConditionalTest:
         self.p = min(self.p, p / _MONTE_CARLO_SHARE)
         self.ran_out = not self._exceeding and self.p > level
 
-    @property
-    def draws(self) -> int:
-        return self._draws
-
     def _record(self, by_stratum: Floats) -> Floats:
         totals: Floats = by_stratum.sum(axis=1)
         # Ties count against rejection, and rounding must not break them.
-        rounding = 1e-9 * (1 + self.strata.statistic) + 1e-14 * self.strata.sizes.sum()
-        exceeding = np.flatnonzero(totals >= self.strata.statistic - rounding)
+        observed = float(self.strata.observed.sum())
+        rounding = 1e-9 * (1 + observed) + 1e-14 * self.strata.shuffled_rows
+        exceeding = np.flatnonzero(totals >= observed - rounding)
         self._exceeding += (self._draws + 1 + exceeding).tolist()
         self._draws += len(totals)
         return totals

@@ -50,8 +50,8 @@ class Strata:
 
     @cached_property
     def _groups(self) -> list[Ints]:
-        """Strata in which both variables vary, grouped by rough shape to limit padding."""
-        varied = np.flatnonzero(self._shape.min(axis=0) > 1)
+        """Strata that can be shuffled, grouped by rough shape to limit padding."""
+        varied = np.flatnonzero((self._shape.min(axis=0) > 1) & (self.sizes <= _LARGEST_STRATUM))
         rough = np.ceil(np.log2(self._shape[:, varied])).astype(np.int64)
         kinds = rough[0] * 8 + rough[1]
         return [varied[kinds == kind] for kind in np.unique(kinds)]
@@ -69,16 +69,20 @@ class Strata:
 
     @property
     def can_shuffle(self) -> bool:
-        return bool(self._groups) and self.sizes.max() <= _LARGEST_STRATUM
+        return bool(self._groups)
 
     @property
     def cells_per_draw(self) -> int:
         return sum(block.rows.size * len(block.columns) for block in self._blocks)
 
-    @property
+    @cached_property
     def observed(self) -> Floats:
         """The statistic of each stratum that `shuffled` draws."""
         return np.asarray(self._observed[np.concatenate(self._groups)], np.float64)
+
+    @property
+    def shuffled_rows(self) -> int:
+        return sum(int(block.rows.sum()) for block in self._blocks)
 
     def shuffled(self, draws: int, rng: np.random.Generator) -> Floats:
         """Statistics of tables drawn under independence: a row per draw, a column per stratum."""

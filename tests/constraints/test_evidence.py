@@ -85,3 +85,34 @@ def test_a_fitted_packing_finds_a_triangle_whose_members_have_wider_causes():
     dag = f"{worlds.TRIANGLE}; W [latent]; W -> {{Y0 {' '.join(coins.names)}}}"
     check, _ = rejection(world, 5000, "covariance", dag)
     assert check.variables == ("Y0", "Y1", "Y2")
+
+
+def test_outcomes_seen_once_do_not_crowd_out_parity():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(2, size=(2, 5000))
+    rows = np.column_stack(
+        [a, b, a ^ b ^ (rng.random(5000) < 0.1), rng.integers(20, size=(5000, 7))]
+    )
+    world = worlds.World(list("ABCDEFGHIJ"), [], None)
+    found = worlds.run(world.problem(tests=["finner"]), worlds.table_of(world.names, rows))
+    assert found.hypotheses[0].lead.variables == ("A", "B", "C")
+
+
+def test_a_tight_lawful_group_does_not_hide_a_triangle():
+    triangle, block = worlds.noisy_copies(3, 0.12), worlds.noisy_copies(6, 0.02)
+    names = [f"B{i}" for i in range(6)]
+    world = worlds.World(triangle.names + names, [], np.multiply.outer(triangle.joint, block.joint))
+    dag = f"{worlds.TRIANGLE}; U [latent]; U -> {{Y0 Y1 {' '.join(names)}}}"
+    assert rejection(world, 100_000, "covariance", dag)[0].variables == ("Y0", "Y1", "Y2")
+
+
+def test_the_variables_that_covariance_names_break_the_inequality_by_themselves():
+    coins = worlds.independent(9, [1, 1])
+    majority = worlds.deterministic(lambda *flips: int(sum(flips) > 4), *[2] * 9)
+    world = worlds.World([*coins.names, "H"], [], coins.joint[..., None] * majority)
+    check, data = rejection(world, 4000, "covariance")
+    scores = [[check.evidence["scores"][n][v] for v in data[n]] for n in check.variables]
+    allowed = np.var(scores, axis=1) @ [1 / check.evidence["weights"][n] for n in check.variables]
+    ratio = np.sum(scores, axis=0).var() / allowed
+    assert ratio > 1
+    assert f"{ratio:.2f} times" in check.reason

@@ -167,3 +167,28 @@ def test_reversing_a_covered_edge_never_changes_the_checks():
             assert result.details.indistinguishable == (("one", "two"),)
             tried += 1
     assert tried > 30
+
+
+def test_many_variables_on_a_few_rows_are_undecided():
+    names = [f"X{i}" for i in range(40)]
+    assert check(names, copies(40, 2), h="; ".join(names))["h"].verdict == "undecided"
+
+
+def test_a_weak_dependence_shows_a_shared_ancestor():
+    rows = [[0, 0, 276], [0, 1, 224], [1, 0, 224], [1, 1, 276]]
+    assert check("AB", rows, h="A; B").details.shared_ancestor.at_least == 2
+
+
+def test_one_vast_stratum_does_not_blind_the_others():
+    weak = [[a, b, c, 31 if a == b else 19] for a, b, c in product((0, 1), (0, 1), range(12))]
+    rows = [
+        *weak,
+        [0, 0, "vast", 10**10],
+        *([a, b, c, 25] for a, b, c in product((0, 1), (0, 1), range(12, 20))),
+    ]
+    assert check("ABC", rows, h="A <- C -> B")["h"].verdict == "rejected"
+
+
+def test_rounding_is_no_evidence_at_a_tiny_c():
+    rows = [[a, a, a, b, b, b, 10**14] for a, b in product(range(3), repeat=2)]
+    assert check("ABCDEF", rows, h="A -> B -> C; D -> E -> F", c=1e-6)["h"].verdict == "plausible"
