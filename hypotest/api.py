@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import yaml
 
@@ -22,6 +22,7 @@ from hypotest.report import sentences
 from hypotest.report.formats import render
 from hypotest.spec.load import load_file, load_text
 
+Format = Literal["json", "markdown", "html", "junit", "github"]
 PathLike = str | os.PathLike[str]
 
 
@@ -52,7 +53,11 @@ class Result:
                 "\n".join(f"{sentences.broken_claim(h)} {h.reason}" for h in broken)
             )
 
-    def render(self, format: Literal["json", "markdown", "html", "junit", "github"]) -> str:
+    def render(self, format: Format) -> str:
+        if format not in get_args(Format):
+            raise ValueError(
+                f"format must be one of {get_args(Format)}; str() gives the terminal's"
+            )
         return render(Run((self.details,)), format)
 
     def to_dict(self) -> dict[str, Any]:

@@ -60,3 +60,14 @@ def test_the_result():
     assert "REJECTED apart" in str(result)
     assert "<svg" in result._repr_html_()
     assert "<body" not in result._repr_html_()
+
+
+def test_awkward_frames():
+    frame = pd.DataFrame({"A": ["a\rb", "c"], "B": [0, 1]})
+    assert hypotest.check(APART, frame).details.data.rows == 2
+    with pytest.raises(hypotest.InputError, match="Flatten"):
+        hypotest.check(APART, frame.groupby("B").agg({"A": ["first"]}))
+    with pytest.raises(TypeError, match="collect"):
+        hypotest.check(APART, pl.LazyFrame({"A": [0]}))
+    with pytest.raises(ValueError, match="markdown"):
+        hypotest.check(APART, frame).render("md")

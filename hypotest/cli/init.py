@@ -14,6 +14,7 @@ from hypotest.cli.output import tell, write
 from hypotest.cli.progress_bar import ProgressBar
 from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource
+from hypotest.core.text import listing, quoted
 from hypotest.data.survey import survey
 from hypotest.spec.models import DataModel
 from hypotest.spec.starter import starter_spec
@@ -37,6 +38,10 @@ def run(arguments: Namespace) -> Exit:
     except InputError as error:
         raise InputError(replace(m, message=_as_flags(m.message)) for m in error.mistakes) from None
     write(starter_spec(found.source, found.variables, found.levels, found.left_out, found.gaps))
+    if alike := [quoted(variable.name) for variable in found.variables if variable.levels]:
+        tell(f"Check the `levels` of {listing(alike)}: some differ only in how they are spelt.")
+    if found.source.count:
+        tell(f"Check `count`: {quoted(found.source.count)} was taken for a column of frequencies.")
     if sys.stdout.isatty():
         tell(f"Save this with: hypotest init {shlex.quote(arguments.datafile)} > spec.yaml")
     else:

@@ -107,7 +107,7 @@ class Independence(Constraint):
                 verdict="rejected",
                 reason=(
                     f"{listing(pair)} are related{held}, but this graph makes them independent "
-                    f"(they share {outcome.bits:.2g} bits, {p_value(outcome.p)})."
+                    f"(they share {outcome.bits:#.2g} bits, {p_value(outcome.p)})."
                 ),
                 variables=pair + given,
                 advice=f"Add an edge or a shared cause between {listing(pair)}."

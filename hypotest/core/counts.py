@@ -57,6 +57,10 @@ class Counts:
         """Levels per variable. One that never varies is taken to have a second, unseen level."""
         return tuple(max(2, len(levels)) for levels in self.levels)
 
+    @property
+    def levels_by_name(self) -> dict[str, tuple[str, ...]]:
+        return dict(zip(self.variables, self.levels, strict=True))
+
     @cached_property
     def marginals(self) -> tuple[Floats, ...]:
         return tuple(

@@ -1,5 +1,7 @@
 """A checked spec: what to test, on which data, with which settings."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -14,6 +16,12 @@ TestName = Literal[
 TESTS: tuple[TestName, ...] = get_args(TestName)
 THEOREMS = TESTS[:2]
 Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
+_EDGE = r"[-+]?(?:\d[\d.,]*(?:e[-+]?\d+)?|inf)"
+_RANGE = re.compile(
+    rf"[(\[]{_EDGE}, ?{_EDGE}[)\]]|(?:[<>]=?|[≤≥]) ?{_EDGE}|\d+\+"
+    r"|\d{1,3} ?(?:-|–|to) ?\d{1,3}",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -22,12 +30,14 @@ class Variable:
     column: str
     levels: tuple[str, ...] | None
     cut: tuple[float, ...] | None
-    coarsened: bool
+    coarsened: bool | None
     place: Place
 
-    @property
-    def binned(self) -> bool:
-        return self.coarsened or self.cut is not None
+    def is_binned(self, levels: Sequence[str]) -> bool:
+        """Unless the spec says, levels such as `(0, 5]` and `18-24` show that it was binned."""
+        if self.cut is not None or self.coarsened is not None:
+            return self.cut is not None or bool(self.coarsened)
+        return any(map(_RANGE.fullmatch, levels))
 
     @property
     def declared_levels(self) -> tuple[str, ...] | None:

@@ -6,20 +6,18 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from hypotest.core.counts import Counts
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import Progress
 from hypotest.core.text import quoted, yaml_name
 from hypotest.data.database import Database, open_database
-from hypotest.data.frequencies import count_column, total_level
+from hypotest.data.doubts import doubtful_levels, odd_rows
+from hypotest.data.frequencies import count_column
 from hypotest.data.grouping import MOST_SPELLINGS, Grouping
 from hypotest.data.header import Row, match_columns
 from hypotest.data.levels import (
     Cell,
-    binning_mend,
     clean,
-    looks_continuous,
     seen_levels,
     too_many_levels,
 )
@@ -30,6 +28,10 @@ from hypotest.data.tally import Spot, Tabulated, resolve_all, tabulate
 from hypotest.data.text_table import TextTable
 
 PREVIEW_ROWS = 1000
+_OTHER_FORMATS = (
+    *(".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".json", ".jsonl", ".feather", ".arrow"),
+    *(".dta", ".sav", ".sas7bdat", ".rds", ".rdata", ".rda", ".pkl", ".db", ".sqlite"),
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ def open_table(
         from hypotest.data.workbook_table import WorkbookTable
 
         return WorkbookTable(path, source, wanted)
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise Place(str(path)).error(
+            f"{path.suffix} files are not read. Unpack it, or save it as CSV, TSV, either of those "
+            "gzipped, Parquet or xlsx."
+        )
     return TextTable(path, source, wanted)
 
 
@@ -83,8 +90,12 @@ def read_files(source: FileSource, variables: Sequence[Variable], progress: Prog
             raise InputError(too_many_levels(v, map(str, c)) for v, c in wide)
         tally = grouping.tally(cells)
         tabulated = tabulate(tally, variables, locate, source.place, source.drop_missing)
-    if doubts := list(_doubtful_levels(tabulated.counts, variables, len(wanted) > len(variables))):
-        raise InputError(doubts)
+        counts, is_grouped = tabulated.counts, len(wanted) > len(variables)
+        if doubts := [
+            *doubtful_levels(counts, variables, is_grouped),
+            *odd_rows(counts, variables, locate),
+        ]:
+            raise InputError(doubts)
     return tabulated
 
 
@@ -154,22 +165,3 @@ def _bad_counts(spots: list[Spot], places: dict[Spot, Place], default: Place) ->
             f"the count {quoted(spot[1])} is not a plain whole number of rows from 0 to the limit "
             "of 1e15. Write it without thousands marks; survey weights are not supported."
         )
-
-
-def _doubtful_levels(
-    counts: Counts, variables: Sequence[Variable], is_grouped: bool
-) -> Iterator[Mistake]:
-    """Values that are unlikely to be categories, unless the spec says that they are."""
-    seen = dict(zip(counts.variables, counts.levels, strict=True))
-    for variable in (v for v in variables if v.declared_levels is None):
-        name, levels = quoted(variable.name), seen[variable.name]
-        if looks_continuous(levels, counts.rows):
-            yield variable.place.mistake(
-                f"{name} has {len(levels)} different values in {counts.rows:,} rows. "
-                f"{binning_mend(variable, levels)} If they are categories, list them in `levels`."
-            )
-        elif is_grouped and (total := total_level(levels)):
-            yield variable.place.mistake(
-                f"{quoted(total)} in {name} looks like a total of other rows. Remove the totals "
-                "from the file or, if it is a real value, declare `levels`."
-            )

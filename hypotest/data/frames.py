@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hypotest.core.counts import Counts
-from hypotest.core.errors import InputError
+from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import no_progress
 from hypotest.core.results import Origin
@@ -23,8 +23,11 @@ def read_frame(
     frame: Any, options: FileSource, variables: Sequence[Variable]
 ) -> tuple[Counts, Origin]:
     """Of `options`, only `count` and `missing` apply."""
-    if not hasattr(frame, "columns") or not hasattr(frame, "write_csv") | hasattr(frame, "to_csv"):
-        raise TypeError(f"data must be a path or a data frame, not {type(frame).__name__}")
+    if not any(hasattr(type(frame), method) for method in ("write_csv", "to_csv")):
+        mend = "; call .collect() on it" if hasattr(frame, "collect") else ""
+        raise TypeError(f"data must be a path or a data frame, not {type(frame).__name__}{mend}")
+    if getattr(getattr(frame, "columns", None), "nlevels", 1) > 1:
+        raise Place(_NAME).error("its columns have several levels of names. Flatten them to one.")
     wanted = {
         clean(name).casefold() for name in (*(v.column for v in variables), options.count or "")
     }
@@ -38,7 +41,7 @@ def read_frame(
             has_names = any(
                 clean(str(name)).casefold() in wanted for name in frame.index.names if name
             )
-            frame.to_csv(path, index=has_names, na_rep=_NULL)
+            frame.to_csv(path, index=has_names, na_rep=_NULL, lineterminator="\r\n")
         source = replace(
             options,
             patterns=(_NAME,),

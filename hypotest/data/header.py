@@ -69,7 +69,7 @@ def match_columns(header: Header, wanted: Sequence[str], file: str) -> list[int]
             absent.append(name)
         elif len(matches) > 1:
             numbers = listing([str(i + 1) for i in matches])
-            faults.append(f"columns {numbers} all match {quoted(name)}. Rename all but one.")
+            faults.append(f"columns {numbers} each match {quoted(name)}. Rename all but one.")
         elif matches[0] in positions:
             faults.append(
                 f"two names in the spec match the column {quoted(header.names[matches[0]])}. "

@@ -12,8 +12,9 @@ from hypotest.core.text import listing, quoted, shorten, yaml_name
 
 MISSING = -1
 # `Na` is sodium, and `None` is a common answer, so neither is here.
-_MISSING_EXACTLY = {"", "NA", "na", "?", ".", "\\N"}
-_MISSING_IN_ANY_CASE = {"n/a", "nan", "null", "<na>", "#n/a", "#null!", "#div/0!", "#value!"}
+_MISSING_EXACTLY = {"", "NA", "na", "NaT", "?", ".", "\\N"}
+_MISSING_IN_ANY_CASE = {"n/a", "nan", "null", "<na>"}
+_SPREADSHEET_ERRORS = {"#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"}
 _WORDS_IN_ANY_CASE = {"yes", "no", "true", "false"}
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.I | re.A)
 
@@ -44,7 +45,11 @@ def clean(text: str) -> str:
 
 
 def is_missing(text: str) -> bool:
-    return text in _MISSING_EXACTLY or text.lower() in _MISSING_IN_ANY_CASE
+    return (
+        text in _MISSING_EXACTLY
+        or text in _SPREADSHEET_ERRORS
+        or text.lower() in _MISSING_IN_ANY_CASE
+    )
 
 
 def as_number(text: str) -> float | None:
@@ -55,6 +60,8 @@ def canonical(text: str) -> str:
     """One spelling for what programs write in several ways: 1 and 1.0, TRUE and true."""
     if text.lower() in _WORDS_IN_ANY_CASE:
         return text.lower()
+    if re.fullmatch(r"[1-9]e\+(0[5-9]|1[0-5])", text):  # How R writes 100000.
+        return str(int(float(text)))
     whole = re.fullmatch(r"(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)", text)
     return text if whole is None else "0" if whole[1] == "-0" else whole[1]
 
@@ -73,8 +80,8 @@ def resolve(variable: Variable, cells: Sequence[Cell]) -> Levels:
         levels.strays[next(t for t in texts if canonical(t) == alike[-1])] = (
             f"{quoted(variable.name)} has {listing([quoted(name) for name in alike])}, which may "
             f"be one level or several. List the real ones under `observed`, as "
-            f"`{_declaration(variable, names)}`, leaving out a spelling that differs only in "
-            "case if it is the same level."
+            f"`{_declaration(variable, names)}`, leaving out any that is just another "
+            "letter case of one. Other spellings of one level need mending in the data."
         )
     return levels
 
@@ -114,7 +121,7 @@ def look_alikes(names: Sequence[str]) -> list[str]:
     for name in names:
         number = as_number(name.replace(",", "."))
         key = " ".join(name.casefold().split()) if number is None else number
-        groups.setdefault(key, []).append(name)
+        groups.setdefault({"true": 1.0, "false": 0.0}.get(name, key), []).append(name)
     return next((group for group in groups.values() if len(group) > 1), [])
 
 
@@ -168,5 +175,8 @@ def _binned(variable: Variable, cells: Sequence[Cell]) -> Levels:
 
 def _number_mend(text: str) -> str:
     if found := re.fullmatch(r"[-+]?\d*([,.])\d+", text):
-        return f'If "{found[1]}" is the decimal mark, set `decimal: "{found[1]}"` under `data`.'
+        return (
+            f'If "{found[1]}" groups thousands, remove it from the file. '
+            f'If it is the decimal mark, set `decimal: "{found[1]}"` under `data`.'
+        )
     return "Write a plain number, with no unit or thousands mark, or leave the cell empty."

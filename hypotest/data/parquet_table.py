@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 import duckdb
 
 from hypotest.core.errors import InputError, Place
 from hypotest.data.header import Header, Row
 from hypotest.data.levels import clean
-from hypotest.data.table import Table, sql_path
+from hypotest.data.table import Table, sql_path, sql_text
+
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 class ParquetTable(Table):
@@ -21,11 +24,17 @@ class ParquetTable(Table):
             described = connection.execute(f"DESCRIBE FROM {self._file}").fetchall()
         except duckdb.Error:
             raise self._unreadable() from None
-        self.header = Header(1, [clean(row[0]) for row in described], len(described), True)
+        names = [clean(row[0]) for row in described]
+        self._cells = [f"coalesce(#{i + 1}::VARCHAR, '')" for i in range(len(names))]
+        # A partitioned export keeps some columns in folder names, as in `site=a/part-0.parquet`.
+        for name, found, value in (folder.name.partition("=") for folder in path.parents):
+            if found and name.casefold() not in map(str.casefold, names):
+                names.append(name)
+                self._cells.append(sql_text(unquote(value.removeprefix(_HIVE_NULL))))
+        self.header = Header(1, names, len(names), True)
 
     def direct_sql(self) -> str:
-        width = range(len(self.header.names))
-        texts = ", ".join(f"coalesce(#{i + 1}::VARCHAR, '') AS c{i}" for i in width)
+        texts = ", ".join(f"{cell} AS c{i}" for i, cell in enumerate(self._cells))
         return f"(SELECT {texts} FROM {self._file})"
 
     def all_rows(self) -> Iterator[Row]:

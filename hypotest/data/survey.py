@@ -78,7 +78,7 @@ def _read_through(
         if not all(m.message.startswith("no complete rows") for m in error.mistakes):
             raise
         return Survey(source, tuple(variables), left_out, {}, gaps=True)
-    levels = dict(zip(table.counts.variables, table.counts.levels, strict=True))
+    levels = table.counts.levels_by_name
     return Survey(source, tuple(variables), left_out, levels, table.dropped > 0)
 
 
@@ -86,7 +86,7 @@ def _suggest(column: str, cells: Sequence[str], place: Place, comma: bool) -> Va
     """A variable for this column, or why it is left out."""
     values = [canonical(cell) for cell in cells if not is_missing(cell)]
     distinct = sorted(set(values))
-    variable = Variable(printable(column), column, None, None, False, place)
+    variable = Variable(printable(column), column, None, None, None, place)
     if len(distinct) < 2:
         return "it never varies" if distinct else "it is empty"
     numbers = [as_number(value.replace(",", ".") if comma else value) for value in values]

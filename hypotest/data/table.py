@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hypotest.core.errors import Place
+from hypotest.core.text import counted
 from hypotest.data.header import Header, Row
 from hypotest.data.levels import clean
 
@@ -52,9 +53,12 @@ class Table(ABC):
             if line <= self.header.line or (self.has_blank_rows and not "".join(cells).strip()):
                 continue
             if len(cells) < needed or any(map(clean, cells[width:])):
+                has_row_names = (line, len(cells)) == (self.header.line + 1, width + 1)
                 raise Place(str(self.path), line).error(
-                    f"this row is ragged: it has {len(cells)} cells and the header has {width}. "
-                    "Mend the row, and quote any cell that holds the separator."
+                    f"this row is ragged: it has {counted(len(cells), 'cell')} and the header has "
+                    f"{width}. Mend the row, and quote any cell that holds the separator."
+                    + " From R, save with `row.names = FALSE`."
+                    * has_row_names
                 )
             yield line, (cells + [""] * (width - len(cells)))[:width]
 

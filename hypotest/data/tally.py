@@ -12,7 +12,7 @@ from hypotest.core.counts import Counts, Ints
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.problem import Variable
 from hypotest.core.text import counted, listing, quoted, shorten
-from hypotest.data.levels import MISSING, Cell, Levels, resolve
+from hypotest.data.levels import MISSING, Cell, Levels, clean, resolve
 
 Spot = tuple[int, str]
 """A variable's position and a cell's text."""
@@ -58,7 +58,13 @@ def tabulate(
     kept = ~absent.any(axis=1) & (tally.counts > 0)
     dropped = total - int(tally.counts[kept].sum())
     if dropped and (dropped == total or not drop_missing):
-        raise place.error(_missing_message(missing, dropped, total))
+        markers = {
+            clean(str(cell))
+            for cells, levels in zip(tally.cells, resolved, strict=True)
+            for cell, code in zip(cells, levels.codes, strict=True)
+            if code == MISSING
+        }
+        raise place.error(_missing_message(missing, dropped, total) + _marker_hint(markers - {""}))
     codes, names = codes[kept], []
     for i, (variable, levels) in enumerate(zip(variables, resolved, strict=True)):
         used = np.bincount(codes[:, i], minlength=len(levels.names)) > 0
@@ -88,6 +94,13 @@ def resolve_all(
     if mistakes:
         raise InputError(mistakes)
     return resolved
+
+
+def _marker_hint(markers: Collection[str]) -> str:
+    named = listing(list(map(quoted, sorted(markers))), last="or")
+    return (
+        f" If {named} is a real value, declare it in that variable's `levels`." if markers else ""
+    )
 
 
 def _missing_message(missing: Mapping[str, int], dropped: int, total: int) -> str:

@@ -14,6 +14,8 @@ from hypotest.data.header import SEARCHED_ROWS, Row, find_header
 from hypotest.data.table import Table, csv_sql
 
 _LONGEST_LINE = 2_000_000
+_CHUNK = 2**22
+_PLAIN = bytes(set(range(256)) - set(b'"\r\n'))
 _ENCODING_MEND = (
     "Name its encoding under `data`, as `encoding: windows-1252` or `encoding: utf-16`."
 )
@@ -32,8 +34,21 @@ class TextTable(Table):
         is_utf8 = self._encoding.lower() in ("utf-8", "utf8", "utf-8-sig")
         if self.header.line > 1 or self.delimiter == " " or not is_utf8:
             return None
+        if self._has_open_quote():
+            return None
         compression = "gzip" if self._is_gzip else "none"
         return csv_sql(self.path, len(self.header.names), self.delimiter, compression)
+
+    def _has_open_quote(self) -> bool:
+        """Whether some line has an odd number of quotes, and so needs a closer look."""
+        try:
+            with (gzip.open if self._is_gzip else open)(self.path, "rb") as file:
+                while chunk := file.read(_CHUNK) + file.readline(_LONGEST_LINE):
+                    if b'"' in chunk and b'"' in chunk.translate(None, _PLAIN).replace(b'""', b""):
+                        return True
+        except (OSError, EOFError, zlib.error):
+            return True
+        return False
 
     def all_rows(self) -> Iterator[Row]:
         return self._parse(self.delimiter, strict=True)
@@ -51,12 +66,17 @@ class TextTable(Table):
         line = 1
         try:
             for cells in reader:
+                if strict and reader.line_num > line and _hides_rows(cells, delimiter):
+                    raise Place(str(self.path), line).error(
+                        f"a quote here joins lines {line} to {reader.line_num} into one row, but "
+                        "each looks like a row of its own. Remove the stray quotes, or that column."
+                    )
                 yield line, cells
                 line = reader.line_num + 1
         except csv.Error:
             message = (
                 "a quoted cell that starts in this row does not end properly. "
-                'Close it, and double any " inside it.'
+                'Close it, and double any " inside it (from Spark, set the option escape to ").'
             )
             raise _QuoteError([Place(str(self.path), line).mistake(message)]) from None
 
@@ -76,6 +96,13 @@ class TextTable(Table):
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or "it is not a whole gzip file"
             raise place.error(f"cannot read this file: {cause.lower()}. Check it.") from None
+
+
+def _hides_rows(cells: list[str], delimiter: str) -> bool:
+    """Ditto and inch marks can pair up as quotes. In prose, a space follows a comma."""
+    lines = [line for line in delimiter.join(cells).splitlines() if line]
+    separator = re.compile(re.escape(delimiter) + "(?! )")
+    return len(lines) > 1 and all(len(separator.findall(line)) == len(cells) - 1 for line in lines)
 
 
 class _QuoteError(InputError):

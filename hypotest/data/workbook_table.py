@@ -26,7 +26,7 @@ class WorkbookTable(Table):
                     )
                 chosen = names if source.sheet is None else [source.sheet]
                 sheets = {
-                    name: workbook.get_sheet_by_name(name, load_merged_cells=False)
+                    name: workbook.get_sheet_by_name(name, load_merged_cells=True)
                     for name in chosen
                 }
         except (CalamineError, OSError):
@@ -46,10 +46,22 @@ class WorkbookTable(Table):
             )
 
     def all_rows(self) -> Iterator[Row]:
-        if self._sheet.start is not None:
-            margin = [""] * self._sheet.start[1]
-            for line, cells in enumerate(self._sheet.iter_rows(), 1):
-                yield line, [*margin, *map(_text, cells)]
+        if self._sheet.start is None:
+            return
+        margin = [""] * self._sheet.start[1]
+        # A label merged down a column, as pandas and pivot tables write it, holds for each row.
+        merged: dict[int, list[tuple[int, int]]] = {}
+        for (top, left), (bottom, right) in self._sheet.merged_cell_ranges or ():
+            if left == right:
+                merged.setdefault(top, []).append((left, bottom))
+        carried: list[tuple[int, int, str]] = []
+        for row, typed in enumerate(self._sheet.iter_rows()):
+            cells = [*margin, *map(_text, typed)]
+            carried = [entry for entry in carried if row <= entry[1]]
+            carried += [(i, end, cells[i]) for i, end in merged.get(row, ()) if i < len(cells)]
+            for column, _, text in carried:
+                cells[column] = text
+            yield row + 1, cells
 
 
 def _text(cell: object) -> str:

@@ -10,7 +10,7 @@ from hypotest.core.problem import Hypothesis, Problem
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
 from hypotest.engine.compare import indistinguishable, separations
-from hypotest.engine.notes import stray_level_notes
+from hypotest.engine.notes import binning_notes, stray_level_notes
 from hypotest.engine.plan import Plan, structure_of
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge
@@ -25,10 +25,11 @@ def evaluate(
     progress: Progress = no_progress,
 ) -> SpecResult:
     sample = Sample(counts, problem.settings)
+    levels = counts.levels_by_name
     structures, results, claims = [], [], []
     for done, hypothesis in enumerate(problem.hypotheses):
         progress("Testing hypotheses", done / len(problem.hypotheses))
-        structure = structure_of(hypothesis.graph, problem, counts.variables, counts.sizes)
+        structure = structure_of(hypothesis.graph, problem, levels)
         plan = Plan(structure)
         by_test = plan.run(sample)
         needs_binned = not plan.testable and _testable_unbinned(structure)
@@ -47,7 +48,6 @@ def evaluate(
         )
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
     c_values = problem.settings.c if problem.hypotheses else ()
-    levels = dict(zip(counts.variables, counts.levels, strict=True))
     return replace(
         _heading(problem),
         data=DataSummary(
@@ -63,18 +63,16 @@ def evaluate(
         shared_ancestor=shared_ancestor(sample) if problem.hypotheses else None,
         indistinguishable=indistinguishable(claims),
         ancestors=_ancestors(problem, counts, progress),
-        notes=tuple(stray_level_notes(counts, structures)),
+        notes=(*stray_level_notes(counts, structures), *binning_notes(problem, counts)),
     )
 
 
 def bounds_only(problem: Problem) -> SpecResult:
     """Variables are binary unless the spec says otherwise."""
-    variables = sorted(problem.variables, key=lambda variable: variable.name)
-    names = tuple(variable.name for variable in variables)
-    sizes = [max(2, len(variable.declared_levels or ())) for variable in variables]
+    levels = {variable.name: variable.declared_levels or () for variable in problem.variables}
     results, claims = [], []
     for hypothesis in problem.hypotheses:
-        structure = structure_of(hypothesis.graph, problem, names, sizes)
+        structure = structure_of(hypothesis.graph, problem, levels)
         plan = Plan(structure)
         results.append(_without_data(hypothesis, structure, plan))
         claims.append((hypothesis.name, plan.claims))

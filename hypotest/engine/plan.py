@@ -1,6 +1,6 @@
 """Which tests have something to check on a graph, and their shares of alpha."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from hypotest.constraints.base import Budget, Constraint, Sample, Structure
 from hypotest.constraints.covariance import Covariance
@@ -16,11 +16,12 @@ from hypotest.core.results import Check
 _BESIDE_THEOREMS: tuple[type[Constraint], ...] = (Covariance, Finner, Independence, Instrument)
 
 
-def structure_of(
-    graph: Dag, problem: Problem, variables: tuple[str, ...], sizes: Sequence[int]
-) -> Structure:
-    binned = mask_of(variables.index(v.name) for v in problem.variables if v.binned)
-    return Structure(graph, variables, tuple(sizes), binned, problem.settings)
+def structure_of(graph: Dag, problem: Problem, levels: Mapping[str, Sequence[str]]) -> Structure:
+    variables = sorted(problem.variables, key=lambda variable: variable.name)
+    names = tuple(variable.name for variable in variables)
+    sizes = tuple(max(2, len(levels[name])) for name in names)
+    binned = mask_of(i for i, v in enumerate(variables) if v.is_binned(levels[v.name]))
+    return Structure(graph, names, sizes, binned, problem.settings)
 
 
 class Plan:

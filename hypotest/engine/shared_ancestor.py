@@ -27,6 +27,7 @@ def shared_ancestor(sample: Sample) -> SharedAncestor | None:
         reason = "With no graph assumed, no test shows that any two variables share an ancestor."
     else:
         how_many = f"at least {at_least} of these {width}" if at_least < width else f"all {width}"
+        how_many = "both" if width == 2 else how_many
         reason = (
             f"In any explanation, {how_many} variables share an ancestor "
             f"({TEST_TITLES[evidence.test]}, {p_value(evidence.p or 1.0)})."

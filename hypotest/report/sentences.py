@@ -201,7 +201,7 @@ def _claims(claims: Claims, most: int) -> str:
         if found
     ]
     if not parts:
-        return "the posterior contradicts none of its ancestor claims."
+        return "no ancestor claim is contradicted (a path under 0.01, or an absent one over 0.99)."
     return f"against the posterior, it {'; it '.join(parts)}."
 
 

@@ -16,7 +16,7 @@ _MOST_PAIRS = 15
 
 def print_bounds(console: Console, spec: SpecResult, *, verbose: bool = False) -> None:
     heading(console, spec)
-    paragraph(console, sentences.MEASURE_GUIDE)
+    paragraph(console, f"{sentences.MEASURE_GUIDE} The paper's r roots cover a variables.")
     for hypothesis in spec.hypotheses:
         _print_graph(console, hypothesis, len(spec.observed), verbose)
     if len(spec.hypotheses) > 1:

@@ -43,6 +43,13 @@ class DagittyReader(GraphReader):
             )
         return self.sketch
 
+    def add_node(self, token: Token) -> None:
+        if token.kind == "name" and token.text == "dag" and self.token.kind == "{":
+            raise GraphSyntaxError(
+                token.offset, "a second graph starts here. Delete the graph lines above it."
+            )
+        super().add_node(token)
+
     def unquote(self, text: str) -> str:
         return re.sub(r"""\\(["'\\])""", r"\1", text[1:-1])
 

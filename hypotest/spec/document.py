@@ -4,6 +4,7 @@ The tree is built from parser events, so that depth and alias limits hold before
 and so that `no` and `010` stay text.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -196,12 +197,28 @@ class Document:
             return place.mistake("this line is indented with a tab. Indent with spaces.")
         if "\xa0" in "".join(self.text.split("\n")[max(0, mark.line - 1) : mark.line + 1]):
             return place.mistake("this line or the one above has a no-break space. Retype it.")
+        if pasted := _pasted_graph(self.text, mark.index):
+            return Place(self.file, pasted).mistake(
+                "a pasted graph is not indented enough. Write `dag: |`, and under it indent every "
+                "line from `dag {` to `}` two spaces further. Or save the graph in a file, "
+                "and write `dag_file: graph.txt`."
+            )
         mend = (
             "Write a graph under `dag: |`, on indented lines of its own."
             if "->" in line or "<-" in line
             else "Check the indentation, brackets and quotes on this line and the one above."
         )
         return place.mistake(f"this is not valid YAML: {problem}. {mend}")
+
+
+def _pasted_graph(text: str, index: int) -> int | None:
+    """The line of a `dag {` whose lines, up to just past its closing brace, include `index`."""
+    openings = list(re.finditer(r"\b(?:dag|digraph[ \w]*)[ ]*\{", text[: index + 20]))
+    if not openings:
+        return None
+    start = openings[-1].start()
+    closing = re.compile(r"^[ ]*\}[ ]*$\s*\S*", re.M).search(text, start)
+    return text.count("\n", 0, start) + 1 if closing and index <= closing.end() else None
 
 
 _BOUNDARIES = (yaml.DocumentStartEvent, yaml.DocumentEndEvent, yaml.StreamEndEvent)

@@ -26,10 +26,13 @@ def build_graph(
     mistakes = [source.locate(offset).mistake(message) for offset, message in faults]
     if absent := _absent(sketch, observed or (), hidden):
         names = [yaml_name(shorten(name)) for name in absent]
+        drawn = [yaml_name(name) for name in observed or () if name not in absent]
+        trimmed = f", leaving {', '.join(drawn)}" if 1 < len(drawn) <= 20 else ""
         mistakes.append(
             named_at.mistake(
-                f"this graph leaves out the observed {listing(names, most=10)}. Add the edges; "
-                f"a variable with none goes on a line of its own, as `{names[0]}`."
+                f"this graph leaves out the observed {listing(names, most=10)}. Remove what your "
+                f"claim is not about from `observed`{trimmed}. Or add the edges; a name on a line "
+                f"of its own, as `{names[0]}`, claims that it is independent of all the rest."
             )
         )
     if mistakes:

@@ -129,7 +129,9 @@ class VariableModel(Model):
         ]
         | None
     ) = Field(None, description="Ascending numbers that bin it. A value equal to one goes up.")
-    coarsened: bool = Field(False, description="It was binned before loading.")
+    coarsened: bool | None = Field(
+        None, description="It was binned before loading. By default, true if its levels are ranges."
+    )
 
 
 class HypothesisModel(Model):

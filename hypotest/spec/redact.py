@@ -28,6 +28,8 @@ def shareable_text(document: Document) -> str:
         rest = text[end:].partition("\n")[0].strip()
         if rest and not rest.startswith("#"):
             replacement = replacement.partition("  #")[0]
+        elif "  #" in replacement:
+            end += len(text[end:].partition("\n")[0])
         text = text[:start] + replacement + text[end:]
 
     def clean(comment: re.Match[str]) -> str:

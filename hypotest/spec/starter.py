@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from hypotest.core.paths import is_absolute
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.text import printable, shorten, yaml_name
 from hypotest.core.version import SPEC_VERSION
@@ -67,7 +68,7 @@ def _observed(variable: Variable, levels: Sequence[str]) -> str:
 def _data(source: FileSource, gaps: bool) -> Iterator[str]:
     path = source.patterns[0]
     typed = path if re.fullmatch(r"[\w./][\w./-]*", path) else yaml_name(path)
-    yield f"  file: {typed}  # relative to this spec"
+    yield f"  file: {typed}" + ("" if is_absolute(path) else "  # relative to this spec")
     for option in ("count", "encoding", "delimiter", "decimal", "sheet"):
         if (value := getattr(source, option)) is not None:
             yield f"  {option}: {yaml_name(value)}"

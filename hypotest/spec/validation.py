@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from hypotest.core import limits
 from hypotest.core.errors import InputError, Mistake
-from hypotest.core.text import listing, nearest, quoted, shorten
+from hypotest.core.text import counted, listing, nearest, quoted, shorten
 from hypotest.spec import models
 from hypotest.spec.document import Document, Node
 
@@ -111,6 +111,7 @@ def _unknown_key(path: KeyPath) -> str:
 
 def _cause_and_mend(fault: Mapping[str, Any]) -> str:
     context, given, path = fault.get("ctx", {}), fault["input"], fault["loc"]
+    given = str(given) if isinstance(given, int | float) else given
     shown = (
         (quoted(given) if given else "empty")
         if isinstance(given, str)
@@ -136,7 +137,7 @@ def _cause_and_mend(fault: Mapping[str, Any]) -> str:
         case "less_than_equal":
             return f"is {shown}, past the limit of {int(context['le']):,}. Lower it."
         case "too_short":
-            return f"has {context['actual_length']} and needs {context['min_length']}. Add entries."
+            return f"is too short. Give it at least {counted(context['min_length'], 'item')}."
         case "too_long" if path[-1] == "cut":
             return f"makes more bins than the limit of {limits.LEVELS} levels. Use fewer cuts."
         case "too_long":

@@ -62,7 +62,7 @@ def measure(name, rows, seeds):
         counts = world.sample(rows, rng)
         sample = Sample(counts, problem.settings)
         graph = problem.hypotheses[0].graph
-        plan = Plan(structure_of(graph, problem, counts.variables, counts.sizes))
+        plan = Plan(structure_of(graph, problem, counts.levels_by_name))
         cell.rejected += judge(plan.run(sample), counts).verdict == "rejected"
         if sample.bootstrap.reliable:
             cell.reliable += 1

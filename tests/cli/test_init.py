@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 import yaml
 
@@ -53,3 +55,28 @@ def test_its_messages_name_its_own_flags(work, encoding):
     work.write("t.csv", "größe,B\n0,0\n1,1\n".encode(encoding))
     work.run("init", "t.csv").assert_error(f"`--encoding {encoding}`")
     assert work.check(start(work, "t.csv", "--encoding", encoding)).code == 0
+
+
+PASTED = """dag {
+bb="0,0,1,1"
+A [exposure,pos="0.1,0.2"]
+B [outcome,pos="0.5,0.2"]
+U [latent,pos="0.3,0.1"]
+U -> A
+U -> B
+}
+"""
+
+
+def test_each_slip_in_pasting_a_dagitty_graph_says_what_to_type(work):
+    work.write("t.csv", "A,B,C\n" + "0,0,1\n1,1,0\n" * 20)
+    text = start(work, "t.csv")
+    head, tail = text[: text.index("      Cause [")], text[text.index("    expect:") :]
+    indented = textwrap.indent(PASTED, " " * 6)
+    for sloppy in (PASTED, "      " + PASTED, indented.replace("      }", "}")):
+        work.check(head + sloppy + tail).assert_error("indent every line from `dag {` to `}`")
+    work.check(text.replace(tail, indented + tail)).assert_error("Delete the graph lines above")
+    work.check(head + indented + tail).assert_error("from `observed`, leaving A, B")
+    trimmed = (head + indented + tail).replace("  C:", "  # C:")
+    assert work.check(trimmed).code == 0
+    work.run("check", work.write("in/s.yaml", trimmed)).assert_error('`file: "../t.csv"`')

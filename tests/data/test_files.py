@@ -3,6 +3,7 @@ from collections import Counter
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -116,6 +117,7 @@ def test_names_with_glob_and_sql_marks_are_just_names():
         (["TRUE", "true", "False"], {"true": 2, "false": 1}),
         (["-1", "0", "1", "2", "3"], dict.fromkeys(["-1", "0", "1", "2", "3"], 1)),
         (["a b", "a\xa0b"], {"a b": 2}),
+        (["1e+05", "100000"], {"100000": 2}),
         (["None", "Na", "010"], {"None": 1, "Na": 1, "010": 1}),
     ],
 )
@@ -124,7 +126,7 @@ def test_levels(values, expected):
 
 
 @pytest.mark.parametrize(
-    "values", [["Male", "male"], ["AA", "Aa", "aa"], ["1.1", "1.10"], ["1", "01"]]
+    "values", [["Male", "male"], ["AA", "Aa", "aa"], ["1.1", "1.10"], ["1", "01"], ["true", "1"]]
 )
 def test_look_alike_levels_must_be_declared(values):
     assert "levels: [" in column_fault(values)
@@ -198,7 +200,7 @@ def test_faults_give_their_line(head, row, settings, fragment):
         ("", "empty"),
         ("A,B,C\n", "no rows"),
         ("A,B,D\nx,1,o\n", "no column 'C'"),
-        ("A,B,C, C\nx,1,o,o\n", "columns 3 and 4 all match"),
+        ("A,B,C, C\nx,1,o,o\n", "columns 3 and 4 each match"),
         ("A,B,C\nx,1,\n", "no complete rows"),
         ("A,B,C\n" + "".join(f"x,1,id{i}\n" for i in range(30)), "If it is an ID"),
         ("A,B,C\n" + "".join(f"x,1,{i % 40}.5\n" for i in range(200)), "cut: ["),
@@ -211,7 +213,7 @@ def test_unusable_tables(text, fragment):
 
 
 def test_headers_that_collide_in_letter_case():
-    assert "all match" in fault("AGE,age,B\n1,2,3\n", observed=["Age", "B"])
+    assert "each match" in fault("AGE,age,B\n1,2,3\n", observed=["Age", "B"])
     assert "two names" in fault("AGE,B\n1,2\n", observed=["Age", "age"])
 
 
@@ -238,6 +240,47 @@ def test_the_margins_of_a_pivot_table_are_not_counted_as_rows():
     assert "'Total' in 'A' looks like a total" in fault(text, count="n")
     observed = {"A": {"levels": ["x", "y", "Total"]}, "B": {}, "C": {}}
     assert sum(read(text, observed=observed, count="n").values()) == 10
+
+
+@pytest.mark.parametrize("name", ["size", "0", "f0_", "Count of id"])
+def test_a_frequency_table_is_known_by_its_shape(name):
+    rows = f"A,B,{name}\n0,0,900\n0,1,70\n1,0,30\n1,1,1000\n"
+    assert "frequency table" in fault(rows, observed=["A", "B"])
+    assert len(read("A,B,id\n0,0,11\n0,1,12\n1,0,13\n1,1,14\n", observed=["A", "B"])) == 4
+
+
+@pytest.mark.parametrize("head", [1, 3000])
+def test_stray_quotes_cannot_swallow_rows(head):
+    start = "A,B,C,note\n" + "x,1,o,\n" * head
+    message = fault(start + 'x,1,o,"\ny,2,o,x\ny,1,o,"\n')
+    assert message.startswith(f"t.csv:{head + 2}:1: a quote here joins")
+    assert read(start + 'x,1,o,"so,\nred, green, blue, grey"\n') == {("x", "1", "o"): head + 1}
+
+
+@pytest.mark.parametrize("row", ["31,29,30", "-,-,-", "Your age,Your sex,Your town"])
+def test_a_total_or_second_header_is_not_data(row):
+    assert fault("A,B,C\n" + "x,1,o\ny,2,u\n" * 20 + row).startswith("t.csv:42:1: no other row")
+    assert len(read("A,B,C\n" + "0,0,0\n" * 40 + "1,1,1")) == 2
+
+
+def test_a_partitioned_export():
+    for level in ("x", "y"):
+        Path(f"out/A={level}").mkdir(parents=True)
+        pl.DataFrame({"B": [1], "C": ["o"]}).write_parquet(f"out/A={level}/part.parquet")
+    Path("out/_SUCCESS").touch()
+    assert "'out/**/*'" in fault(None, "out")
+    assert read(None, "out/**/*") == {("x", "1", "o"): 1, ("y", "1", "o"): 1}
+
+
+def test_merged_cells():
+    frame = pd.DataFrame(list(Counter(EXPECTED).elements()), columns=list("ABC"))
+    frame.value_counts().sort_index().to_frame().to_excel("t.xlsx")
+    assert read(None, "t.xlsx", count="count") == EXPECTED
+
+
+def test_formats_that_are_not_read_say_so():
+    assert "Unpack it" in fault(b"PK\3\4\xff", "t.csv.zip")
+    assert "row.names = FALSE" in fault("A,B,C\n1,x,1,o\n")
 
 
 def test_paths():

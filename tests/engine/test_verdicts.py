@@ -192,3 +192,13 @@ def test_one_vast_stratum_does_not_blind_the_others():
 def test_rounding_is_no_evidence_at_a_tiny_c():
     rows = [[a, a, a, b, b, b, 10**14] for a, b in product(range(3), repeat=2)]
     assert check("ABCDEF", rows, h="A -> B -> C; D -> E -> F", c=1e-6)["h"].verdict == "plausible"
+
+
+@pytest.mark.parametrize("bins", [("(-9, 0]", "(0, 9.5]"), ("18-24", "25+"), ("<5", "5 or more")])
+def test_levels_that_are_ranges_count_as_binned(bins):
+    rows = [[a, b, bins[m], n] for a, b, m, n in table(worlds.binned_middle(mediator=True), 10**5)]
+    result = check("ABM", rows, h="A -> M -> B")
+    assert result["h"].verdict == "plausible"
+    assert "`coarsened: false`" in result.details.notes[0]
+    exact = {"A": {}, "B": {}, "M": {"coarsened": False}}
+    assert check(exact, rows, h="A -> M -> B")["h"].verdict == "rejected"

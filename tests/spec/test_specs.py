@@ -64,6 +64,7 @@ def test_a_byte_order_mark_and_crlf(work):
         (BASE + "alpha: 5", "4:8", "under 1"),
         (BASE + "c: [1, 0]", "4:8", "over 0"),
         (BASE + "c: nan", "4:4", "needs a number"),
+        (BASE + "seed: -1", "4:7", "is '-1'"),
         (BASE + "seed: 1.5", "4:7", "whole number"),
         (BASE + "version: 2", "4:10", "Upgrade hypotest"),
         (BASE + "tests: [finer]", "4:9", "'finner'"),
