@@ -12,11 +12,14 @@ from hypotest.report.console import heading, paragraph, plain, print_table, sect
 
 _MOST_ROWS = 8
 _MOST_PAIRS = 15
+_LEGEND = (
+    "`r` counts the roots that the paper's greedy rule picks, and `a` the variables below them."
+)
 
 
 def print_bounds(console: Console, spec: SpecResult, *, verbose: bool = False) -> None:
     heading(console, spec)
-    paragraph(console, f"{sentences.MEASURE_GUIDE} The paper's r roots cover a variables.")
+    paragraph(console, f"{sentences.MEASURE_GUIDE} {_LEGEND}")
     for hypothesis in spec.hypotheses:
         _print_graph(console, hypothesis, len(spec.observed), verbose)
     if len(spec.hypotheses) > 1:

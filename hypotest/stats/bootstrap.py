@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from hypotest.core.counts import Counts, Floats
+from hypotest.core import limits
+from hypotest.core.counts import Counts, Floats, Ints
 from hypotest.core.results import Estimate
 from hypotest.stats.entropy import entropy
 from hypotest.stats.indicators import Indicators
@@ -59,7 +60,7 @@ class Bootstrap:
         """Few rows are seen just once, which by Good and Turing means that few are unseen."""
         rows = self.counts.rows
         is_dense = rows >= ROWS_PER_CELL * math.prod(self.counts.sizes)
-        return is_dense or (_singletons(self.counts.counts) + 3) / rows <= _MOST_UNSEEN_SHARE
+        return is_dense or _unseen_rows(self.counts.counts) / rows <= _MOST_UNSEEN_SHARE
 
     def estimate(self, c: float, alpha: float, ceiling: float) -> Estimate:
         counts, rows = self.counts, self.counts.rows
@@ -70,21 +71,26 @@ class Bootstrap:
         padding = 2 * math.log2(max(rows, 2)) / rows / min(c, 1)
         unseen_cells = _unseen_entropy(counts.counts, math.prod(counts.sizes), rows)
         rare_levels = sum(_rare_entropy(m, -math.log(alpha)) for m in counts.marginals) / c
+        # Levels seen once hint at levels that the sample, and so the table, lacks altogether.
+        sparse = [marginal[marginal > 0] for marginal in counts.marginals if (marginal == 1).any()]
+        unseen_levels = sum(_unseen_entropy(seen, limits.LEVELS, rows) for seen in sparse) / c
         low = centre - spread - padding - unseen_cells
-        high = centre + math.hypot(spread, rare_levels) + padding
+        high = centre + math.hypot(spread, rare_levels) + padding + unseen_levels
         floor = min(0.0, (1 / c - 1) * float(np.log2(counts.sizes).sum()))
         centre, low, high = (min(max(value, floor), ceiling) for value in (centre, low, high))
         return Estimate(c, plugin, centre, low, high, self.reliable)
 
 
-def _singletons(counts: np.typing.NDArray[np.int64]) -> int:
-    return int((counts == 1).sum())
+def _unseen_rows(seen: Ints | Floats) -> float:
+    """An upper limit on n times the unseen share, which the values seen once estimate."""
+    once = int((seen == 1).sum())
+    return once + 2 * math.sqrt(once) + 3
 
 
-def _unseen_entropy(seen: np.typing.NDArray[np.int64], cells: int, rows: int) -> float:
-    """What the unseen share adds to H if it is spread evenly over every empty cell."""
-    lone = _singletons(seen) + 1
-    return lone / rows * (math.log2(cells - len(seen) + lone) - math.log2(lone))
+def _unseen_entropy(seen: Ints | Floats, cells: int, rows: int) -> float:
+    """What the unseen share adds to an entropy if it is spread evenly over every empty cell."""
+    unseen = math.ceil(_unseen_rows(seen))
+    return unseen / rows * (math.log2(cells - len(seen) + unseen) - math.log2(unseen))
 
 
 def _rare_entropy(marginal: Floats, missed_rows: float) -> float:
