@@ -1,3 +1,3 @@
-from hypotest.cli.main import main
+from hypotest.cli.main import start
 
-raise SystemExit(main())
+raise SystemExit(start())

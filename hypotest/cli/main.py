@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,17 @@ from importlib import import_module
 
 from hypotest.cli.exits import Exit
 from hypotest.cli.parser import build_parser
+
+
+def start() -> int:
+    """`main`, in a process of its own."""
+    # The matrices here are small, and starting a pool of BLAS threads costs more than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make most of the objects, and none of them is garbage, during the run or at its end.
+    gc.set_threshold(100_000)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,8 +31,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help(sys.stderr)
         return Exit.BAD_INPUT
     arguments = parser.parse_args(argv)
-    # The matrices here are small, and starting a pool of BLAS threads costs more than it saves.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from hypotest.cli.output import report_fault, report_mistakes
     from hypotest.core.errors import InputError

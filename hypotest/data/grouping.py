@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.errors import InputError
+from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.text import quoted
 from hypotest.data.database import Database
@@ -47,7 +47,7 @@ class Grouping:
             # Row by row, a real fault gets its line, and mixed line ends and the like are read.
             copy = self._database.scratch / "tidy.csv"
             self._group(table.tidy_sql(copy, columns), table, columns, report)
-        self._execute("INSERT INTO grouped FROM part; DROP TABLE part")
+        self._execute("INSERT INTO grouped SELECT * EXCLUDE has_nul FROM part; DROP TABLE part")
 
     def bad_counts(self) -> list[str]:
         query = "SELECT DISTINCT bad_count FROM grouped WHERE bad_count NOT NULL ORDER BY 1 LIMIT 5"
@@ -77,29 +77,40 @@ class Grouping:
     def _group(
         self, relation: str, table: Table, columns: Sequence[int], report: Callable[[float], None]
     ) -> None:
-        keys, texts = [], []
-        for name, variable, i in zip(self._names, self._variables, columns, strict=False):
-            key = f"c{i}" if variable.cut is None else self._bin(f"c{i}", variable.cut, table)
-            keys.append(f"{key} AS {name}")
-            texts.append(f"coalesce({name}, '{'' if variable.cut is None else '!'}') AS {name}")
+        cells, texts = [], []
+        for j, (variable, i) in enumerate(zip(self._variables, columns, strict=False)):
+            is_raw = variable.cut is None
+            cells.append(
+                f"c{i}" if variable.cut is None else self._bin(f"c{i}", variable.cut, table)
+            )
+            text = f"parts[{j + 1}]" if is_raw else f"coalesce(nullif(parts[{j + 1}], ''), '!')"
+            texts.append(f"{text} AS {self._names[j]}")
         bad, weight = "NULL::VARCHAR", "count(*)"
         if len(columns) > len(self._names):
             bad, weight = _count_sql(f"c{columns[-1]}")
-            keys.append(f"{bad} AS bad_count")
-            bad = "bad_count"
-        inner = f"SELECT {', '.join(keys)}, {weight} AS n FROM {relation} GROUP BY ALL"
-        outer = f"SELECT {', '.join(texts)}, {bad} AS bad_count, n FROM ({inner})"
-        query = f"CREATE OR REPLACE TABLE part AS {outer}"
+        # One key joined by NULs groups faster, and in less memory, than a key for each column.
+        joined = f"concat({', chr(0), '.join(cells)})"
+        selected = f"{joined} AS key, {bad} AS bad_count, {weight} AS n"
+        inner = f"SELECT {selected} FROM {relation} GROUP BY ALL"
+        split = f"SELECT string_split(key, chr(0)) AS parts, bad_count, n FROM ({inner})"
+        query = (
+            f"CREATE OR REPLACE TABLE part AS SELECT {', '.join(texts)}, bad_count, n, "
+            f"len(parts) > {len(cells)} AS has_nul FROM ({split})"
+        )
         try:
             with self._database.in_memory_only():
                 self._database.run(query, report)
         except duckdb.OutOfMemoryException:
             # Grouping on disk is slow, and the usual reason for it is a column of IDs.
-            self._refuse_wide_columns(f"(SELECT {', '.join(keys)} FROM {relation})", report)
+            self._refuse_wide_columns(cells, relation, report)
             self._database.run(query, report)
+        if self._execute("SELECT 1 FROM part WHERE has_nul LIMIT 1").fetchall():
+            raise Place(str(table.path)).error("a cell holds a NUL byte. Export the table again.")
 
-    def _refuse_wide_columns(self, relation: str, report: Callable[[float], None]) -> None:
-        estimates = ", ".join(f"approx_count_distinct({name})" for name in self._names)
+    def _refuse_wide_columns(
+        self, cells: list[str], relation: str, report: Callable[[float], None]
+    ) -> None:
+        estimates = ", ".join(f"approx_count_distinct({cell})" for cell in cells)
         self._database.run(f"SELECT {estimates} FROM {relation}", report)
         spellings = self._database.connection.fetchall()[0]
         wide = [v for v, n in zip(self._variables, spellings, strict=True) if n > MOST_SPELLINGS]

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hypotest.core.results import Bound, HypothesisResult, SpecResult
-from hypotest.core.text import counted, number
+from hypotest.core.text import counted, listing, number, shorten
 from hypotest.report import sentences
 from hypotest.report.console import heading, paragraph, plain, print_table, section
 
@@ -50,6 +50,8 @@ def _print_graph(console: Console, graph: HypothesisResult, width: int, verbose:
 
 def _row(bound: Bound, and_up: bool) -> list[Text]:
     note = "no data could exceed it" if bound.silent else "Theorem 3.1" * (bound.proven == 0)
+    if not note and bound.roots:
+        note = shorten(f"{number(bound.limit)} with fair coins at {listing(bound.roots, 4)}", 46)
     counts = ["-" if count is None or and_up else str(count) for count in (bound.r, bound.a)]
     cells = [f"{bound.c:g}" + " and up" * and_up, number(bound.proven), *counts]
     return [*map(plain, cells), plain(note, "dim")]

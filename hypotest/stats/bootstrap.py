@@ -6,6 +6,7 @@ sample missed, so the interval is widened by what such rows could do to S and to
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,8 +22,9 @@ from hypotest.stats.random import stream
 ROWS_PER_CELL = 20
 _MOST_UNSEEN_SHARE = 0.05
 _CELLS_AT_FULL_EFFORT = 1024
-_FEWEST_RESAMPLES = 50
-_BATCH_CELLS = 2_000_000
+_FEWEST_RESAMPLES = 30
+_BATCH_CELLS = 300_000
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,21 @@ class Bootstrap:
         # Large tables get fewer resamples; the t quantile pays for it.
         affordable = max(_FEWEST_RESAMPLES, resamples * _CELLS_AT_FULL_EFFORT // cells)
         resamples = min(resamples, affordable)
-        rng = stream(seed, "bootstrap")
         by_level = Indicators(counts).by_level
         shares = counts.counts / counts.rows
-        marginal, joint = [entropy(by_level(shares[:, None]))], [entropy(shares[:, None])]
         batch = max(1, _BATCH_CELLS // max(cells, sum(counts.sizes)))
-        for start in range(0, resamples, batch):
+
+        def entropies(tables: Floats) -> Floats:
+            return np.array([entropy(by_level(tables)), entropy(tables)])
+
+        def resample(start: int) -> Floats:
+            rng = stream(seed, "bootstrap", str(start))
             drawn = rng.multinomial(counts.rows, shares, min(batch, resamples - start))
-            resampled = drawn.T / counts.rows
-            marginal.append(entropy(by_level(resampled)))
-            joint.append(entropy(resampled))
-        return cls(counts, np.concatenate(marginal), np.concatenate(joint))
+            return entropies(np.ascontiguousarray(drawn.T) / counts.rows)
+
+        with ThreadPoolExecutor(_THREADS) as pool:
+            batches = list(pool.map(resample, range(0, resamples, batch)))
+        return cls(counts, *np.hstack([entropies(shares[:, None]), *batches]))
 
     @property
     def resamples(self) -> int:

@@ -1,38 +1,14 @@
-"""Timing whole processes for the ancestor benchmarks, and printing their tables."""
+"""Run `hypotest check` on a spec that asks only for the ancestor posterior."""
 
 import json
-import os
-import subprocess
 import sys
-import tempfile
-import time
-from typing import NamedTuple
 
 import numpy as np
 
 from tests.benchmarks.ancestors_networks import names
+from tests.benchmarks.common import measure
 
 MAX_PARENTS = 4
-
-
-class Run(NamedTuple):
-    seconds: float
-    peak_gb: float
-    output: str
-
-
-def measure(command):
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        output.seek(0)
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(seconds, peak / 1e9, output.read())
 
 
 def write_spec(folder, data, prior):
@@ -51,12 +27,3 @@ def run_check(spec):
     """The run of `hypotest check`, and the ancestor section that it printed."""
     run = measure([sys.executable, "-m", "hypotest", "check", str(spec), "--format", "json"])
     return run, json.loads(run.output)["specs"][0]["ancestors"]
-
-
-def print_header(*titles):
-    print_row(*titles)
-    print_row(*["---"] * len(titles))
-
-
-def print_row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)

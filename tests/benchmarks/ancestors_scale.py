@@ -11,7 +11,8 @@ from pathlib import Path
 
 from hypotest.core.limits import ANCESTOR_VARIABLES
 from tests.benchmarks.ancestors_networks import binary_rows
-from tests.benchmarks.ancestors_process import print_header, print_row, run_check, write_spec
+from tests.benchmarks.ancestors_process import run_check, write_spec
+from tests.benchmarks.common import print_header, print_row
 
 GOAL_GB = {"network": 2, "independent": 8}
 

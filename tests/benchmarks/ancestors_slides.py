@@ -17,7 +17,8 @@ from hypotest.ancestors.relations import full_averaging, partial_averaging
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.progress import no_progress
 from tests.benchmarks.ancestors_networks import binary_counts, random_network
-from tests.benchmarks.ancestors_process import MAX_PARENTS, print_header, print_row
+from tests.benchmarks.ancestors_process import MAX_PARENTS
+from tests.benchmarks.common import print_header, print_row
 
 NODES = 14
 # By rows and hidden nodes: pairs found by both methods, partial alone, full alone, and neither.

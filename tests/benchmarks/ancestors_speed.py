@@ -17,14 +17,8 @@ import numpy as np
 from scipy.special import gammaln, logsumexp
 
 from tests.benchmarks.ancestors_networks import binary_rows, names
-from tests.benchmarks.ancestors_process import (
-    MAX_PARENTS,
-    measure,
-    print_header,
-    print_row,
-    run_check,
-    write_spec,
-)
+from tests.benchmarks.ancestors_process import MAX_PARENTS, run_check, write_spec
+from tests.benchmarks.common import measure, print_header, print_row
 
 ROWS = 1000
 # Prior, variables, data, and the least ratio of the two times that passes.

@@ -5,10 +5,12 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,24 +36,44 @@ def in_parallel(function, cells):
         return dict(zip(cells, pool.map(function, *zip(*cells, strict=True)), strict=True))
 
 
+def print_header(*titles):
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+
+
+def print_row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
 def print_table(headers, rows):
-    for row in (headers, ["---"] * len(headers), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print_header(*headers)
+    for row in rows:
+        print_row(*row)
     print()
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_gb: float
+    output: str
+
+
+def measure(command):
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return Run(seconds, peak / 1e9, output.read())
 
 
 def side_by_side(commands, repeats):
     """Median seconds and peak MB of each command, taking turns after one warm-up round."""
-    rounds = [{name: _measure(c) for name, c in commands.items()} for _ in range(repeats + 1)][1:]
-    seconds = {name: statistics.median(r[name][0] for r in rounds) for name in commands}
-    return seconds, {name: max(r[name][1] for r in rounds) for name in commands}
-
-
-def _measure(command):
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"{command} exited with {process.returncode}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    rounds = [{name: measure(c) for name, c in commands.items()} for _ in range(repeats + 1)][1:]
+    seconds = {name: statistics.median(r[name].seconds for r in rounds) for name in commands}
+    return seconds, {name: 1000 * max(r[name].peak_gb for r in rounds) for name in commands}
