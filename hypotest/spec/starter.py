@@ -25,9 +25,8 @@ def starter_spec(
     words = " ".join(yaml_name(name).replace(" ", "\0") for name in names)
     wrapped = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
     lines = [
-        "# For completion in an editor, run `hypotest schema > hypotest.schema.json` beside this",
-        "# file and remove the first '# ' of the next line.",
-        "# # yaml-language-server: $schema=hypotest.schema.json",
+        "# yaml-language-server: $schema=hypotest.schema.json",
+        "# For completion in an editor, run `hypotest schema > hypotest.schema.json` here.",
         f"version: {SPEC_VERSION}",
         "",
         "# Keep only the variables that your graphs are about: each must be in every graph.",
