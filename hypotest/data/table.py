@@ -45,6 +45,10 @@ class Table(ABC):
         """SQL that reads the file where it lies, if DuckDB can."""
         return None
 
+    def distinct_lines_sql(self) -> str | None:
+        """Like `direct_sql`, with each distinct line once and a column `repeats`, if possible."""
+        return None
+
     def rows(self) -> Iterator[Row]:
         """The rows under the header, less blank ones, each as wide as the header."""
         width = len(self.header.names)

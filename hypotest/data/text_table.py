@@ -5,13 +5,15 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource
 from hypotest.data.header import SEARCHED_ROWS, Row, find_header
-from hypotest.data.table import Table, csv_sql
+from hypotest.data.table import Table, csv_sql, sql_text
 
 _LONGEST_LINE = 2_000_000
 _CHUNK = 2**22
@@ -34,21 +36,41 @@ class TextTable(Table):
         is_utf8 = self._encoding.lower() in ("utf-8", "utf8", "utf-8-sig")
         if self.header.line > 1 or self.delimiter == " " or not is_utf8:
             return None
-        if self._has_open_quote():
+        if self._quoting == "open":
             return None
-        compression = "gzip" if self._is_gzip else "none"
-        return csv_sql(self.path, len(self.header.names), self.delimiter, compression)
+        return csv_sql(self.path, len(self.header.names), self.delimiter, self._compression)
 
-    def _has_open_quote(self) -> bool:
-        """Whether some line has an odd number of quotes, and so needs a closer look."""
+    def distinct_lines_sql(self) -> str | None:
+        if self.direct_sql() is None or self._quoting != "none":
+            return None
+        # No cell holds this delimiter, so each line is one cell. If one does, the read fails.
+        lines = csv_sql(self.path, 1, "\x01", self._compression)
+        width = len(self.header.names)
+        cells = ", ".join(f"parts[{i + 1}] AS c{i}" for i in range(width))
+        return (
+            f"(SELECT {cells}, if(len(parts) = {width}, repeats, error('ragged')) AS repeats "
+            f"FROM (SELECT string_split(c0, {sql_text(self.delimiter)}) AS parts, "
+            f"count(*) AS repeats FROM {lines} WHERE c0 NOT NULL GROUP BY c0))"
+        )
+
+    @property
+    def _compression(self) -> str:
+        return "gzip" if self._is_gzip else "none"
+
+    @cached_property
+    def _quoting(self) -> Literal["none", "paired", "open"]:
+        """A line with an odd number of quotes needs a closer look."""
+        has_quotes = False
         try:
             with (gzip.open if self._is_gzip else open)(self.path, "rb") as file:
                 while chunk := file.read(_CHUNK) + file.readline(_LONGEST_LINE):
-                    if b'"' in chunk and b'"' in chunk.translate(None, _PLAIN).replace(b'""', b""):
-                        return True
+                    if b'"' in chunk:
+                        has_quotes = True
+                        if b'"' in chunk.translate(None, _PLAIN).replace(b'""', b""):
+                            return "open"
         except (OSError, EOFError, zlib.error):
-            return True
-        return False
+            return "open"
+        return "paired" if has_quotes else "none"
 
     def all_rows(self) -> Iterator[Row]:
         return self._parse(self.delimiter, strict=True)

@@ -97,6 +97,13 @@ def test_a_bad_byte_far_down_names_the_encoding():
     assert "`encoding:" in fault((LONG * 5 + "x,1,é\n").replace("\nA,B,C", "").encode("cp1252"))
 
 
+@pytest.mark.parametrize("tail", ["", "\n\n", ",,\n", " \n", "x,1,o,\n", "x,1,o\r\n", "x,1,o"])
+def test_counting_whole_lines_agrees_with_counting_cells(tail):
+    # One quote anywhere turns off the count by lines.
+    assert read(LONG + tail) == read((LONG + tail).replace("A", '"A"'))
+    assert read(LONG + tail)["y", "2", "o"] == 1000
+
+
 def test_another_delimiter():
     assert read(CLEAN.replace(",", " "), delimiter=" ") == EXPECTED
     assert "`delimiter:" in fault(CLEAN.replace(",", " "))
