@@ -8,7 +8,7 @@ import numpy as np
 
 from hypotest.bounds.attained import best_roots
 from hypotest.bounds.greedy import greedy_order
-from hypotest.bounds.packing import Cover, maximise, root_sets
+from hypotest.bounds.packing import Cover, root_sets
 from hypotest.core.counts import Floats
 from hypotest.core.graph import Dag
 from hypotest.core.results import Bound
@@ -26,17 +26,11 @@ class GraphBounds:
     def __init__(self, graph: Dag, variables: Sequence[str]) -> None:
         self.root_sets = root_sets(graph, variables)
         self.cover = Cover(len(variables), self.root_sets.values())
-        self._uncapped: dict[tuple[int, ...], tuple[Floats, Floats]] = {}
 
     def proven(self, sizes: Sequence[int], c: float) -> tuple[float, Floats, Floats]:
         """The bound, the packing that proves it, and each root set's price in the dual."""
         entropies = np.log2(sizes)
-        if (key := tuple(sizes)) not in self._uncapped:
-            self._uncapped[key] = maximise(self.cover.matrix, entropies, cap=1.0)
-        weights, prices = self._uncapped[key]
-        # In a dense graph the best weights are small, and serve for many values of c.
-        if weights.max() > 1 / c or c >= self.cover.widest:
-            weights, prices = maximise(self.cover.matrix, entropies, cap=1 / c)
+        weights, prices = self.cover.solve(entropies, cap=1 / c)
         return max(0.0, round(float((1 / c - weights) @ entropies), _DIGITS)), weights, prices
 
     def at(self, sizes: Sequence[int], c: float) -> Bound:

@@ -73,6 +73,20 @@ class Cover(Packings):
         self.matrix = np.zeros((len(maximal), width))
         for row, mask in zip(self.matrix, maximal, strict=True):
             row[list(members(mask))] = 1
+        self._solved: dict[bytes, tuple[Floats, Floats]] = {}
+
+    def solve(self, values: Floats, cap: float) -> tuple[Floats, Floats]:
+        """`maximise` on all the variables. In a dense graph, one solution serves many caps."""
+        if cap > 1 / self.widest:
+            if (key := values.tobytes()) not in self._solved:
+                self._solved[key] = maximise(self.matrix, values, cap=1.0)
+            if self._solved[key][0].max() <= cap:
+                return self._solved[key]
+        return maximise(self.matrix, values, cap)
+
+    @cached_property
+    def heaviest(self) -> Floats:
+        return self.solve(np.ones(self.width), cap=1.0)[0]
 
     def reach_within(self, subset: Sequence[int]) -> int:
         mask = mask_of(subset)

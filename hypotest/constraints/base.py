@@ -127,16 +127,18 @@ class PackingConstraint(Constraint):
         return cls(structure.graph_bounds.cover)
 
 
+def link_advice(pair: Sequence[str], held_fixed: Sequence[str] = ()) -> str:
+    advice = f"Add an edge or a shared cause between {listing(pair)}."
+    if not held_fixed:
+        return advice
+    suspects = listing(held_fixed, last="or")
+    return f"{advice} Earlier binning or mismeasurement of {suspects} could also cause this."
+
+
 def wider_cause_advice(names: Sequence[str], reach: int) -> str:
     if len(names) == 2:
-        return f"Add an edge or a shared cause between {listing(names)}."
+        return link_advice(names)
     return (
         f"Add a cause that reaches more of {listing(names)}; "
         f"none now reaches more than {reach} of them."
-    )
-
-
-def binning_caveat(names: Sequence[str]) -> str:
-    return (
-        f" Earlier binning or mismeasurement of {listing(names, last='or')} could also cause this."
     )

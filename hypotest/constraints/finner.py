@@ -5,7 +5,7 @@ every possible outcome of every subset, seen or not. After that, any search is f
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -72,23 +72,21 @@ class Finner(PackingConstraint):
             if searched.complete
             else f"every outcome of {counted(len(searched.found), 'subset')} of the variables"
         )
+        check = Check(
+            self.test,
+            "plausible",
+            "No values coincide more often than the graph allows.",
+            p=p,
+            covered=covered,
+            complete=searched.complete,
+            could_reject=True,
+        )
         if p <= budget.alpha:
             best = min(findings, key=lambda finding: finding.p)
-            return [self._rejection(best, p, sample, limits, log_level, covered, searched.complete)]
-        if not self._could_reject(counts, limits, log_level):
-            return self.underpowered(sample)
-        reason = "No values coincide more often than the graph allows."
-        return [
-            Check(
-                self.test,
-                "plausible",
-                reason,
-                p=p,
-                covered=covered,
-                complete=searched.complete,
-                could_reject=True,
-            )
-        ]
+            return [self._rejection(check, best, sample, limits, log_level)]
+        return (
+            [check] if self._could_reject(counts, limits, log_level) else self.underpowered(sample)
+        )
 
     def _weigh(
         self, found: Coincidence, counts: Counts, limits: _Limits, log_level: float
@@ -108,14 +106,7 @@ class Finner(PackingConstraint):
         )
 
     def _rejection(
-        self,
-        finding: _Finding,
-        p: float,
-        sample: Sample,
-        limits: _Limits,
-        log_level: float,
-        covered: str,
-        complete: bool,
+        self, check: Check, finding: _Finding, sample: Sample, limits: _Limits, log_level: float
     ) -> Check:
         found, rows = finding.coincidence, sample.counts.rows
         names = sample.names(found.subset)
@@ -129,17 +120,13 @@ class Finner(PackingConstraint):
         def by_name(numbers: Floats) -> dict[str, float]:
             return dict(zip(names, numbers.tolist(), strict=True))
 
-        return Check(
-            self.test,
-            "rejected",
-            f"{outcome} occur together in {seen}% of rows, where this graph allows at most "
-            f"{most}% ({p_value(p)}).",
-            p=p,
+        return replace(
+            check,
+            verdict="rejected",
+            reason=f"{outcome} occur together in {seen}% of rows, where this graph allows at most "
+            f"{most}% ({p_value(check.p or 1.0)}).",
             variables=names,
             advice=wider_cause_advice(names, self._packings.reach_within(found.subset)),
-            covered=covered,
-            complete=complete,
-            could_reject=True,
             evidence={
                 "outcome": dict(zip(names, values, strict=True)),
                 "share": found.count / rows,

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy.special import gammaln
 
-from hypotest.constraints.base import Budget, Constraint, Sample, Structure, binning_caveat
+from hypotest.constraints.base import Budget, Constraint, Sample, Structure, link_advice
 from hypotest.core.bits import members
 from hypotest.core.results import Check
 from hypotest.core.text import counted, listing, p_value
@@ -85,7 +85,7 @@ class Independence(Constraint):
         given = sample.names(outcome.claim.given)
         complete = len(self.claims) == self._implied
         covered = (
-            f"{counted(self._implied, 'separable pair')}"
+            counted(self._implied, "separable pair")
             if complete
             else f"the {len(self.claims):,} of {self._implied:,} pairs with the smallest separators"
         )
@@ -110,8 +110,7 @@ class Independence(Constraint):
                     f"(they share {outcome.bits:#.2g} bits, {p_value(outcome.p)})."
                 ),
                 variables=pair + given,
-                advice=f"Add an edge or a shared cause between {listing(pair)}."
-                + (binning_caveat(given) if given else ""),
+                advice=link_advice(pair, given),
             )
         if outcome.ran_out:
             reason = (

@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from hypotest.constraints.base import Budget, Constraint, Sample, Structure, binning_caveat
+from hypotest.constraints.base import Budget, Constraint, Sample, Structure, link_advice
 from hypotest.constraints.separation import Projection
 from hypotest.core.bits import mask_of, members
 from hypotest.core.counts import Counts, Floats, Ints
@@ -165,8 +165,7 @@ def _rejection(check: Check, table: _Table, sample: Sample, budget: Budget) -> C
             f"{decimals_apart(total, 1.0)[0]} ({p_value(check.p or 1.0)})."
         ),
         variables=(instrument, outcome, *through, *given),
-        advice=f"Add an edge or a shared cause between {instrument} and {outcome}."
-        + binning_caveat(through + given),
+        advice=link_advice((instrument, outcome), through + given),
         evidence={
             "instrument": instrument,
             "outcome": outcome,

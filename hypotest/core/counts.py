@@ -57,7 +57,7 @@ class Counts:
         """Levels per variable. One that never varies is taken to have a second, unseen level."""
         return tuple(max(2, len(levels)) for levels in self.levels)
 
-    @property
+    @cached_property
     def levels_by_name(self) -> dict[str, tuple[str, ...]]:
         return dict(zip(self.variables, self.levels, strict=True))
 
@@ -89,21 +89,29 @@ def _group(codes: Codes, sizes: Sequence[int]) -> tuple[Ints, Ints]:
     span = 1
     for column, size in zip(codes.T, sizes, strict=True):
         if span * size >= 2**62:
-            key, span = _renumber(key, span)
+            values, key = distinct(key, span)
+            span = len(values)
         key *= size
         key += column
         span *= size
-    key, span = _renumber(key, span)
-    example = np.empty(span, np.int64)
-    example[key] = np.arange(len(key))
-    return key, example
+    return group_keys(key, span)
 
 
-def _renumber(key: Ints, span: int) -> tuple[Ints, int]:
-    """Replace keys by their ranks, without sorting where a lookup table is small enough."""
-    if span <= 4 * len(key) + 256:
-        seen = np.zeros(span, np.bool_)
-        seen[key] = True
-        return (np.cumsum(seen, dtype=np.int64) - 1)[key], int(seen.sum())
-    distinct, ranks = np.unique(key, return_inverse=True)
-    return ranks.astype(np.int64), len(distinct)
+def group_keys(keys: Ints, span: int) -> tuple[Ints, Ints]:
+    """Each key's rank among the distinct keys, and a position at which each of those occurs."""
+    values, ranks = distinct(keys, span)
+    example = np.empty(len(values), np.int64)
+    example[ranks] = np.arange(len(keys))
+    return ranks, example
+
+
+def distinct(keys: Ints, span: int) -> tuple[Ints, Ints]:
+    """The sorted distinct `keys`, all under `span`, and the rank of each key among them."""
+    if span > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    seen = np.zeros(span, np.bool_)
+    seen[keys] = True
+    values = np.flatnonzero(seen)
+    rank = np.empty(span, np.int64)
+    rank[values] = np.arange(len(values))
+    return values, rank[keys]

@@ -85,13 +85,11 @@ class Grouping:
     ) -> None:
         cells, texts = [], []
         for j, (variable, i) in enumerate(zip(self._variables, columns, strict=False)):
-            is_raw = variable.cut is None
-            cells.append(
-                f"c{i}"
-                if variable.cut is None
-                else bin_sql(f"c{i}", variable.cut, table.delimiter, self._source.decimal)
-            )
-            text = f"parts[{j + 1}]" if is_raw else f"coalesce(nullif(parts[{j + 1}], ''), '!')"
+            cell, text = f"c{i}", f"parts[{j + 1}]"
+            if variable.cut is not None:
+                cell = bin_sql(cell, variable.cut, table.delimiter, self._source.decimal)
+                text = f"coalesce(nullif({text}, ''), '!')"
+            cells.append(cell)
             texts.append(f"{text} AS {self._names[j]}")
         bad, weight = "NULL::VARCHAR", rows
         if len(columns) > len(self._names):

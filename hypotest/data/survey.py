@@ -6,16 +6,23 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from hypotest.core import limits
-from hypotest.core.errors import InputError, Place
+from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import Progress
 from hypotest.core.text import printable
 from hypotest.data.database import open_database
 from hypotest.data.files import open_table, read_files
 from hypotest.data.frequencies import count_column
-from hypotest.data.levels import as_number, canonical, clean, is_missing, look_alikes
-from hypotest.data.levels import looks_continuous as is_continuous
+from hypotest.data.levels import (
+    as_number,
+    canonical,
+    clean,
+    is_missing,
+    look_alikes,
+    looks_continuous,
+)
 from hypotest.data.paths import expand
+from hypotest.data.tally import MissingCellsError
 
 _SAMPLED_ROWS = 20_000
 _MOST_NUMERIC_LEVELS = 20
@@ -41,8 +48,7 @@ def survey(source: FileSource, progress: Progress) -> Survey:
     names, place = table.header.names, Place(str(path), table.header.line)
     if not rows:
         raise place.error("the data has no rows. Give a table with rows under its header.")
-    if not getattr(table, "is_only_sheet", True):
-        source = replace(source, sheet=getattr(table, "sheet", None))
+    source = replace(source, sheet=table.sheet or source.sheet)
     if (counted := count_column(names, rows, ())) is not None:
         source = replace(source, count=names[counted])
     variables: list[Variable] = []
@@ -74,9 +80,7 @@ def _read_through(
     trial = replace(source, drop_missing=True, count=source.count or "none")
     try:
         table = read_files(trial, variables, progress)
-    except InputError as error:
-        if not all(m.message.startswith("no complete rows") for m in error.mistakes):
-            raise
+    except MissingCellsError:
         return Survey(source, tuple(variables), left_out, {}, gaps=True)
     levels = table.counts.levels_by_name
     return Survey(source, tuple(variables), left_out, levels, table.dropped > 0)
@@ -92,7 +96,7 @@ def _suggest(column: str, cells: Sequence[str], place: Place, comma: bool) -> Va
     numbers = [as_number(value.replace(",", ".") if comma else value) for value in values]
     ordered = sorted(number for number in numbers if number is not None)
     is_numeric = len(ordered) == len(values)
-    is_wide = len(distinct) > limits.LEVELS or is_continuous(distinct, len(values))
+    is_wide = len(distinct) > limits.LEVELS or looks_continuous(distinct, len(values))
     if len(distinct) == len(values) > 4 and is_numeric:
         counts_up = ordered[-1] - ordered[0] == len(ordered) - 1
         if counts_up or (_ID_NAME.fullmatch(column) and all(map(str.isdigit, values))):

@@ -36,6 +36,8 @@ class Table(ABC):
     header: Header
     delimiter = ""
     has_blank_rows = True
+    # The sheet that was read, where the file has several.
+    sheet: str | None = None
 
     @abstractmethod
     def all_rows(self) -> Iterator[Row]:

@@ -20,6 +20,10 @@ Locator = Callable[[Collection[Spot]], Mapping[Spot, Place]]
 _MOST_STRAYS = 5
 
 
+class MissingCellsError(InputError):
+    """Incomplete rows may not be dropped, or there are no others."""
+
+
 @dataclass(frozen=True)
 class Tally:
     """`codes[r, i]` indexes `cells[i]`, the distinct cells of variable i."""
@@ -64,7 +68,8 @@ def tabulate(
             for cell, code in zip(cells, levels.codes, strict=True)
             if code == MISSING
         }
-        raise place.error(_missing_message(missing, dropped, total) + _marker_hint(markers - {""}))
+        message = _missing_message(missing, dropped, total) + _marker_hint(markers - {""})
+        raise MissingCellsError([place.mistake(message)])
     codes, names = codes[kept], []
     for i, (variable, levels) in enumerate(zip(variables, resolved, strict=True)):
         used = np.bincount(codes[:, i], minlength=len(levels.names)) > 0

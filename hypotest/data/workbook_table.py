@@ -1,9 +1,10 @@
 """A sheet of a spreadsheet workbook."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource
@@ -31,13 +32,13 @@ class WorkbookTable(Table):
                 }
         except (CalamineError, OSError):
             raise place.error("this is not a readable workbook. Save it again as xlsx.") from None
-        headers = {}
-        for name, self._sheet in sheets.items():
-            head = [row for row, _ in zip(self.all_rows(), range(SEARCHED_ROWS), strict=False)]
-            headers[name] = find_header(head, wanted)
-        self.sheet = max(headers, key=lambda name: headers[name].named)
-        self._sheet, self.header = sheets[self.sheet], headers[self.sheet]
-        self.is_only_sheet = len(names) == 1
+        headers = {
+            name: find_header(list(islice(_rows(sheet), SEARCHED_ROWS)), wanted)
+            for name, sheet in sheets.items()
+        }
+        best = max(headers, key=lambda name: headers[name].named)
+        self._cells, self.header = sheets[best], headers[best]
+        self.sheet = best if len(names) > 1 else None
         complete = [name for name, h in headers.items() if wanted and h.named == len(wanted)]
         if len(complete) > 1:
             raise place.error(
@@ -46,22 +47,26 @@ class WorkbookTable(Table):
             )
 
     def all_rows(self) -> Iterator[Row]:
-        if self._sheet.start is None:
-            return
-        margin = [""] * self._sheet.start[1]
-        # A label merged down a column, as pandas and pivot tables write it, holds for each row.
-        merged: dict[int, list[tuple[int, int]]] = {}
-        for (top, left), (bottom, right) in self._sheet.merged_cell_ranges or ():
-            if left == right:
-                merged.setdefault(top, []).append((left, bottom))
-        carried: list[tuple[int, int, str]] = []
-        for row, typed in enumerate(self._sheet.iter_rows()):
-            cells = [*margin, *map(_text, typed)]
-            carried = [entry for entry in carried if row <= entry[1]]
-            carried += [(i, end, cells[i]) for i, end in merged.get(row, ()) if i < len(cells)]
-            for column, _, text in carried:
-                cells[column] = text
-            yield row + 1, cells
+        return _rows(self._cells)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]
+    # A label merged down a column, as pandas and pivot tables write it, holds for each row.
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right:
+            merged.setdefault(top, []).append((left, bottom))
+    carried: list[tuple[int, int, str]] = []
+    for row, typed in enumerate(sheet.iter_rows()):
+        cells = [*margin, *map(_text, typed)]
+        carried = [entry for entry in carried if row <= entry[1]]
+        carried += [(i, end, cells[i]) for i, end in merged.get(row, ()) if i < len(cells)]
+        for column, _, text in carried:
+            cells[column] = text
+        yield row + 1, cells
 
 
 def _text(cell: object) -> str:

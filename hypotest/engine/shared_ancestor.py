@@ -18,11 +18,12 @@ from hypotest.core.text import p_value
 def shared_ancestor(sample: Sample) -> SharedAncestor | None:
     """None if no chosen test bears on it."""
     width = len(sample.counts.variables)
-    if not _constraints(sample, 1):
+    if not (constraints := _constraints(sample, 1)):
         return None
     at_least, evidence = 1, None
-    while at_least < width and (found := _rejection(sample, at_least)):
+    while at_least < width and (found := _rejection(sample, constraints)):
         at_least, evidence = at_least + 1, found
+        constraints = _constraints(sample, at_least)
     if evidence is None:
         reason = "With no graph assumed, no test shows that any two variables share an ancestor."
     else:
@@ -47,8 +48,7 @@ def _constraints(sample: Sample, most: int) -> list[Constraint]:
     return constraints
 
 
-def _rejection(sample: Sample, most: int) -> Check | None:
-    constraints = _constraints(sample, most)
+def _rejection(sample: Sample, constraints: list[Constraint]) -> Check | None:
     budget = Budget(sample.settings.alpha, len(constraints))
     checks = (check for constraint in constraints for check in constraint.check(sample, budget))
     return next((check for check in checks if check.verdict == "rejected"), None)

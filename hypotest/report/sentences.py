@@ -194,7 +194,7 @@ def ancestor_findings(ancestry: Ancestry, most: int) -> list[str]:
 
 def _claims(claims: Claims, most: int) -> str:
     if claims.skipped:
-        return f"not compared, as {claims.skipped.rstrip('.')}."
+        return f"not compared, as {claims.skipped}."
     parts = [
         f"{verb} {_relations(found, most)}"
         for verb, found in (("claims", claims.doubted), ("rules out", claims.missing))

@@ -35,12 +35,7 @@ class DagittyReader(GraphReader):
             )
         while self.advance().kind != "{":
             pass
-        self.statements(until="}")
-        self.accept(";")
-        if self.token.kind != "end":
-            raise GraphSyntaxError(
-                self.token.offset, "this comes after the graph's closing '}'. Move it inside."
-            )
+        self.body(mend="Move it inside.")
         return self.sketch
 
     def add_node(self, token: Token) -> None:

@@ -15,10 +15,9 @@ import yaml
 from hypotest.core import limits
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.text import quoted
-from hypotest.spec.files import TOO_LARGE
+from hypotest.spec.files import TOO_DEEP, TOO_LARGE
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_TOO_DEEP = f"nesting is past the limit of {limits.NESTING} levels. Flatten it."
 
 
 @dataclass(slots=True, eq=False)
@@ -179,7 +178,7 @@ class Document:
 
     def _check_depth(self, node: Node, depth: int) -> None:
         if depth > limits.NESTING:
-            raise self.place(node).error(_TOO_DEEP)
+            raise self.place(node).error(TOO_DEEP)
 
     def _explain(self, error: yaml.YAMLError) -> Mistake:
         mark = getattr(error, "problem_mark", None)
@@ -191,7 +190,7 @@ class Document:
             )
         place = Place(self.file, mark.line + 1, mark.column + 1)
         if "nesting depth" in (problem := getattr(error, "problem", None) or ""):
-            return place.mistake(_TOO_DEEP)
+            return place.mistake(TOO_DEEP)
         line = "".join(self.text.split("\n")[mark.line : mark.line + 1])
         if "\t" in line[: len(line) - len(line.lstrip())]:
             return place.mistake("this line is indented with a tab. Indent with spaces.")

@@ -52,13 +52,7 @@ class DotReader(GraphReader):
             )
         self.accept("name", "string")
         self.expect("'{'", "{")
-        self.statements(until="}")
-        self.accept(";")
-        if self.token.kind != "end":
-            raise GraphSyntaxError(
-                self.token.offset,
-                "this comes after the graph's closing '}'. Keep one graph a file.",
-            )
+        self.body(mend="Keep one graph a file.")
         for (tail, head, _), (offset, attributes) in self._edges.items():
             self._add_as_drawn(tail, head, offset, attributes)
         return self.sketch

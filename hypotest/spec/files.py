@@ -8,6 +8,7 @@ from hypotest.core.paths import shareable
 from hypotest.core.text import quoted
 
 TOO_LARGE = f"the limit of {limits.FILE_BYTES // 2**20} MB for a spec or graph file"
+TOO_DEEP = f"nesting is past the limit of {limits.NESTING} levels. Flatten it."
 
 
 def read_text(path: Path, named_at: Place) -> str:

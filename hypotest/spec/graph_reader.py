@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hypotest.core import limits
 from hypotest.core.text import quoted, shorten, yaml_name
+from hypotest.spec.files import TOO_DEEP
 
 _LETTER = r"(?:[\w.]|[^\x00-\x7f\s→←↔“”‘’–—])"
 NAME = rf"-?{_LETTER}+(?:-{_LETTER}+)*"
@@ -102,6 +103,15 @@ class GraphReader(ABC):
     def name(self, wanted: str = "a node name") -> Token:
         return self.expect(wanted, "name", "string")
 
+    def body(self, mend: str) -> None:
+        """Read from just inside a graph's braces to the end of the text."""
+        self.statements(until="}")
+        self.accept(";")
+        if self.token.kind != "end":
+            raise GraphSyntaxError(
+                self.token.offset, f"this comes after the graph's closing '}}'. {mend}"
+            )
+
     def statements(self, until: str) -> dict[str, None]:
         """Read up to `until`, and return the nodes met, in order."""
         met: dict[str, None] = {}
@@ -176,9 +186,7 @@ class GraphReader(ABC):
         opening = self.expect("'{'", "{")
         self._depth += 1
         if self._depth > limits.NESTING:
-            raise GraphSyntaxError(
-                opening.offset, f"nesting is past the limit of {limits.NESTING} levels. Flatten it."
-            )
+            raise GraphSyntaxError(opening.offset, TOO_DEEP)
         nodes = self.statements(until="}")
         self._depth -= 1
         return nodes

@@ -8,6 +8,7 @@ sample missed, so the interval is widened by what such rows could do to S and to
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtrit
@@ -61,12 +62,22 @@ class Bootstrap:
     def resamples(self) -> int:
         return len(self.joint) - 1
 
-    @property
+    @cached_property
     def reliable(self) -> bool:
         """Few rows are seen just once, which by Good and Turing means that few are unseen."""
         rows = self.counts.rows
         is_dense = rows >= ROWS_PER_CELL * math.prod(self.counts.sizes)
         return is_dense or _unseen_rows(self.counts.counts) / rows <= _MOST_UNSEEN_SHARE
+
+    @cached_property
+    def _unseen_cells(self) -> float:
+        return _unseen_entropy(self.counts.counts, math.prod(self.counts.sizes), self.counts.rows)
+
+    @cached_property
+    def _unseen_levels(self) -> float:
+        """Levels seen once hint at levels that the sample, and so the table, lacks altogether."""
+        sparse = (m[m > 0] for m in self.counts.marginals if (m == 1).any())
+        return sum(_unseen_entropy(seen, limits.LEVELS, self.counts.rows) for seen in sparse)
 
     def estimate(self, c: float, alpha: float, ceiling: float) -> Estimate:
         counts, rows = self.counts, self.counts.rows
@@ -75,13 +86,9 @@ class Bootstrap:
         centre = 2 * plugin - float(resampled.mean())
         spread = -float(stdtrit(self.resamples - 1, alpha / 2) * resampled.std(ddof=1))
         padding = 2 * math.log2(max(rows, 2)) / rows / min(c, 1)
-        unseen_cells = _unseen_entropy(counts.counts, math.prod(counts.sizes), rows)
         rare_levels = sum(_rare_entropy(m, -math.log(alpha)) for m in counts.marginals) / c
-        # Levels seen once hint at levels that the sample, and so the table, lacks altogether.
-        sparse = [marginal[marginal > 0] for marginal in counts.marginals if (marginal == 1).any()]
-        unseen_levels = sum(_unseen_entropy(seen, limits.LEVELS, rows) for seen in sparse) / c
-        low = centre - spread - padding - unseen_cells
-        high = centre + math.hypot(spread, rare_levels) + padding + unseen_levels
+        low = centre - spread - padding - self._unseen_cells
+        high = centre + math.hypot(spread, rare_levels) + padding + self._unseen_levels / c
         floor = min(0.0, (1 / c - 1) * float(np.log2(counts.sizes).sum()))
         centre, low, high = (min(max(value, floor), ceiling) for value in (centre, low, high))
         return Estimate(c, plugin, centre, low, high, self.reliable)

@@ -9,14 +9,14 @@ import tempfile
 import time
 import zlib
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-ROOT = Path(__file__).parents[2]
+from tests.support.specs import SPECS
+
 HYPOTEST = [sys.executable, "-m", "hypotest"]
-FIGURE_8 = [*HYPOTEST, "check", ROOT / "specs" / "fig8.yaml"]
+FIGURE_8 = [*HYPOTEST, "check", SPECS / "fig8.yaml"]
 
 
 def generator(*cell):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hypotest.core.bits import members
-from hypotest.core.counts import Codes, Counts, Floats, Ints
+from hypotest.core.counts import Codes, Counts, Floats, Ints, distinct, group_keys
 
 # Sets times rows counted in one go: enough to hide numpy's overhead, and still in the cache.
 _BATCH = 2**17
@@ -44,18 +44,6 @@ def occupied_cells(counts: Counts, sets: Ints) -> Iterator[tuple[Ints, Floats]]:
     return divide(np.arange(len(sets)), 0, columns, counts.counts.astype(np.float64))
 
 
-def distinct(keys: Ints, span: int) -> tuple[Ints, Ints]:
-    """The sorted distinct `keys`, all under `span`, and the rank of each key among them."""
-    if span > 8 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    seen = np.zeros(span, np.bool_)
-    seen[keys] = True
-    values = np.flatnonzero(seen)
-    rank = np.empty(span, np.int64)
-    rank[values] = np.arange(len(values))
-    return values, rank[keys]
-
-
 def _cell_keys(sets: Ints, sizes: Ints, columns: Codes) -> tuple[Ints, Ints]:
     """A number for the cell of each row under each set, and where each set's numbers end."""
     keys = np.zeros((len(sets), columns.shape[1]), np.int64)
@@ -79,7 +67,5 @@ def _cell_keys(sets: Ints, sizes: Ints, columns: Codes) -> tuple[Ints, Ints]:
 def _merge_rows(used: int, sizes: Ints, columns: Codes, weights: Floats) -> tuple[Codes, Floats]:
     """Merge the rows that agree on the `used` variables. The other columns lose their meaning."""
     keys, ends = _cell_keys(np.array([used]), sizes, columns)
-    cells, cell_of = distinct(keys, int(ends[-1]))
-    example = np.empty(len(cells), np.int64)
-    example[cell_of] = np.arange(len(keys))
+    cell_of, example = group_keys(keys, int(ends[-1]))
     return columns.take(example, axis=1), np.bincount(cell_of, weights).astype(np.float64)

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
-from hypotest.ancestors.scores.cells import distinct, occupied_cells
+from hypotest.ancestors.scores.cells import occupied_cells
 from hypotest.ancestors.scores.rising import log2_rising
 from hypotest.core.ancestry import Score
-from hypotest.core.counts import Counts, Floats, Ints
+from hypotest.core.counts import Counts, Floats, Ints, distinct
 from hypotest.core.progress import Progress
 
 _CELLS_AT_ONCE = 2**16
