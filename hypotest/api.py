@@ -117,7 +117,8 @@ def _count(problem: Problem, data: object, progress: Progress) -> tuple[Counts, 
     if data is not None:
         # Reading options such as `missing` and `count` carry over to the new data.
         if source is None or isinstance(source, SimulatedSource):
-            source = FileSource((), Path(), Place(problem.path))
+            drop = source is not None and source.drop_missing
+            source = FileSource((), Path(), Place(problem.path), drop_missing=drop)
         elif not isinstance(source, FileSource):
             source = FileSource((), Path(), source.place, drop_missing=source.drop_missing)
         if not isinstance(data, str | os.PathLike):

@@ -93,6 +93,8 @@ class SimulatedSource:
     c: float
     rows: int
     noise: float
+    # It applies only to data that takes the simulation's place.
+    drop_missing: bool
 
 
 Source = FileSource | InlineSource | SimulatedSource

@@ -58,7 +58,9 @@ def build_source(
     name = data.simulate.hypothesis
     if name in hypotheses:
         simulate = data.simulate
-        return SimulatedSource(hypotheses[name], simulate.c, simulate.rows, simulate.noise)
+        return SimulatedSource(
+            hypotheses[name], simulate.c, simulate.rows, simulate.noise, data.missing == "drop"
+        )
     if (declared := document.root.entries.get("hypotheses")) and name in declared.entries:
         return None
     close = nearest(name, hypotheses)

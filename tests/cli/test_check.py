@@ -191,3 +191,20 @@ def test_a_long_run_shows_progress_and_stops_cleanly_on_ctrl_c(work):
         assert (process.wait(), process.stdout.read()) == (130, b"")
     os.close(screen)
     assert b"Traceback" not in shown
+
+
+@pytest.mark.parametrize("named", ["my graph.md", "'my graph.md'", "'*.md'"])
+def test_an_input_is_safe_even_if_its_spec_does_not_parse(work, named):
+    graph = work.write("my graph.md", "A -> B")
+    work.write("s.yaml", f"observed: [A, B\nhypotheses: {{h: {{dag_file: {named}}}}}\n")
+    work.run("check", "s.yaml", "--output", graph).assert_error("an input")
+    assert graph.read_text() == "A -> B"
+    work.write("r.xml", "old")
+    work.run("check", "s.yaml", "--output", "r.xml").assert_error("not valid YAML")
+    assert "not valid YAML" in Path("r.xml").read_text()
+
+
+def test_missing_drop_applies_to_data_that_replaces_a_simulation(work):
+    work.write("t.csv", "A,B\n0,0\n1,1\n1,\n")
+    spec = expecting(None) | {"data": {"simulate": {"hypothesis": "apart"}, "missing": "drop"}}
+    assert work.check(spec, "--data", "t.csv").spec["data"]["dropped"] == 1
