@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hypotest.ancestors.claims import judge_claims
+from hypotest.ancestors.comparison import compare_paths
 from hypotest.ancestors.posterior import exact_posterior
 from hypotest.ancestors.prior import prior_probability
 from hypotest.ancestors.relations import full_averaging, partial_averaging, ranked
@@ -31,7 +31,7 @@ def analyse(
         supported=ranked(posterior, full),
         only_full=ranked(posterior, full & ~partial),
         only_partial=ranked(posterior, partial & ~full),
-        claims=tuple(judge_claims(name, graph, posterior) for name, graph in graphs.items()),
+        claims=tuple(compare_paths(name, graph, posterior) for name, graph in graphs.items()),
     )
 
 

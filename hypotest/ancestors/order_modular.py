@@ -15,7 +15,7 @@ import numpy as np
 from hypotest.ancestors.kernels import chain_loops, chain_numpy
 from hypotest.ancestors.kernels.jit import compiled
 from hypotest.ancestors.orders import Orders
-from hypotest.ancestors.paths import Paths
+from hypotest.ancestors.path_probabilities import PathProbabilities
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import bit_sums, by_size
 from hypotest.ancestors.workers import Workers
@@ -31,7 +31,7 @@ _LABEL = "Tracing ancestors"
 
 def order_modular_paths(
     alpha: Scaled, orders: Orders, workers: Workers, progress: Progress
-) -> Paths:
+) -> PathProbabilities:
     n = len(alpha.mantissa)
     mass = orders.start_probability()
     pools = _predecessor_probability(alpha, orders)
@@ -69,7 +69,7 @@ def order_modular_paths(
         reached, kept = bit_sums(states[starts[-1] : starts[-1] + (1 << n - 1)][::-1])
         ancestors[source, np.arange(n) != source] = reached
         lost = max(lost, abs(1 - float(kept)))
-    return Paths(ancestors, pools, lost)
+    return PathProbabilities(ancestors, pools, lost)
 
 
 def _predecessor_probability(alpha: Scaled, orders: Orders) -> Floats:

@@ -19,7 +19,7 @@ import numpy as np
 from hypotest.ancestors.kernels import layers_loops, layers_numpy
 from hypotest.ancestors.kernels.jit import compiled
 from hypotest.ancestors.orders import Orders
-from hypotest.ancestors.paths import Paths
+from hypotest.ancestors.path_probabilities import PathProbabilities
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import bit_sums, by_size
 from hypotest.ancestors.workers import Workers
@@ -33,7 +33,9 @@ _NEGLIGIBLE = 2.0**-220
 NUMPY_TERMS = 30_000_000
 
 
-def uniform_paths(alpha: Scaled, orders: Orders, workers: Workers, progress: Progress) -> Paths:
+def uniform_paths(
+    alpha: Scaled, orders: Orders, workers: Workers, progress: Progress
+) -> PathProbabilities:
     n, count = alpha.mantissa.shape
     sets = np.flatnonzero(orders.start_probability()[:-1] > _NEGLIGIBLE)
     if _terms(sets, n).sum() <= NUMPY_TERMS:
@@ -60,7 +62,7 @@ def uniform_paths(alpha: Scaled, orders: Orders, workers: Workers, progress: Pro
     pools *= Scaled(heads.mantissa, heads.exponent + tails.exponent).over(heads[-1:])
     # Reversed, a row is indexed by the source and its descendants.
     ancestors = np.array([bit_sums(row[::-1])[0] for row in pools])
-    return Paths(ancestors, pools, float(np.abs(ancestors.diagonal() - 1).max()))
+    return PathProbabilities(ancestors, pools, float(np.abs(ancestors.diagonal() - 1).max()))
 
 
 def _terms(sets: Ints, n: int) -> Ints:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from hypotest.cli.exits import Exit
-from hypotest.cli.output import report_mistakes, terminal, write
+from hypotest.cli.streams import report_mistakes, terminal, write
 from hypotest.core.errors import InputError, Place
 from hypotest.core.paths import shareable
 from hypotest.core.results import Run, SpecResult

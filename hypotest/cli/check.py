@@ -7,13 +7,13 @@ from pathlib import Path
 
 from hypotest.api import run_problem
 from hypotest.cli.exits import Exit
-from hypotest.cli.output import report_fault, report_mistakes, terminal, write
-from hypotest.cli.outputs import FORMAT_OF, check_outputs, write_atomically
 from hypotest.cli.progress_bar import ProgressBar
+from hypotest.cli.report_files import FORMAT_OF, check_outputs, write_atomically
+from hypotest.cli.streams import report_fault, report_mistakes, terminal, write
 from hypotest.cli.targets import Target, find_targets
 from hypotest.core.errors import InputError, Place
 from hypotest.core.results import Run, SpecResult
-from hypotest.data.paths import matching_files
+from hypotest.data.globs import matching_files
 from hypotest.report.formats import render
 from hypotest.spec.inputs import named_patterns
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from hypotest.cli.exits import Exit
-from hypotest.cli.output import tell, write
 from hypotest.cli.progress_bar import ProgressBar
+from hypotest.cli.streams import tell, write
 from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource
 from hypotest.core.text import listing, quoted

@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return Exit.BAD_INPUT
     arguments = parser.parse_args(argv)
 
-    from hypotest.cli.output import report_fault, report_mistakes
+    from hypotest.cli.streams import report_fault, report_mistakes
     from hypotest.core.errors import InputError
 
     try:

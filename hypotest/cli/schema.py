@@ -5,7 +5,7 @@ from argparse import Namespace
 from importlib.resources import files
 
 from hypotest.cli.exits import Exit
-from hypotest.cli.output import write
+from hypotest.cli.streams import write
 from hypotest.spec.models import SpecModel
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hypotest.cli.output import tell
+from hypotest.cli.streams import tell
 from hypotest.core.errors import Place
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Problem

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from hypotest.cli.exits import Exit
-from hypotest.cli.output import report_mistakes, write
+from hypotest.cli.streams import report_mistakes, write
 from hypotest.cli.targets import find_targets
 from hypotest.core.errors import InputError
 from hypotest.core.text import counted, printable

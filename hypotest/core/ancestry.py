@@ -31,7 +31,7 @@ class Relation:
 
 
 @dataclass(frozen=True)
-class Claims:
+class Comparison:
     """How one hypothesis' ancestor claims fare, or why they were `skipped`.
 
     `doubted` are paths that the graph has and the posterior all but rules out; `missing` are
@@ -65,4 +65,4 @@ class Ancestry:
     supported: tuple[Relation, ...]
     only_full: tuple[Relation, ...]
     only_partial: tuple[Relation, ...]
-    claims: tuple[Claims, ...]
+    claims: tuple[Comparison, ...]

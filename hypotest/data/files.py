@@ -13,6 +13,7 @@ from hypotest.core.text import quoted, yaml_name
 from hypotest.data.database import Database, open_database
 from hypotest.data.doubts import doubtful_levels, odd_rows
 from hypotest.data.frequencies import count_column
+from hypotest.data.globs import expand
 from hypotest.data.grouping import MOST_SPELLINGS, Grouping
 from hypotest.data.header import Row, match_columns
 from hypotest.data.levels import (
@@ -22,7 +23,6 @@ from hypotest.data.levels import (
     too_many_levels,
 )
 from hypotest.data.parquet_table import ParquetTable
-from hypotest.data.paths import expand
 from hypotest.data.table import Table
 from hypotest.data.tally import Spot, Tabulated, resolve_all, tabulate
 from hypotest.data.text_table import TextTable

@@ -13,6 +13,7 @@ from hypotest.core.text import printable
 from hypotest.data.database import open_database
 from hypotest.data.files import open_table, read_files
 from hypotest.data.frequencies import count_column
+from hypotest.data.globs import expand
 from hypotest.data.levels import (
     as_number,
     canonical,
@@ -21,7 +22,6 @@ from hypotest.data.levels import (
     look_alikes,
     looks_continuous,
 )
-from hypotest.data.paths import expand
 from hypotest.data.tally import MissingCellsError
 
 _SAMPLED_ROWS = 20_000

@@ -18,18 +18,18 @@ def stray_level_notes(counts: Counts, structures: Sequence[Structure]) -> list[s
         if len(marginal) > 2
     }
     fewer = [max(2, size - len(strays.get(i, ()))) for i, size in enumerate(counts.sizes)]
-    suspects = {i for i, size in enumerate(counts.sizes) if fewer[i] < size}
-    guilty: set[int] = set()
+    with_rare = {i for i, size in enumerate(counts.sizes) if fewer[i] < size}
+    influential: set[int] = set()
     for structure in structures:
         for bound in structure.bounds:
-            if suspects - guilty and bound.proven > 0:
+            if with_rare - influential and bound.proven > 0:
                 lower, weights, _ = structure.graph_bounds.proven(fewer, bound.c)
                 if lower < bound.proven - 1e-9:
-                    guilty |= {i for i in suspects if weights[i] < 1 / bound.c - 1e-9}
+                    influential |= {i for i in with_rare if weights[i] < 1 / bound.c - 1e-9}
     levels = [
         f"{counts.variables[i]} = {quoted(counts.levels[i][j])} "
         f"({counted(int(counts.marginals[i][j]), 'row')})"
-        for i in sorted(guilty)
+        for i in sorted(influential)
         for j in strays[i]
     ]
     if not levels:

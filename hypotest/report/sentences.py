@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hypotest.core.ancestry import Ancestry, Claims, Relation
+from hypotest.core.ancestry import Ancestry, Comparison, Relation
 from hypotest.core.paths import shareable
 from hypotest.core.results import (
     TEST_TITLES,
@@ -192,7 +192,7 @@ def ancestor_findings(ancestry: Ancestry, most: int) -> list[str]:
     return lines + [f"{listing(names, most)}: {text}" for text, names in alike.items()]
 
 
-def _claims(claims: Claims, most: int) -> str:
+def _claims(claims: Comparison, most: int) -> str:
     if claims.skipped:
         return f"not compared, as {claims.skipped}."
     parts = [

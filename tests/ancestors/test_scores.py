@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from hypotest.ancestors.scores import cells, local
-from hypotest.ancestors.scores.wide import Wide
+from hypotest.ancestors.scores.double_double import DoubleDouble
 from hypotest.core.bits import members
 from hypotest.core.progress import no_progress
 from tests.ancestors.reference import DIGITS, log_likelihood
@@ -41,7 +41,7 @@ def test_counting_in_many_batches_with_merged_rows(score, monkeypatch):
 def test_wide_logarithm():
     values = np.exp(np.random.default_rng(0).uniform(-40, 40, 300))
     values = np.append(values, [1, 2, np.sqrt(2), np.sqrt(0.5), 5e-324])
-    logs = Wide(values).log()
+    logs = DoubleDouble(values).log()
     with mpmath.workdps(DIGITS):
         for value, high, low in zip(values, logs.high, logs.low, strict=True):
             assert abs(mpmath.mpf(high) + low - mpmath.log(value)) < 1e-28

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hypotest.ancestors.scores.wide import LN2, ONE, Wide
+from hypotest.ancestors.scores.double_double import LN2, ONE, DoubleDouble
 from hypotest.core.counts import Floats, Ints
 
 # From here on, five terms of Stirling's series are right to the last bit.
@@ -18,15 +18,15 @@ def log2_rising(ess: float, shares: Floats, which: Ints, n: Floats) -> tuple[Int
 
     which neither subtracts two huge log-gammas nor minds an `a` that underflows.
     """
-    b = Wide(ess) / Wide(shares) + ONE
-    m = Wide(n - 1)
+    b = DoubleDouble(ess) / DoubleDouble(shares) + ONE
+    m = DoubleDouble(n - 1)
     top = m + b[which]
-    log_a = Wide(ess).log() - Wide(shares).log()
+    log_a = DoubleDouble(ess).log() - DoubleDouble(shares).log()
     total = (
         log_a[which]
         + m * (b.log()[which] - ONE)
-        + (top - Wide(0.5)) * (m / b[which] + ONE).log()
-        + Wide(_stirling_remainder(top.high) - _stirling_remainder(b.high)[which])
+        + (top - DoubleDouble(0.5)) * (m / b[which] + ONE).log()
+        + DoubleDouble(_stirling_remainder(top.high) - _stirling_remainder(b.high)[which])
     )
     return (total / LN2).split()
 

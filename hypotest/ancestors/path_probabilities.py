@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hypotest.core.counts import Floats
 
 
-class Paths(NamedTuple):
+class PathProbabilities(NamedTuple):
     """`ancestors[s, t]` is the probability of a directed path from s to t.
 
     `pools[v, S]` is the probability that v draws its parents from S, and `shortfall` is the most

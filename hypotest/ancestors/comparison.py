@@ -6,24 +6,26 @@ import numpy as np
 
 from hypotest.ancestors.posterior import Posterior
 from hypotest.ancestors.relations import ranked
-from hypotest.core.ancestry import CONTRADICTED_OVER, CONTRADICTED_UNDER, Claims
+from hypotest.core.ancestry import CONTRADICTED_OVER, CONTRADICTED_UNDER, Comparison
 from hypotest.core.bits import members
 from hypotest.core.graph import Dag
 from hypotest.core.text import listing, quoted
 
 
-def judge_claims(name: str, graph: Dag, posterior: Posterior) -> Claims:
+def compare_paths(name: str, graph: Dag, posterior: Posterior) -> Comparison:
     """Both lists start with the claim that is most firmly contradicted."""
     variables = posterior.variables
     if reason := _outside_common_cause(graph, variables):
-        return Claims(name, (), (), reason)
+        return Comparison(name, (), (), reason)
     reach = graph.reach(variables)
     positions = range(len(variables))
     claimed = np.array([[reach[source] >> t & 1 for t in positions] for source in variables], bool)
     others = ~np.eye(len(variables), dtype=np.bool_)
     doubted = claimed & others & (posterior.ancestors < CONTRADICTED_UNDER)
     missing = ~claimed & (posterior.ancestors > CONTRADICTED_OVER)
-    return Claims(name, ranked(posterior, doubted, rising=True), ranked(posterior, missing), None)
+    return Comparison(
+        name, ranked(posterior, doubted, rising=True), ranked(posterior, missing), None
+    )
 
 
 def _outside_common_cause(graph: Dag, variables: Sequence[str]) -> str | None:
