@@ -1,7 +1,8 @@
 """The set R of roots that maximises |union of their sets| / c - |R|.
 
-Branch and bound, capped by work and never by the clock, so the answer is repeatable. Any R gives
-a value that a network reaches, so a search that stops early is still right, only less sharp.
+A local search settles most graphs, and HiGHS takes the rest as an integer program. It is capped
+by nodes and never by the clock, so the answer is repeatable. Any R gives a value that a network
+reaches, so a search that stops early is still right, only less sharp.
 Values are held times c: variables covered less c per root.
 """
 
@@ -10,7 +11,11 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
-_WORK = 600_000
+import numpy as np
+
+_MOST_NODES = 50
+# On a larger program the first node alone takes seconds, so only the starts' sets are offered.
+_MOST_ENTRIES = 600
 _SLACK = 1e-7
 
 
@@ -21,18 +26,17 @@ def best_roots(
 
     `ceiling` is an upper bound on the value, in bits.
     """
-    best = max((_tidy(sets, c, start) for start in starts), key=lambda r: _value(c, r))
+    best = max((_local_optimum(sets, c, start) for start in starts), key=lambda r: _value(c, r))
     if _is_highest(_value(c, best), c, ceiling * c, len(sets)):
         return best, True
-    chosen: list[int] = []
-    finished = True
-    parts = _connected_parts([mask for mask in sets if mask.bit_count() > c])
-    for part in parts:
-        search = _Search(c, [mask for mask in best if mask in part], _WORK / max(c, 1) / len(parts))
-        search.extend(list(part), 0, [])
-        chosen += search.best
-        finished &= search.work > 0
-    return _tidy(sets, c, chosen), finished
+    candidates = [mask for mask in sets if mask.bit_count() > c]
+    is_whole = sum(mask.bit_count() for mask in candidates) <= _MOST_ENTRIES
+    if not is_whole:
+        candidates = sorted({*best, *(mask for start in starts for mask in start)})
+    chosen, is_optimal = _integer_program(candidates, c)
+    if _value(c, chosen) > _value(c, best) + _SLACK:
+        best = _local_optimum(sets, c, chosen)
+    return best, is_whole and is_optimal
 
 
 def _value(c: float, chosen: Sequence[int]) -> float:
@@ -47,7 +51,7 @@ def _is_highest(value: float, c: float, ceiling: float, roots: int) -> bool:
     return next_up > ceiling + _SLACK
 
 
-def _tidy(sets: Sequence[int], c: float, start: Sequence[int]) -> list[int]:
+def _local_optimum(sets: Sequence[int], c: float, start: Sequence[int]) -> list[int]:
     """Drop roots that cost more than they add, then add those that pay, ties included."""
     chosen = list(start)
     candidates = [mask for mask in sets if mask.bit_count() >= c]
@@ -65,41 +69,19 @@ def _tidy(sets: Sequence[int], c: float, start: Sequence[int]) -> list[int]:
         chosen.append(candidates[gains.index(max(gains))])
 
 
-def _connected_parts(sets: Sequence[int]) -> list[dict[int, None]]:
-    spans: list[int] = []
-    for mask in sets:
-        touching = [span for span in spans if span & mask]
-        spans = [span for span in spans if not span & mask] + [reduce(or_, touching, mask)]
-    return [dict.fromkeys(mask for mask in sets if mask & span) for span in spans]
+def _integer_program(sets: Sequence[int], c: float) -> tuple[list[int], bool]:
+    """One unknown for each root, then one for each variable, which counts only if it is covered."""
+    from scipy.optimize import Bounds, LinearConstraint, milp
 
-
-class _Search:
-    def __init__(self, c: float, start: list[int], work: float) -> None:
-        self.c, self.best, self.work = c, start, work
-        self.best_value = _value(c, start)
-
-    def extend(self, candidates: list[int], covered: int, chosen: list[int]) -> None:
-        value = covered.bit_count() - self.c * len(chosen)
-        if value > self.best_value + _SLACK:
-            self.best, self.best_value = chosen, value
-        self.work -= len(candidates) + 10
-        free = ~covered
-        useful = [mask for mask in candidates if (mask & free).bit_count() > self.c]
-        useful.sort(key=lambda mask: -(mask & free).bit_count())
-        gains = [(mask & free).bit_count() for mask in useful]
-        coverable = (reduce(or_, useful, 0) & free).bit_count()
-        for position, mask in enumerate(useful):
-            hope = self._most_to_gain(gains[position:], coverable)
-            if self.work <= 0 or value + hope <= self.best_value + _SLACK:
-                return
-            self.extend(useful[position + 1 :], covered | mask, [*chosen, mask])
-
-    def _most_to_gain(self, gains: list[int], coverable: int) -> float:
-        """As if the largest sets left did not overlap."""
-        total = 0.0
-        for gain in gains:
-            self.work -= 1
-            if (added := min(gain, coverable)) <= self.c:
-                break
-            total, coverable = total + added - self.c, coverable - added
-        return total
+    width = reduce(or_, sets).bit_length()
+    covers = np.array([[mask >> i & 1 for mask in sets] for i in range(width)], np.float64)
+    solved = milp(
+        np.r_[np.full(len(sets), c), -np.ones(width)],
+        constraints=LinearConstraint(np.hstack([-covers, np.eye(width)]), ub=0),
+        integrality=np.r_[np.ones(len(sets), int), np.zeros(width, int)],
+        bounds=Bounds(0, 1),
+        options={"node_limit": _MOST_NODES, "mip_rel_gap": 0},
+    )
+    if solved.x is None:
+        return [], False
+    return [mask for mask, x in zip(sets, solved.x, strict=False) if x > 0.5], solved.success

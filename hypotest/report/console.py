@@ -1,13 +1,15 @@
 """Pieces that the terminal reports share. Users' text only ever enters as plain `Text`."""
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from hypotest.core.results import SpecResult
 from hypotest.core.text import printable
 
 STYLES = {"rejected": "red", "plausible": "green", "undecided": "yellow", "silent": "dim"}
-_WIDEST = 100
+_USUAL_WIDTH, _WIDEST = 80, 100
+_MOST_SPACED_COLUMNS = 6
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -35,17 +37,25 @@ def heading(console: Console, spec: SpecResult) -> None:
     paragraph(console, plain(" ".join((spec.title or spec.path).split()), "bold") + where)
 
 
-def print_table(console: Console, headers: list[str], rows: list[list[Text]]) -> None:
-    """Where the first column does not fit beside the others, it goes on lines above them."""
-    table = [[plain(header, "dim") for header in headers], *rows]
-    widths = [max(cell.cell_len for cell in column) + 2 for column in zip(*table, strict=True)]
-    is_stacked = sum(widths) > width_of(console)
-    for first, *rest in table:
-        if is_stacked and first:
-            paragraph(console, first, 2)
-        line = Text("  ")
-        cells = [Text() if is_stacked else first, *rest]
-        for cell, width in zip(cells, [2 if is_stacked else widths[0], *widths[1:]], strict=True):
-            line += cell + " " * (width - cell.cell_len)
+def print_table(
+    console: Console, headers: list[str], rows: list[list[Text]], *, indent: int = 2, wraps: int = 0
+) -> None:
+    """The column at `wraps` folds to fit. Headers that are all empty are left out."""
+    table = Table(
+        box=None,
+        header_style="dim",
+        show_header=any(headers),
+        pad_edge=False,
+        collapse_padding=len(headers) > _MOST_SPACED_COLUMNS,
+    )
+    for position, header in enumerate(headers):
+        # In a narrow terminal every column folds, or it would be cut off.
+        is_fixed = position != wraps and console.width >= _USUAL_WIDTH
+        table.add_column(plain(header), no_wrap=is_fixed, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    options = console.options.update_width(max(10, width_of(console) - indent))
+    for segments in console.render_lines(table, options, pad=False):
+        line = Text.assemble(" " * indent, *((s.text, s.style or "") for s in segments))
         line.rstrip()
         console.print(line, soft_wrap=True)

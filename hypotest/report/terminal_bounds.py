@@ -39,7 +39,7 @@ def _print_graph(console: Console, graph: HypothesisResult, width: int, verbose:
     listed = graph.bounds[: len(graph.bounds) - max(0, len(zeros) - 1)]
     shown = graph.bounds if verbose else listed[:_MOST_ROWS]
     rows = [_row(bound, bound is listed[-1] and len(zeros) > 1 and not verbose) for bound in shown]
-    print_table(console, ["c", "bound", "r", "a", ""], rows)
+    print_table(console, ["c", "bound", "r", "a", ""], rows, wraps=4)
     for bound in shown:
         if gap := sentences.bound_gap(bound):
             paragraph(console, f"At c = {bound.c:g}, {gap}", 2, "dim")

@@ -16,6 +16,8 @@ import numpy as np
 from hypotest.core.counts import Floats
 
 _MOST_TERMS = 20_000
+# The minimiser's arithmetic cannot take infinity.
+_VAST = 1e100
 
 
 def log_tail(statistic: float, rows: int, cells: int) -> float:
@@ -66,7 +68,7 @@ def _tilted_log_tail(statistic: float, rows: int, cells: int) -> float:
             return tilt
         product = max(lam * theta, 1e-300)
         if product >= 1:
-            return math.inf
+            return _VAST
         return tilt - lam * statistic - free_theta * lam * math.log1p(-product) / product
 
     highest = min(0.0, math.log(statistic) - log_free)
@@ -75,18 +77,8 @@ def _tilted_log_tail(statistic: float, rows: int, cells: int) -> float:
 
 
 def _minimum(function: Callable[[float], float], low: float, high: float) -> float:
-    """Golden-section search, for a function with one dip."""
-    ratio = (math.sqrt(5) - 1) / 2
-    at_end = function(high)
-    left, right = high - ratio * (high - low), low + ratio * (high - low)
-    at_left, at_right = function(left), function(right)
-    for _ in range(36):
-        if at_left < at_right:
-            high, right, at_right = right, left, at_left
-            left = high - ratio * (high - low)
-            at_left = function(left)
-        else:
-            low, left, at_left = left, right, at_right
-            right = low + ratio * (high - low)
-            at_right = function(right)
-    return min(at_left, at_right, at_end)
+    """The least value of a function with one dip, which may lie at `high`."""
+    from scipy.optimize import minimize_scalar
+
+    found = minimize_scalar(function, bounds=(low, high), options={"xatol": 1e-7})
+    return min(float(found.fun), function(high))
