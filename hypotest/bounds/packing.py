@@ -27,6 +27,12 @@ class Packings(ABC):
     widest: int
     identity: Hashable
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Packings) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
     @abstractmethod
     def reach_within(self, subset: Sequence[int]) -> int:
         """The most of `subset` that one cause reaches."""

@@ -4,17 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.errors import Place
 from hypotest.core.graph import Dag
 
-TestName = Literal[
-    "theorem-3.1", "theorem-4.3", "covariance", "finner", "independence", "instrument"
-]
-TESTS: tuple[TestName, ...] = get_args(TestName)
-THEOREMS = TESTS[:2]
 Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
 _EDGE = r"[-+]?(?:\d[\d.,]*(?:e[-+]?\d+)?|inf)"
 _RANGE = re.compile(
@@ -103,11 +98,11 @@ Source = FileSource | InlineSource | SimulatedSource
 @dataclass(frozen=True)
 class Settings:
     c: tuple[float, ...]
+    tests: tuple[str, ...]
     alpha: float = 0.05
     tolerance: float = 0.05
     resamples: int = 2000
     seed: int = 0
-    tests: tuple[TestName, ...] = TESTS
 
 
 @dataclass(frozen=True)

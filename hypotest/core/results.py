@@ -7,14 +7,14 @@ from typing import Any, Literal
 from hypotest.core.ancestry import Ancestry
 from hypotest.core.errors import Mistake
 from hypotest.core.graph import Dag
-from hypotest.core.problem import TESTS, Expectation, Settings, TestName
+from hypotest.core.problem import Expectation, Settings
 
 Verdict = Literal["rejected", "plausible", "undecided"]
+ClaimVerdict = Verdict
 CheckVerdict = Verdict | Literal["silent"]
 Cause = Literal["interval-spans-bound", "too-few-rows", "between-bounds", "simulation-limit"]
 
 SMALLEST_P = 1e-300
-TEST_TITLES: dict[TestName, str] = {name: name.replace("theorem-", "Theorem ") for name in TESTS}
 _PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "silent")
 
 
@@ -67,7 +67,7 @@ class Bound:
 class Check:
     """One test's finding. `p` is already adjusted, so it compares with alpha."""
 
-    test: TestName
+    test: str
     verdict: CheckVerdict
     reason: str
     c: float | None = None
@@ -99,13 +99,13 @@ class HypothesisResult:
     checks: tuple[Check, ...] = ()
     lead: Check | None = None
 
-    def verdict_of(self, test: TestName) -> CheckVerdict:
+    def verdict_of(self, test: str) -> CheckVerdict:
         found = {check.verdict for check in self.checks if check.test == test}
         return next((verdict for verdict in _PRECEDENCE if verdict in found), "silent")
 
     @property
-    def rejected_by(self) -> tuple[TestName, ...]:
-        return tuple(test for test in TESTS if self.verdict_of(test) == "rejected")
+    def rejected_by(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(c.test for c in self.checks if c.verdict == "rejected"))
 
 
 @dataclass(frozen=True)

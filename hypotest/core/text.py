@@ -73,3 +73,11 @@ def percent(share: float) -> str:
 
 def p_value(p: float) -> str:
     return "p < 1e-12" if p < 1e-12 else f"p = {p:.2g}"
+
+
+def is_theorem(test: str) -> bool:
+    return test.startswith("theorem-")
+
+
+def title_of(test: str) -> str:
+    return test.replace("theorem-", "Theorem ")

@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
-from hypotest.constraints.base import Sample, Structure
 from hypotest.core.ancestry import Ancestry
 from hypotest.core.counts import Counts
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
+from hypotest.engine.assess import assess
+from hypotest.engine.checks import checks_of
 from hypotest.engine.compare import indistinguishable, separations
 from hypotest.engine.notes import binning_notes, stray_level_notes
-from hypotest.engine.plan import Plan, structure_of
+from hypotest.engine.plan import Plan
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
 
 
 def evaluate(
@@ -29,13 +32,13 @@ def evaluate(
     structures, results, claims = [], [], []
     for done, hypothesis in enumerate(problem.hypotheses):
         progress("Testing hypotheses", done / len(problem.hypotheses))
-        structure = structure_of(hypothesis.graph, problem, levels)
-        plan = Plan(structure)
-        by_test = plan.run(sample)
+        structure = Structure.of(hypothesis.graph, problem, levels)
+        plan = Plan.of(structure)
+        checks = checks_of(plan, [each for own in assess(plan, sample) for each in own])
         needs_binned = not plan.testable and _testable_unbinned(structure)
-        judgement = judge(by_test, counts, needs_binned=needs_binned)
+        judgement = judge(checks, counts, needs_binned=needs_binned)
         structures.append(structure)
-        claims.append((hypothesis.name, plan.claims))
+        claims.append((hypothesis.name, plan.identity))
         results.append(
             replace(
                 _without_data(hypothesis, structure, plan),
@@ -43,7 +46,7 @@ def evaluate(
                 reason=judgement.reason,
                 lead=judgement.lead,
                 ok=is_met(hypothesis.expect, judgement.verdict, fail_on_rejected),
-                checks=tuple(check for group in by_test for check in group),
+                checks=checks,
             )
         )
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
@@ -72,10 +75,10 @@ def bounds_only(problem: Problem) -> SpecResult:
     levels = {variable.name: variable.declared_levels or () for variable in problem.variables}
     results, claims = [], []
     for hypothesis in problem.hypotheses:
-        structure = structure_of(hypothesis.graph, problem, levels)
-        plan = Plan(structure)
+        structure = Structure.of(hypothesis.graph, problem, levels)
+        plan = Plan.of(structure)
         results.append(_without_data(hypothesis, structure, plan))
-        claims.append((hypothesis.name, plan.claims))
+        claims.append((hypothesis.name, plan.identity))
     return replace(
         _heading(problem),
         hypotheses=tuple(results),
@@ -85,7 +88,7 @@ def bounds_only(problem: Problem) -> SpecResult:
 
 
 def _testable_unbinned(structure: Structure) -> bool:
-    return bool(structure.binned) and Plan(replace(structure, binned=0)).testable
+    return bool(structure.binned) and Plan.of(replace(structure, binned=0)).testable
 
 
 def _heading(problem: Problem) -> SpecResult:

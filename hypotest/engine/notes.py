@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from hypotest.constraints.base import Structure
 from hypotest.core.counts import Counts
 from hypotest.core.problem import Problem
 from hypotest.core.text import counted, listing, quoted
+from hypotest.methods.structure import Structure
 
 _STRAY_UNDER = 5
 

@@ -1,51 +1,59 @@
-"""Which tests have something to check on a graph, and their shares of alpha."""
+"""The claims that the chosen methods make of a graph, and each claim's share of alpha."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
-from hypotest.constraints.base import Budget, Constraint, Sample, Structure
-from hypotest.constraints.covariance import Covariance
-from hypotest.constraints.finner import Finner
-from hypotest.constraints.independence import Independence
-from hypotest.constraints.instrument import Instrument
-from hypotest.constraints.theorems import Theorems
-from hypotest.core.bits import mask_of
-from hypotest.core.graph import Dag
-from hypotest.core.problem import THEOREMS, Problem
-from hypotest.core.results import Check
-
-_BESIDE_THEOREMS: tuple[type[Constraint], ...] = (Covariance, Finner, Independence, Instrument)
+from hypotest.methods.base import AnyMethod, Claim, Implied
+from hypotest.methods.registry import method
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
 
 
-def structure_of(graph: Dag, problem: Problem, levels: Mapping[str, Sequence[str]]) -> Structure:
-    variables = sorted(problem.variables, key=lambda variable: variable.name)
-    names = tuple(variable.name for variable in variables)
-    sizes = tuple(max(2, len(levels[name])) for name in names)
-    binned = mask_of(i for i, v in enumerate(variables) if v.is_binned(levels[v.name]))
-    return Structure(graph, names, sizes, binned, problem.settings)
-
-
+@dataclass(frozen=True)
 class Plan:
-    def __init__(self, structure: Structure) -> None:
-        chosen = structure.settings.tests
-        kinds = [kind for kind in _BESIDE_THEOREMS if kind.test in chosen]
-        if set(THEOREMS) & set(chosen):
-            kinds.insert(0, Theorems)
-        self._constraints = [kind.of(structure) for kind in kinds]
-        self._active = sum(bool(constraint.claims) for constraint in self._constraints)
+    implied: Mapping[AnyMethod, Implied[Any]]
+    weights: Mapping[AnyMethod, float]
+
+    @classmethod
+    def of(cls, structure: Structure) -> "Plan":
+        methods = list(map(method, structure.settings.tests))
+        return cls(
+            {each: each.implied(structure) for each in methods},
+            {each: each.weight(structure) for each in methods},
+        )
+
+    @classmethod
+    def by_reach(cls, sample: Sample, most: int) -> "Plan":
+        """For every graph in which no cause reaches more than `most` of the variables."""
+        methods = list(map(method, sample.settings.tests))
+        implied = {each: each.implied_by_reach(sample, most) for each in methods}
+        return cls(implied, dict.fromkeys(methods, 1.0))
 
     @property
     def testable(self) -> bool:
-        return self._active > 0
+        return any(implied.implications for implied in self.implied.values())
 
     @property
-    def claims(self) -> Hashable:
-        """Graphs that agree on this get the same verdict on any data."""
-        return tuple(constraint.claims or None for constraint in self._constraints)
+    def identity(self) -> Hashable:
+        """Graphs that agree on this imply the same."""
+        return tuple(
+            implied.identity or frozenset(made.claim for made in implied.implications)
+            for implied in self.implied.values()
+        )
 
-    def run(self, sample: Sample) -> list[list[Check]]:
-        """The checks of each test, with the two theorems as one."""
-        budget = Budget(sample.settings.alpha, self._active)
-        return [
-            constraint.check(sample, budget) if constraint.claims else constraint.silence()
-            for constraint in self._constraints
-        ]
+    def shares(self) -> dict[tuple[AnyMethod, Claim], float]:
+        """Bonferroni's correction, by weight: first among the methods, then among their claims."""
+        active = {each: i.implications for each, i in self.implied.items() if i.implications}
+        total = _total_weight(active, self.weights)
+        shares = {}
+        for each, implications in active.items():
+            within = sum(made.weight for made in implications)
+            for made in implications:
+                part = 1.0 if each.joint_event else made.weight / within
+                shares[each, made.claim] = part * self.weights[each] / total
+        return shares
+
+
+def _total_weight(methods: Iterable[AnyMethod], weights: Mapping[AnyMethod, float]) -> float:
+    return sum({each.joint_event or each.name: weights[each] for each in methods}.values())

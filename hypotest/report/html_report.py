@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hypotest.core import text
-from hypotest.core.results import TEST_TITLES, Run
+from hypotest.core.results import Run
 from hypotest.core.version import VERSION
 from hypotest.report import evidence, layout, selection, sentences
 from hypotest.report.drawing import Drawing
@@ -39,7 +39,6 @@ def _environment() -> Environment:
         layout=layout,
         plots=selection.plots,
         drawing_of=Drawing.of,
-        titles=TEST_TITLES,
         version=VERSION,
     )
     return environment

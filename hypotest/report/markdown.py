@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hypotest.core.ancestry import Ancestry
-from hypotest.core.results import TEST_TITLES, HypothesisResult, Run, SpecResult
-from hypotest.core.text import listing, number, printable
+from hypotest.core.results import HypothesisResult, Run, SpecResult
+from hypotest.core.text import listing, number, printable, title_of
 from hypotest.core.version import VERSION
 from hypotest.report import sentences
 from hypotest.report.drawing import Drawing
@@ -64,7 +64,7 @@ def _tests(spec: SpecResult) -> list[str]:
     tests = spec.settings.tests if spec.settings else ()
     rows = ([h.name, *map(h.verdict_of, tests)] for h in spec.hypotheses)
     notes = " ".join([sentences.promise(spec), *sentences.short_searches(spec)])
-    return [_table(["Hypothesis", *(TEST_TITLES[test] for test in tests)], rows), escape(notes)]
+    return [_table(["Hypothesis", *(title_of(test) for test in tests)], rows), escape(notes)]
 
 
 def _bounds(spec: SpecResult) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from hypotest.core.ancestry import Ancestry, Comparison, Relation
 from hypotest.core.paths import shareable
 from hypotest.core.results import (
-    TEST_TITLES,
     Bound,
     Check,
     DataSummary,
@@ -16,7 +15,7 @@ from hypotest.core.results import (
     SpecResult,
     Verdict,
 )
-from hypotest.core.text import counted, listing, number, percent
+from hypotest.core.text import counted, listing, number, percent, title_of
 
 _TYPICAL_RELATION = 50
 _NEAR_TIE = 0.505
@@ -77,12 +76,12 @@ def broken_claim(hypothesis: HypothesisResult) -> str:
 
 
 def rejected_by(hypothesis: HypothesisResult) -> str | None:
-    tests = [TEST_TITLES[test] for test in hypothesis.rejected_by]
+    tests = [title_of(test) for test in hypothesis.rejected_by]
     return f"Rejected by {listing(tests)}." if tests else None
 
 
 def check_title(check: Check) -> str:
-    title = TEST_TITLES[check.test].capitalize()
+    title = title_of(check.test).capitalize()
     return f"{title} at c = {check.c:g}" if check.c else title
 
 

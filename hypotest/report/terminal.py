@@ -3,9 +3,8 @@
 from rich.console import Console
 from rich.text import Text
 
-from hypotest.core.problem import TESTS
-from hypotest.core.results import TEST_TITLES, HypothesisResult, Run, SpecResult
-from hypotest.core.text import listing, p_value
+from hypotest.core.results import HypothesisResult, Run, SpecResult
+from hypotest.core.text import is_theorem, listing, p_value, title_of
 from hypotest.report import sentences
 from hypotest.report.console import STYLES, heading, paragraph, plain, print_table, section
 from hypotest.report.terminal_ancestors import print_ancestors
@@ -13,7 +12,6 @@ from hypotest.report.terminal_plot import print_plots
 
 _MOST_IN_FULL = 6
 _INDENT = 4
-_HEADERS = {"theorem-3.1": "Thm 3.1", "theorem-4.3": "Thm 4.3"}
 
 
 def print_run(console: Console, run: Run, *, verbose: bool = False) -> None:
@@ -73,22 +71,22 @@ def _print_verdicts(console: Console, spec: SpecResult, in_full: bool) -> None:
 
 
 def _print_tests(console: Console, spec: SpecResult) -> None:
-    tests = spec.settings.tests if spec.settings else TESTS
+    tests = spec.settings.tests if spec.settings else ()
     section(console, "Test by test")
     alike: dict[tuple[str, ...], list[str]] = {}
     for hypothesis in spec.hypotheses:
         alike.setdefault(tuple(map(hypothesis.verdict_of, tests)), []).append(hypothesis.name)
-    used = [i for i in range(len(tests)) if i < 2 or any(row[i] != "silent" for row in alike)]
+    used = [i for i, t in enumerate(tests) if is_theorem(t) or any(r[i] != "silent" for r in alike)]
     print_table(
         console,
-        ["", *(_HEADERS.get(tests[i], tests[i]) for i in used)],
+        ["", *(title_of(tests[i]).replace("Theorem", "Thm") for i in used)],
         [
             [plain(", ".join(names)), *(Text(row[i], STYLES[row[i]]) for i in used)]
             for row, names in alike.items()
         ],
     )
     legend = "Silent: the graph implies nothing that the test could check"
-    if unused := [TEST_TITLES[test] for i, test in enumerate(tests) if i not in used]:
+    if unused := [title_of(test) for i, test in enumerate(tests) if i not in used]:
         legend += f", as throughout for {listing(unused)}"
     has_silent = unused or any("silent" in row for row in alike)
     notes = [f"{legend}."] * bool(has_silent) + [sentences.promise(spec)]

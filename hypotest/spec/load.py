@@ -7,8 +7,9 @@ from pathlib import Path
 from hypotest.core import limits
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.errors import InputError, Place
-from hypotest.core.problem import TESTS, Hypothesis, Problem, Settings, Variable
+from hypotest.core.problem import Hypothesis, Problem, Settings, Variable
 from hypotest.core.text import nearest, quoted
+from hypotest.methods.registry import METHODS
 from hypotest.spec import graph_text
 from hypotest.spec.document import Document
 from hypotest.spec.files import read_text
@@ -54,7 +55,7 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
         tolerance=spec.tolerance,
         resamples=spec.resamples,
         seed=spec.seed,
-        tests=tuple(test for test in TESTS if test in spec.tests),
+        tests=tuple(test for test in METHODS if test in spec.tests),
     )
     return Problem(
         path=name,

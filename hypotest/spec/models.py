@@ -2,17 +2,22 @@
 
 from decimal import Decimal, InvalidOperation
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from hypotest.core import limits
 from hypotest.core.ancestry import Prior, Score
-from hypotest.core.problem import TESTS, Expectation, Settings, TestName
+from hypotest.core.problem import Expectation, Settings
 from hypotest.core.text import quoted
 from hypotest.core.version import SPEC_VERSION
+from hypotest.methods.registry import METHODS
 
 BLANK = ("", "~", "null")
+if TYPE_CHECKING:
+    TestName = str
+else:
+    TestName = Literal[tuple(METHODS)]
 
 
 def whole_number(text: Any) -> Any:
@@ -234,7 +239,7 @@ class SpecModel(Model):
         list[TestName],
         Field(min_length=1),
         BeforeValidator(
-            lambda value: list(TESTS) if value == "all" else _as_list(value),
+            lambda value: list(METHODS) if value == "all" else _as_list(value),
             json_schema_input_type=Literal["all"] | TestName | list[TestName],
         ),
-    ] = Field(list(TESTS), description="Which tests to run.")
+    ] = Field(list(METHODS), description="Which tests to run.")

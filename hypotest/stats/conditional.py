@@ -36,7 +36,7 @@ class ConditionalTest:
         self.surprise = -math.inf
         self.ran_out = False
         self._exceeding: list[int] = []
-        self._draws = 0
+        self.draws = 0
 
     def glance(self) -> None:
         """Draw a few tables, and set `surprise` if the pair is worth simulating further."""
@@ -55,10 +55,10 @@ class ConditionalTest:
         wanted = math.ceil(_ENOUGH_EXCEEDING / level)
         most = max(_FIRST_DRAWS, min(wanted, _MOST_CELLS_DRAWN // self.strata.cells_per_draw))
         batch = max(_FIRST_DRAWS, _BATCH_CELLS // self.strata.cells_per_draw)
-        while len(self._exceeding) < _ENOUGH_EXCEEDING and self._draws < most:
+        while len(self._exceeding) < _ENOUGH_EXCEEDING and self.draws < most:
             if self._hopeless():
                 return
-            draws = min(2 * self._draws, batch, most - self._draws)
+            draws = min(2 * self.draws, batch, most - self.draws)
             self._record(self.strata.shuffled(draws, self._rng))
         if len(self._exceeding) >= _ENOUGH_EXCEEDING:
             p = _ENOUGH_EXCEEDING / self._exceeding[_ENOUGH_EXCEEDING - 1]
@@ -73,12 +73,12 @@ class ConditionalTest:
         observed = float(self.strata.observed.sum())
         rounding = 1e-9 * (1 + observed) + 1e-14 * self.strata.shuffled_rows
         exceeding = np.flatnonzero(totals >= observed - rounding)
-        self._exceeding += (self._draws + 1 + exceeding).tolist()
-        self._draws += len(totals)
+        self._exceeding += (self.draws + 1 + exceeding).tolist()
+        self.draws += len(totals)
         return totals
 
     def _hopeless(self) -> bool:
-        return len(self._exceeding) >= 4 + 2 * self._useful * self._draws
+        return len(self._exceeding) >= 4 + 2 * self._useful * self.draws
 
 
 def _log_product_of_e_values(observed: Floats, shuffled: Floats) -> float:

@@ -7,9 +7,10 @@ from functools import cache
 
 import numpy as np
 
-from hypotest.constraints.base import Sample
-from hypotest.engine.plan import Plan, structure_of
-from hypotest.engine.verdict import judge
+from hypotest.engine.assess import assess
+from hypotest.engine.plan import Plan
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
 from tests.benchmarks.common import generator, in_parallel, parser, print_table
 from tests.support import worlds
 
@@ -62,8 +63,8 @@ def measure(name, rows, seeds):
         counts = world.sample(rows, rng)
         sample = Sample(counts, problem.settings)
         graph = problem.hypotheses[0].graph
-        plan = Plan(structure_of(graph, problem, counts.levels_by_name))
-        cell.rejected += judge(plan.run(sample), counts).verdict == "rejected"
+        plan = Plan.of(Structure.of(graph, problem, counts.levels_by_name))
+        cell.rejected += any(each.judgement.fails for own in assess(plan, sample) for each in own)
         if sample.bootstrap.reliable:
             cell.reliable += 1
             found = [sample.estimate(c) for c in c_values]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import hypotest
-from hypotest.core.problem import TESTS
 from hypotest.data.simulate import simulate
+from hypotest.methods.registry import METHODS
 from hypotest.spec.load import load_file
 from tests.support import worlds
 from tests.support.specs import SPECS, inline
@@ -110,7 +110,7 @@ def test_p_values_are_adjusted_for_the_tests_that_have_something_to_check():
         return next(c.p for c in checks if (c.test, c.c) == ("theorem-3.1", 2))
 
     # The triangle gives covariance and finner something to check, and the other two nothing.
-    assert p(list(TESTS)) == pytest.approx(3 * p(THEOREMS))
+    assert p(list(METHODS)) == pytest.approx(3 * p(THEOREMS))
 
 
 @pytest.mark.parametrize("setting", [{"coarsened": True}, {"cut": [0.5]}])

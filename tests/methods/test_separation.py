@@ -4,11 +4,11 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from hypotest.constraints.base import Structure
-from hypotest.constraints.instrument import Instrument
-from hypotest.constraints.separation import Projection
 from hypotest.core.bits import mask_of, members
 from hypotest.core.problem import Settings
+from hypotest.core.separation import Projection
+from hypotest.methods.instrument import Instrument
+from hypotest.methods.structure import Structure
 from tests.support import worlds
 from tests.support.specs import graph_of_world
 
@@ -41,9 +41,10 @@ def test_instrumental_inequalities_meet_evans_conditions_and_hold_exactly():
     for _ in range(400):
         world = worlds.random_world(rng, 8, 6)
         names, shape = tuple(world.names), world.joint.shape
-        structure = Structure(graph_of_world(world), names, shape, 0, Settings((1,)))
-        for claim in Instrument.of(structure).claims:
-            a, b, through, given = claim.instrument, claim.outcome, claim.through, claim.given
+        structure = Structure(graph_of_world(world), names, shape, 0, Settings((1,), ()))
+        for made in Instrument("instrument").implied(structure).implications:
+            a, b, *through = map(names.index, made.claim.variables)
+            given = list(map(names.index, made.claim.given))
             graph = digraph(world)
             below = set().union(*(nx.descendants(graph, names[d]) for d in through))
             assert not below & {names[i] for i in (a, *given)}

@@ -1,1 +1,0 @@
-"""One module per test: what a graph implies, and the evidence against it."""

@@ -1,0 +1,142 @@
+"""What a method gives the engine: claims, a finding for each, and words for them.
+
+A method never sees alpha until the engine has judged, so one finding serves every hypothesis.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from hypotest.core.results import Cause, Check, ClaimVerdict
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that a graph says about `variables`, with `given` held fixed."""
+
+    variables: tuple[str, ...]
+    given: tuple[str, ...]
+
+    @property
+    def c(self) -> float | None:
+        """The c of I_c, for a claim about that."""
+        return None
+
+
+C = TypeVar("C", bound=Claim)
+D = TypeVar("D")
+
+
+@dataclass(frozen=True)
+class Implication(Generic[C]):
+    """A claim as one graph makes it.
+
+    `weight` is its part of the method's share of alpha. At 0 it is listed but not tested.
+    """
+
+    claim: C
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Implied(Generic[C]):
+    """All that one graph implies for one method.
+
+    `complete` is false where the search for claims stopped short. `silent` says why a claim that
+    a reader would look for is not made. Graphs of equal `identity` imply the same; by default,
+    that is when they make the same claims.
+    """
+
+    implications: Sequence[Implication[C]]
+    complete: bool = True
+    silent: Sequence[Check] = ()
+    identity: Hashable = None
+
+
+@dataclass(frozen=True)
+class Finding(Generic[D]):
+    """What the data says of one claim. `detail` is for the method's own wording."""
+
+    detail: D
+    p: float
+    """Not yet corrected for other claims."""
+    least_p: float
+    """The smallest p-value that some data with this many rows could give."""
+    is_confirmed: bool = True
+    """False where the claim's interval does not bear out a small p-value."""
+    is_within_tolerance: bool | None = None
+    """Whether that interval stays close to what the claim allows; None if there is none."""
+    cause: Cause | None = None
+    """Why the claim is undecided, if it neither fails nor holds."""
+    approximate_p: float | None = None
+    """A guess at what `refine` would find. It only says where to spend the work."""
+    work: int = 0
+    """The cells that `refine` simulated."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The engine's ruling on a finding. `p` is corrected, and `level` is the claim's own alpha."""
+
+    verdict: ClaimVerdict
+    fails: bool
+    cause: Cause | None
+    p: float
+    level: float
+
+
+@dataclass(frozen=True)
+class Wording:
+    """`variables` are those behind a failure. `evidence` is of the method's `evidence` type."""
+
+    reason: str
+    advice: str | None = None
+    variables: tuple[str, ...] = ()
+    evidence: Mapping[str, Any] | None = None
+    covered: str | None = None
+    complete: bool = True
+
+
+class Method(ABC, Generic[C, D]):
+    evidence: ClassVar[type]
+    """A TypedDict of the numbers behind a verdict. The report's schema is made from it."""
+    priority: ClassVar[int] = 0
+    """Among overwhelming rejections the highest leads, as the easiest to act on."""
+    joint_event: ClassVar[str | None] = None
+    """Set where one event covers all claims, of this method and of others that name it too."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def weight(self, structure: Structure) -> float:
+        """Its part of alpha, against the other methods that have a claim on this graph."""
+        return 1.0
+
+    @abstractmethod
+    def implied(self, structure: Structure) -> Implied[C]: ...
+
+    def implied_by_reach(self, sample: Sample, most: int) -> Implied[C]:
+        """What every graph implies in which no cause reaches over `most` of the variables."""
+        return Implied(())
+
+    @abstractmethod
+    def state(self, claim: C) -> str:
+        """The claim as a sentence, less its full stop."""
+
+    @abstractmethod
+    def test(self, claim: C, sample: Sample) -> Finding[D]: ...
+
+    def refine(self, claim: C, finding: Finding[D], sample: Sample, level: float) -> Finding[D]:
+        """Work out a finding that has an `approximate_p` far enough to compare with `level`."""
+        return finding
+
+    @abstractmethod
+    def describe(
+        self, claim: C, finding: Finding[D], judgement: Judgement, sample: Sample
+    ) -> Wording: ...
+
+
+AnyMethod = Method[Any, Any]

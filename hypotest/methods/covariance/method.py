@@ -1,0 +1,172 @@
+"""The covariance test: Var(Σ f_i) <= Σ Var(f_i) / w_i for any scores f_i and any packing w.
+
+Scores, packing and a bet are fitted on a quarter of the rows, and the bet is played on the rest.
+The winnings are an e-value, and so is their mean over splits.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from hypotest.bounds.packing import Cover, Packings
+from hypotest.core.counts import Floats
+from hypotest.core.results import SMALLEST_P
+from hypotest.core.text import decimals_apart, listing, p_value
+from hypotest.methods.base import Finding, Judgement, Wording
+from hypotest.methods.covariance.scores import TRAINING_SHARE, Fit, Splits
+from hypotest.methods.packing import PackingClaim, PackingMethod
+from hypotest.methods.sample import Sample
+from hypotest.methods.wording import too_few_rows, wider_cause_advice
+from hypotest.stats.betting import Bet
+
+_MOST_AT_RISK = 0.75
+_ROWS_TO_FIT = 8
+_NEGLIGIBLE_NATS = 5.0
+_OVERWHELMING_NATS = 10 - math.log(SMALLEST_P)
+_ROUNDING = 1 + 1e-9
+
+
+class CovarianceEvidence(TypedDict):
+    """The `variance` of the summed `scores`, and what the packing `weights` allows."""
+
+    variance: float
+    allowed: float
+    weights: dict[str, float]
+    scores: dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True)
+class _FittedBet:
+    bet: Bet
+    fit: Fit
+    log_wealth_guess: float
+
+
+class Covariance(PackingMethod[Fit | None]):
+    """A finding keeps the scores and packing of the split that won most, if any bet was made."""
+
+    evidence = CovarianceEvidence
+    priority = 2
+
+    def state(self, claim: PackingClaim) -> str:
+        return "The variables move together no more than their common causes allow"
+
+    def test(self, claim: PackingClaim, sample: Sample) -> Finding[Fit | None]:
+        splits = _splits(sample)
+        fits = _fits(claim.packings, sample)
+        bets = [fitted for fit in fits for fitted in _bets(splits, fit)]
+        bets.sort(key=lambda fitted: -fitted.log_wealth_guess)
+        return Finding(
+            bets[0].fit if bets else None,
+            p=_p_value(bets, len(fits) * splits.number),
+            least_p=_least_p(claim.packings, sample.counts.rows),
+        )
+
+    def describe(
+        self,
+        claim: PackingClaim,
+        finding: Finding[Fit | None],
+        judgement: Judgement,
+        sample: Sample,
+    ) -> Wording:
+        if judgement.verdict == "undecided":
+            return too_few_rows(sample)
+        covered = f"{_splits(sample).number} random splits of the rows"
+        if not judgement.fails or finding.detail is None:
+            reason = "This test found no sign that the variables move together too much."
+            return Wording(reason, covered=covered)
+        evidence = _evidence(finding.detail, sample)
+        names = tuple(evidence["weights"])
+        ratio = decimals_apart(evidence["variance"] / evidence["allowed"], 1.0)[0]
+        return Wording(
+            f"{listing(names)} move together more than this graph can produce: their combined "
+            f"score varies {ratio} times as much as it allows ({p_value(judgement.p)}).",
+            wider_cause_advice(names, claim.packings.reach_within(sample.positions(names))),
+            names,
+            evidence,
+            covered,
+        )
+
+
+def _splits(sample: Sample) -> Splits:
+    return sample.cached("splits", lambda: Splits(sample.counts, sample.seed))
+
+
+def _fits(packings: Packings, sample: Sample) -> list[Fit]:
+    """An even packing, which cannot overfit, and a fitted one, which suits uneven graphs."""
+    splits, weights = _splits(sample), packings.even(range(packings.width))
+    top = weights.max()
+    key = ("scores", (weights / top).tobytes())
+    shared = sample.cached(key, lambda: splits.fit_scores(weights / top))
+    even = Fit(shared.scores, shared.weights * top)
+    return [even, splits.fit_both(packings, even)] if isinstance(packings, Cover) else [even]
+
+
+def _least_p(packings: Packings, rows: int) -> float:
+    """As if every variable were a copy of one fair coin."""
+    excess = float(packings.heaviest.sum())
+    at_mean = math.log1p(_MOST_AT_RISK * (excess - 1))
+    at_one_value = math.log((1 - _MOST_AT_RISK) * (1 + _MOST_AT_RISK * (4 * excess - 1))) / 2
+    played = (1 - TRAINING_SHARE) * max(0, rows - _ROWS_TO_FIT)
+    return math.exp(-played * max(0.0, min(at_mean, at_one_value)))
+
+
+def _evidence(fit: Fit, sample: Sample) -> CovarianceEvidence:
+    """For the fewest leading variables that show half of the violation by themselves."""
+    counts, splits = sample.counts, _splits(sample)
+    scores = np.split(fit.scores, splits.starts[1:])
+    allowances = np.array(list(map(_variance, scores, counts.marginals))) / fit.weights
+
+    def sides(subset: list[int]) -> tuple[float, float]:
+        kept = np.where(np.isin(splits.owner, subset), fit.scores, 0.0)
+        total = splits.indicators.by_row(kept)
+        return _variance(total, counts.counts.astype(float)), float(allowances[subset].sum())
+
+    ranked = np.argsort(-allowances, kind="stable").tolist()
+    enough = (1 + float(np.divide(*sides(ranked)))) / 2
+    size = max(2, int((allowances >= 0.1 * allowances.max()).sum()))
+    while size < len(ranked) and np.divide(*sides(ranked[:size])) < max(1.0, enough):
+        size += 1 + size // 8
+    leading = sorted(ranked[:size])
+    variance, allowed = sides(leading)
+    return CovarianceEvidence(
+        variance=variance,
+        allowed=allowed,
+        weights={counts.variables[i]: float(fit.weights[i]) for i in leading},
+        scores={
+            counts.variables[i]: dict(zip(counts.levels[i], scores[i].tolist(), strict=False))
+            for i in leading
+        },
+    )
+
+
+def _variance(values: Floats, counts: Floats) -> float:
+    return float(np.average((values - np.average(values, weights=counts)) ** 2, weights=counts))
+
+
+def _bets(splits: Splits, fit: Fit) -> Iterator[_FittedBet]:
+    """The splits whose training rows suggest a bet. The others count as winning nothing."""
+    costs = _ROUNDING * fit.scores**2 / fit.weights[splits.owner]
+    totals, allowances = map(splits.indicators.by_row, (fit.scores, costs))
+    worst = np.maximum.reduceat(costs, splits.starts).sum(axis=0)
+    gains = totals**2 - allowances
+    mean, square = ((splits.training * gains**power).sum(axis=0) for power in (1, 2))
+    for split in np.flatnonzero((mean > 0) & (square > 0) & splits.testing.any(axis=0)):
+        stake = min(mean[split] / square[split], _MOST_AT_RISK / worst[split])
+        rows = splits.testing[:, split] > 0
+        bet = Bet(splits.testing[rows, split], totals[rows, split], allowances[rows, split], stake)
+        own = Fit(fit.scores[:, split], fit.weights[:, split])
+        yield _FittedBet(bet, own, bet.log_wealth_guess())
+
+
+def _p_value(bets: list[_FittedBet], attempts: int) -> float:
+    log_total = -math.inf
+    for fitted in bets:
+        is_negligible = fitted.log_wealth_guess < max(0.0, log_total - _NEGLIGIBLE_NATS)
+        if is_negligible or log_total > _OVERWHELMING_NATS:
+            break
+        log_total = float(np.logaddexp(log_total, fitted.bet.log_wealth()))
+    return math.exp(min(0.0, math.log(attempts) - log_total))

@@ -1,0 +1,175 @@
+"""Finner's inequality, outcome by outcome: P(y) <= Π P(Y_i = y_i)^w_i for every packing w.
+
+Half the level buys upper limits on all marginal shares. The other half buys lower limits on
+every possible outcome of every subset, seen or not. After that, any search is free.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from hypotest.bounds.packing import Packings
+from hypotest.core.counts import Counts, Floats
+from hypotest.core.text import counted, decimals_apart, listing, p_value
+from hypotest.methods.base import Finding, Judgement, Wording
+from hypotest.methods.finner.coincidences import Coincidence, search
+from hypotest.methods.packing import PackingClaim, PackingMethod
+from hypotest.methods.sample import Sample
+from hypotest.methods.wording import too_few_rows, wider_cause_advice
+from hypotest.stats.binomial import lower_limit, smallest_level, upper_limit
+
+_FINALISTS = 6
+# Outcomes and weights are chosen to suit this share of alpha. Any choice is valid at any level.
+_TYPICAL_SHARE = 0.25
+
+
+class FinnerEvidence(TypedDict):
+    """An `outcome` whose `lower_limit` passes the product of the weighted `upper_limits`."""
+
+    outcome: dict[str, str]
+    share: float
+    allowed: float
+    weights: dict[str, float]
+    marginal_shares: dict[str, float]
+    lower_limit: float
+    upper_limits: dict[str, float]
+
+
+class _Limits:
+    """Limits that all hold together at a given log level."""
+
+    def __init__(self, counts: Counts) -> None:
+        self._rows, self._levels = counts.rows, sum(counts.sizes)
+        # How many outcomes the subsets of each size have in all; these overflow a float.
+        self._outcomes = [1]
+        for size in counts.sizes:
+            shifted = zip([*self._outcomes, 0], [0, *self._outcomes], strict=True)
+            self._outcomes = [without + size * within for without, within in shifted]
+
+    def log_parts(self, size: int) -> float:
+        """The log of the number that the level is divided by for one outcome of this size."""
+        return math.log(2 * (len(self._outcomes) - 2) * self._outcomes[size])
+
+    def joint(self, count: int, size: int, log_level: float) -> float:
+        return float(lower_limit(count, self._rows, log_level - self.log_parts(size)))
+
+    def marginals(self, counts: Floats, log_level: float) -> Floats:
+        return upper_limit(counts, self._rows, log_level - math.log(2 * self._levels))
+
+    def broken(self, count: int, alone: Floats, weights: Floats, log_level: float) -> bool:
+        allowed = float(np.prod(self.marginals(alone, log_level) ** weights))
+        return self.joint(count, len(alone), log_level) > allowed * (1 + 1e-12)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """`alone` has the rows with each of the outcome's values."""
+
+    coincidence: Coincidence
+    alone: Floats
+    weights: Floats
+    p: float
+
+
+@dataclass(frozen=True)
+class _Searched:
+    best: _Candidate | None
+    subsets: int
+    complete: bool
+
+
+class Finner(PackingMethod[_Searched]):
+    evidence = FinnerEvidence
+    priority = 1
+
+    def state(self, claim: PackingClaim) -> str:
+        return "No values occur together more often than their common causes allow"
+
+    def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Searched]:
+        packings, limits = claim.packings, _limits(sample)
+        log_level = math.log(_TYPICAL_SHARE * sample.settings.alpha)
+        searched = search(sample.counts, packings, lambda size: log_level - limits.log_parts(size))
+        finalists = [
+            found
+            for found in searched.found[: 50 * _FINALISTS]
+            if packings.reach_within(found.subset) < len(found.subset)
+        ][:_FINALISTS]
+        candidates = (_candidate(found, packings, sample, log_level) for found in finalists)
+        best = min(candidates, key=lambda candidate: candidate.p, default=None)
+        return Finding(
+            _Searched(best, len(searched.found), searched.complete),
+            p=best.p if best else 1.0,
+            least_p=_least_p(packings, sample),
+        )
+
+    def describe(
+        self, claim: PackingClaim, finding: Finding[_Searched], judgement: Judgement, sample: Sample
+    ) -> Wording:
+        if judgement.verdict == "undecided":
+            return too_few_rows(sample)
+        best, complete = finding.detail.best, finding.detail.complete
+        subsets = "every subset" if complete else counted(finding.detail.subsets, "subset")
+        covered = f"every outcome of {subsets} of the variables"
+        if not judgement.fails or best is None:
+            reason = "This test found no values that occur together too often."
+            return Wording(reason, covered=covered, complete=complete)
+        evidence = _evidence(best, sample, math.log(judgement.level))
+        names = tuple(evidence["outcome"])
+        seen, most = decimals_apart(100 * evidence["share"], 100 * evidence["allowed"], least=1)
+        outcome = listing([f"{name} = {value}" for name, value in evidence["outcome"].items()])
+        return Wording(
+            f"{outcome} occur together in {seen}% of rows, where this graph allows at most "
+            f"{most}% ({p_value(judgement.p)}).",
+            wider_cause_advice(names, claim.packings.reach_within(best.coincidence.subset)),
+            names,
+            evidence,
+            covered,
+            complete,
+        )
+
+
+def _limits(sample: Sample) -> _Limits:
+    return sample.cached("finner limits", lambda: _Limits(sample.counts))
+
+
+def _candidate(
+    found: Coincidence, packings: Packings, sample: Sample, log_level: float
+) -> _Candidate:
+    limits, pairs = _limits(sample), zip(found.subset, found.codes, strict=True)
+    alone = np.array([sample.counts.marginals[variable][code] for variable, code in pairs])
+    weights = packings.best(found.subset, -np.log(limits.marginals(alone, log_level)))
+    p = smallest_level(lambda level: limits.broken(found.count, alone, weights, level))
+    return _Candidate(found, alone, weights, p)
+
+
+def _least_p(packings: Packings, sample: Sample) -> float:
+    """As if the variables were copies of one another."""
+    limits, rows = _limits(sample), sample.counts.rows
+    weights = packings.heaviest[packings.heaviest > 0]
+    return smallest_level(
+        lambda level: any(
+            limits.broken(count, np.full(len(weights), float(count)), weights, level)
+            for count in (rows // 2, rows // 4)
+        )
+    )
+
+
+def _evidence(best: _Candidate, sample: Sample, log_level: float) -> FinnerEvidence:
+    found, counts, limits = best.coincidence, sample.counts, _limits(sample)
+    names = sample.names(found.subset)
+    values = [counts.levels[i][j] for i, j in zip(found.subset, found.codes, strict=True)]
+
+    def by_name(numbers: Floats) -> dict[str, float]:
+        return dict(zip(names, numbers.tolist(), strict=True))
+
+    return FinnerEvidence(
+        outcome=dict(zip(names, values, strict=True)),
+        share=found.count / counts.rows,
+        allowed=float(np.prod((best.alone / counts.rows) ** best.weights)),
+        weights=by_name(best.weights),
+        marginal_shares=by_name(best.alone / counts.rows),
+        lower_limit=limits.joint(found.count, len(names), log_level),
+        upper_limits=by_name(limits.marginals(best.alone, log_level)),
+    )

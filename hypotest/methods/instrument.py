@@ -1,0 +1,194 @@
+"""The instrumental inequality, for pairs that no observed set separates (Evans 2012).
+
+If nothing in A or C descends from D, and C d-separates A from B once the edges out of D are cut,
+then Σ_b max_a P(b, d | a, c) <= 1 for every c and d. Binned variables never serve in C or D.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, combinations, islice, permutations
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from hypotest.core.bits import mask_of, members
+from hypotest.core.counts import Floats, Ints
+from hypotest.core.separation import Projection
+from hypotest.core.text import decimals_apart, listing, p_value
+from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
+from hypotest.methods.wording import held_fixed, link_advice, too_few_rows
+from hypotest.stats.binomial import lower_limit, smallest_level
+
+_MOST_TRIED_PER_PAIR = 64
+_MOST_TRIED = 20_000
+_MOST_INEQUALITIES = 500
+
+
+@dataclass(frozen=True)
+class Inequality(Claim):
+    """`variables` are A, B and then D, and `given` is C."""
+
+
+class InstrumentTerm(TypedDict):
+    """`rows` have these `values`, out `of` those with that value of the instrument."""
+
+    values: dict[str, str]
+    rows: int
+    of: int
+    lower_limit: float
+
+
+class InstrumentEvidence(TypedDict):
+    """The `terms` of a `sum` that the graph limits to 1."""
+
+    instrument: str
+    outcome: str
+    through: dict[str, str]
+    given: dict[str, str]
+    sum: float
+    terms: list[InstrumentTerm]
+
+
+class Instrument(Method[Inequality, None]):
+    evidence = InstrumentEvidence
+    priority = 3
+
+    def implied(self, structure: Structure) -> Implied[Inequality]:
+        graph, usable = structure.projection, ~structure.binned
+        found: list[Implication[Inequality]] = []
+        complete, tried = True, 0
+        for instrument, outcome in permutations(range(len(structure.variables)), 2):
+            between = graph.ancestors[outcome] & ~graph.ancestors[instrument] & ~(1 << outcome)
+            between &= usable
+            if not between or graph.adjacent(instrument, outcome):
+                continue
+            if graph.separator(instrument, outcome, usable) is not None:
+                continue
+            complete &= 2 ** between.bit_count() <= _MOST_TRIED_PER_PAIR and tried <= _MOST_TRIED
+            if tried > _MOST_TRIED:
+                break
+            tried += min(2 ** between.bit_count(), _MOST_TRIED_PER_PAIR)
+            pair = (structure.variables[instrument], structure.variables[outcome])
+            for through, given in _mediators(graph, instrument, outcome, between, usable):
+                claim = Inequality(pair + structure.names(through), structure.names(given))
+                found.append(Implication(claim))
+        found.sort(key=lambda made: len(made.claim.variables) + len(made.claim.given))
+        return Implied(found[:_MOST_INEQUALITIES], complete and len(found) <= _MOST_INEQUALITIES)
+
+    def state(self, claim: Inequality) -> str:
+        instrument, outcome, *through = claim.variables
+        return (
+            f"{outcome} changes with {instrument} no more than it could through "
+            f"{listing(through)} alone{held_fixed(claim.given)}"
+        )
+
+    def test(self, claim: Inequality, sample: Sample) -> Finding[None]:
+        cells = _Cells(sample, claim)
+        # At best, two equal arms each have one outcome of their own.
+        log_least = cells.log_limits - sample.counts.rows // 2 * math.log(2)
+        return Finding(None, cells.p_value(), least_p=math.exp(min(0.0, log_least)))
+
+    def describe(
+        self, claim: Inequality, finding: Finding[None], judgement: Judgement, sample: Sample
+    ) -> Wording:
+        instrument, outcome, *through = claim.variables
+        route = f"{outcome} changes with {instrument} more than it could through {listing(through)}"
+        if judgement.verdict == "plausible":
+            return Wording(f"This test found no sign that {route} alone.")
+        if not judgement.fails:
+            return too_few_rows(sample)
+        evidence = _evidence(claim, sample, math.log(judgement.level))
+        fixed = evidence["through"] | evidence["given"]
+        where = listing([f"{name} = {value}" for name, value in fixed.items()])
+        return Wording(
+            f"{route} alone: at {where}, shares that this graph limits to a sum of 1 add up to "
+            f"{decimals_apart(evidence['sum'], 1.0)[0]} ({p_value(judgement.p)}).",
+            link_advice((instrument, outcome), (*through, *claim.given)),
+            claim.variables + claim.given,
+            evidence,
+        )
+
+
+def _mediators(
+    graph: Projection, instrument: int, outcome: int, between: int, usable: int
+) -> Iterator[tuple[int, int]]:
+    """Each minimal D, with its C. The outcome's parents are always among the sets tried."""
+    positions = list(members(between))
+    by_size = (mask_of(d) for n in range(len(positions)) for d in combinations(positions, n + 1))
+    found: list[int] = []
+    for through in chain(islice(by_size, _MOST_TRIED_PER_PAIR), [graph.parents[outcome] & between]):
+        if through and all(smaller & ~through for smaller in found):
+            allowed = usable & ~graph.descendants(through)
+            given = graph.without_edges_from(through).separator(instrument, outcome, allowed)
+            if given is not None:
+                found.append(through)
+                yield through, given
+
+
+class _Cells:
+    """The seen cells of (C, D, B, A), in that order, each with its count and that of its (C, A)."""
+
+    def __init__(self, sample: Sample, claim: Inequality) -> None:
+        counts, given = sample.counts, sample.positions(claim.given)
+        instrument, outcome, *through = sample.positions(claim.variables)
+        cell, self.example = counts.group([*given, *through, outcome, instrument])
+        arm, arms = counts.group([*given, instrument])
+        self.hits = np.bincount(cell, counts.counts)
+        self.trials = np.bincount(arm, counts.counts)[arm[self.example]]
+        self.term = counts.group([*given, *through, outcome])[0][self.example]
+        self._term_starts = np.flatnonzero(np.diff(self.term, prepend=-1))
+        self.sum_of_term = counts.group([*given, *through])[0][self.example][self._term_starts]
+        outcomes = math.prod(counts.sizes[i] for i in (*through, outcome))
+        self.log_limits = _log_limits(len(arms), outcomes)
+
+    def sums(self, shares: Floats) -> Floats:
+        terms = np.maximum.reduceat(shares, self._term_starts)
+        return np.bincount(self.sum_of_term, terms).astype(np.float64)
+
+    def lower_limits(self, log_level: float) -> Floats:
+        return lower_limit(self.hits, self.trials, log_level - self.log_limits)
+
+    def p_value(self) -> float:
+        if self.sums(self.hits / self.trials).max() <= 1:
+            return 1.0
+        return smallest_level(lambda level: bool(self.sums(self.lower_limits(level)).max() > 1))
+
+    def worst(self, log_level: float) -> Ints:
+        """The cell behind each term of the largest sum."""
+        limits = self.lower_limits(log_level)
+        terms = np.flatnonzero(self.sum_of_term == self.sums(limits).argmax())
+        return np.array([np.where(self.term == term, limits, -1).argmax() for term in terms])
+
+
+def _log_limits(arms: int, outcomes: int) -> float:
+    """Bonferroni's correction: each arm needs a limit for every outcome that it could have had."""
+    return math.log(arms * outcomes)
+
+
+def _evidence(claim: Inequality, sample: Sample, log_level: float) -> InstrumentEvidence:
+    counts, cells = sample.counts, _Cells(sample, claim)
+    worst, limits = cells.worst(log_level), cells.lower_limits(log_level)
+
+    def values(cell: int, names: tuple[str, ...]) -> dict[str, str]:
+        row = counts.codes[cells.example[cell]]
+        return {counts.variables[i]: counts.levels[i][row[i]] for i in sample.positions(names)}
+
+    return InstrumentEvidence(
+        instrument=claim.variables[0],
+        outcome=claim.variables[1],
+        through=values(worst[0], claim.variables[2:]),
+        given=values(worst[0], claim.given),
+        sum=float((cells.hits[worst] / cells.trials[worst]).sum()),
+        terms=[
+            InstrumentTerm(
+                values=values(cell, claim.variables[:2]),
+                rows=int(cells.hits[cell]),
+                of=int(cells.trials[cell]),
+                lower_limit=float(limits[cell]),
+            )
+            for cell in worst
+        ],
+    )

@@ -1,0 +1,46 @@
+"""A graph as the methods see it, before any rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from hypotest.bounds.graph_bounds import GraphBounds
+from hypotest.core.bits import mask_of, members
+from hypotest.core.graph import Dag
+from hypotest.core.problem import Problem, Settings
+from hypotest.core.results import Bound
+from hypotest.core.separation import Projection
+
+
+@dataclass(frozen=True)
+class Structure:
+    """`variables` are sorted by name, and `binned` has a bit for each that is a bin."""
+
+    graph: Dag
+    variables: tuple[str, ...]
+    sizes: tuple[int, ...]
+    binned: int
+    settings: Settings
+
+    @classmethod
+    def of(cls, graph: Dag, problem: Problem, levels: Mapping[str, Sequence[str]]) -> "Structure":
+        variables = sorted(problem.variables, key=lambda variable: variable.name)
+        names = tuple(variable.name for variable in variables)
+        sizes = tuple(max(2, len(levels[name])) for name in names)
+        binned = mask_of(i for i, v in enumerate(variables) if v.is_binned(levels[v.name]))
+        return cls(graph, names, sizes, binned, problem.settings)
+
+    @cached_property
+    def graph_bounds(self) -> GraphBounds:
+        return GraphBounds(self.graph, self.variables)
+
+    @cached_property
+    def bounds(self) -> tuple[Bound, ...]:
+        return tuple(self.graph_bounds.at(self.sizes, c) for c in self.settings.c)
+
+    @cached_property
+    def projection(self) -> Projection:
+        return Projection.of(self.graph, self.variables)
+
+    def names(self, mask: int) -> tuple[str, ...]:
+        return tuple(self.variables[i] for i in members(mask))

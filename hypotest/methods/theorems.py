@@ -1,0 +1,198 @@
+"""Theorems 3.1 and 4.3: I_c against the graph's bound.
+
+One event, that n KL(empirical || true) is large, covers both theorems at every c. So they share
+one part of alpha and need no correction among themselves.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from hypotest.bounds.graph_bounds import ceiling
+from hypotest.bounds.packing import AnyOfSize, Packings
+from hypotest.core.results import Bound, Cause, Check, Estimate
+from hypotest.core.text import counted, decimals_apart, number, p_value
+from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
+from hypotest.methods.wording import wider_cause_advice
+from hypotest.stats.divergence import log_tail
+
+# Rounding in the entropies must not count as evidence, even at 10^15 rows.
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class InformationBound(Claim):
+    """I_c is at most `bound.proven`. Only `key` tells claims apart, not how a graph proves them."""
+
+    key: tuple[float, ...]
+    bound: Bound = field(compare=False)
+    packings: Packings = field(compare=False)
+
+    @classmethod
+    def of(cls, variables: tuple[str, ...], bound: Bound, packings: Packings) -> "InformationBound":
+        key = (bound.c, round(bound.limit, 9), round(bound.proven, 9))
+        return cls(variables, (), key, bound, packings)
+
+    @property
+    def c(self) -> float:
+        return self.bound.c
+
+
+class TheoremEvidence(TypedDict):
+    """`excess` is the plug-in value of I_c less `proven`, and `weights` the packing behind that."""
+
+    limit: float
+    proven: float
+    excess: float
+    weights: NotRequired[dict[str, float]]
+    rows_needed: NotRequired[int | None]
+
+
+class Theorem43(Method[InformationBound, Estimate]):
+    evidence = TheoremEvidence
+    priority = -1
+    joint_event = "divergence"
+
+    def implied(self, structure: Structure) -> Implied[InformationBound]:
+        cover = structure.graph_bounds.cover
+        implications, silent = [], []
+        for bound in structure.bounds:
+            if reason := self._why_silent(bound, cover.widest):
+                silent.append(Check(self.name, "silent", reason, c=bound.c))
+            else:
+                claim = InformationBound.of(structure.variables, bound, cover)
+                implications.append(Implication(claim))
+        return Implied(implications, silent=silent)
+
+    def _why_silent(self, bound: Bound, widest: int) -> str | None:
+        return "No data with these levels could exceed the bound." if bound.silent else None
+
+    def implied_by_reach(self, sample: Sample, most: int) -> Implied[InformationBound]:
+        """At c = `most` both theorems give the bound 0, from the weights 1 / c."""
+        variables, c = sample.counts.variables, float(most)
+        weights, top = (1 / c,) * len(variables), ceiling(sample.counts.sizes, c)
+        bound = Bound(c, None, None, None, None, 0.0, top, None, None, weights)
+        packings = AnyOfSize(len(variables), most)
+        return Implied([Implication(InformationBound.of(variables, bound, packings))])
+
+    def state(self, claim: InformationBound) -> str:
+        bits = "bit" if claim.bound.proven == 1 else "bits"
+        return (
+            f"The shared information I_{claim.c:g} is at most {number(claim.bound.proven)} {bits}"
+        )
+
+    def test(self, claim: InformationBound, sample: Sample) -> Finding[Estimate]:
+        bound, found, rows = claim.bound, sample.estimate(claim.c), sample.counts.rows
+        most = ceiling([min(size, rows) for size in sample.counts.sizes], bound.c)
+        tolerated = bound.limit + sample.settings.tolerance
+        cause: Cause = "interval-spans-bound"
+        if found.reliable and tolerated < found.estimate <= bound.proven:
+            cause = "between-bounds"
+        elif not found.reliable or found.low > bound.proven:
+            cause = "too-few-rows"
+        return Finding(
+            found,
+            p=_p_value(found.plugin - bound.proven, sample, rows),
+            least_p=_p_value(most - bound.proven, sample, rows),
+            is_confirmed=found.low > bound.proven,
+            is_within_tolerance=found.high <= tolerated,
+            cause=cause,
+        )
+
+    def describe(
+        self,
+        claim: InformationBound,
+        finding: Finding[Estimate],
+        judgement: Judgement,
+        sample: Sample,
+    ) -> Wording:
+        bound, found = claim.bound, finding.detail
+        evidence = TheoremEvidence(
+            limit=bound.limit, proven=bound.proven, excess=found.plugin - bound.proven
+        )
+        if judgement.fails:
+            evidence["weights"] = dict(zip(claim.variables, bound.weights, strict=True))
+            weighted = [i for i, weight in enumerate(bound.weights) if weight > 0]
+            names = sample.names(weighted)
+            seen, allowed = decimals_apart(found.estimate, bound.proven)
+            rough = "" if found.reliable else "roughly "
+            return Wording(
+                "The variables share more information than this graph can produce: "
+                f"I_{bound.c:g} is {rough}{seen} bits where it allows at most {allowed} "
+                f"({p_value(judgement.p)}).",
+                wider_cause_advice(names, claim.packings.reach_within(weighted)),
+                names,
+                evidence,
+            )
+        if judgement.verdict == "plausible":
+            return Wording(
+                f"I_{bound.c:g} is within tolerance of the {number(bound.limit)}-bit bound, "
+                "or under it.",
+                evidence=evidence,
+            )
+        can_settle = found.reliable and judgement.cause != "between-bounds"
+        needed = _rows_to_settle(bound, found, sample, judgement.level) if can_settle else None
+        evidence["rows_needed"] = needed
+        reason = _why_undecided(judgement.cause, bound, found, sample, needed)
+        return Wording(reason, evidence=evidence)
+
+
+class Theorem31(Theorem43):
+    """The case of Theorem 4.3 in which no cause reaches more than c variables."""
+
+    priority = -2
+
+    def _why_silent(self, bound: Bound, widest: int) -> str | None:
+        if bound.c < widest:
+            return f"It needs c of at least {widest}, the most variables under one cause."
+        return super()._why_silent(bound, widest)
+
+
+def _p_value(excess: float, sample: Sample, rows: int) -> float:
+    cells = math.prod(sample.counts.sizes)
+    largest_term = math.log2(cells) / min(1.0, *sample.settings.c)
+    statistic = rows * (excess - _ROUNDING * largest_term) * math.log(2)
+    tail = sample.cached(("tail", statistic, rows), lambda: log_tail(statistic, rows, cells))
+    return math.exp(tail)
+
+
+def _why_undecided(
+    cause: Cause | None, bound: Bound, found: Estimate, sample: Sample, needed: int | None
+) -> str:
+    measure = f"shared information I_{bound.c:g}"
+    if cause == "between-bounds":
+        is_firm = bound.limit + sample.settings.tolerance < found.low and found.high <= bound.proven
+        return (
+            f"The {measure}, {found.estimate:.2f} bits, lies between what this graph is known to "
+            f"reach ({number(bound.limit)}) and what it is proven not to exceed "
+            f"({number(bound.proven)})"
+        ) + (", so more rows would not settle it." if is_firm else "; more rows may not move it.")
+    more_rows = f"about {needed:,} rows would settle it" if needed else "it needs more rows"
+    if cause == "too-few-rows":
+        return (
+            f"With {counted(sample.counts.rows, 'row')} for so many combinations of values, chance "
+            f"alone could put the {measure} over this graph's bound of "
+            f"{number(bound.proven)} bits; {more_rows}."
+        )
+    crossed = bound.proven if found.high > bound.proven else bound.limit
+    return (
+        f"The {measure}, between {found.low:z.2f} and {found.high:z.2f} bits, may lie on either "
+        f"side of this graph's bound of {number(crossed)}; {more_rows}."
+    )
+
+
+def _rows_to_settle(bound: Bound, found: Estimate, sample: Sample, level: float) -> int | None:
+    """The rows at which the claim would be decided, if the estimate stayed as it is."""
+    rows, excess = sample.counts.rows, found.estimate - bound.proven
+    room = bound.limit + sample.settings.tolerance - found.estimate
+    half_width = max(found.high - found.estimate, found.estimate - found.low)
+    for step in range(1, 41):
+        more = math.ceil(float(f"{rows * 1.4**step:.2g}"))
+        narrower = half_width * math.sqrt(rows / more)
+        if narrower <= room or (narrower < excess and _p_value(excess, sample, more) <= level):
+            return more
+    return None

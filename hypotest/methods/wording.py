@@ -1,0 +1,33 @@
+"""Sentences that several methods share."""
+
+from collections.abc import Sequence
+
+from hypotest.core.text import counted, listing
+from hypotest.methods.base import Wording
+from hypotest.methods.sample import Sample
+
+
+def held_fixed(given: Sequence[str]) -> str:
+    return f" with {listing(given)} held fixed" if given else ""
+
+
+def too_few_rows(sample: Sample) -> Wording:
+    rows = counted(sample.counts.rows, "row")
+    return Wording(f"This test could not have rejected on {rows}; it needs more.")
+
+
+def link_advice(pair: Sequence[str], given: Sequence[str] = ()) -> str:
+    advice = f"Add an edge or a shared cause between {listing(pair)}."
+    if not given:
+        return advice
+    suspects = listing(given, last="or")
+    return f"{advice} Earlier binning or mismeasurement of {suspects} could also cause this."
+
+
+def wider_cause_advice(names: Sequence[str], reach: int) -> str:
+    if len(names) == 2:
+        return link_advice(names)
+    return (
+        f"Add a cause that reaches more of {listing(names)}; "
+        f"none now reaches more than {reach} of them."
+    )
