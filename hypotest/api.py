@@ -76,7 +76,8 @@ class Result:
         return text.getvalue()
 
     def __repr__(self) -> str:
-        return f"Result(ok={self.ok}, verdicts={self.verdicts})"
+        verdicts = {h.name: sentences.verdict(h) for h in self.details.hypotheses}
+        return f"Result(ok={self.ok}, verdicts={verdicts})"
 
     def _repr_html_(self) -> str:
         from hypotest.report.html_report import render_fragment

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 
-from hypotest.ancestors.comparison import compare_paths
+from hypotest.ancestors.comparison import Evidence, compare_paths
 from hypotest.ancestors.posterior import exact_posterior
 from hypotest.ancestors.prior import prior_probability
 from hypotest.ancestors.relations import full_averaging, partial_averaging, ranked
 from hypotest.core.ancestry import AncestorSettings, Ancestry, Matrix
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.counts import Floats
 from hypotest.core.graph import Dag
 from hypotest.core.progress import Progress
 
 
 def analyse(
-    counts: Counts, settings: AncestorSettings, graphs: Mapping[str, Dag], progress: Progress
+    evidence: Evidence, settings: AncestorSettings, graphs: Mapping[str, Dag], progress: Progress
 ) -> Ancestry:
-    posterior = exact_posterior(counts, settings, progress)
+    posterior = exact_posterior(evidence.counts, settings, progress)
     order = [posterior.variables.index(name) for name in settings.variables]
     full, partial = full_averaging(posterior), partial_averaging(posterior)
     return Ancestry(
@@ -31,7 +31,10 @@ def analyse(
         supported=ranked(posterior, full),
         only_full=ranked(posterior, full & ~partial),
         only_partial=ranked(posterior, partial & ~full),
-        claims=tuple(compare_paths(name, graph, posterior) for name, graph in graphs.items()),
+        claims=tuple(
+            compare_paths(name, graph, posterior, settings.max_parents, evidence)
+            for name, graph in graphs.items()
+        ),
     )
 
 

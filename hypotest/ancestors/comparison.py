@@ -1,21 +1,47 @@
 """The paths that a hypothesis has or lacks, held against the posterior."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from hypotest.ancestors.posterior import Posterior
 from hypotest.ancestors.relations import ranked
-from hypotest.core.ancestry import CONTRADICTED_OVER, CONTRADICTED_UNDER, Comparison
-from hypotest.core.bits import members
+from hypotest.core.ancestry import CONTRADICTED_OVER, CONTRADICTED_UNDER, SUPPORTED_OVER, Comparison
+from hypotest.core.bits import mask_of, members
+from hypotest.core.counts import Counts
 from hypotest.core.graph import Dag
-from hypotest.core.text import listing, quoted
+from hypotest.core.problem import Settings
+from hypotest.core.separation import Projection
+from hypotest.core.text import counted, listing, quoted
+from hypotest.stats.random import stream
+from hypotest.stats.strata import Strata
+
+# An arc this likely may be real: one of unknown direction gets a half at most.
+_POSSIBLE_ARC = 0.25
 
 
-def compare_paths(name: str, graph: Dag, posterior: Posterior) -> Comparison:
-    """Both lists start with the claim that is most firmly contradicted."""
+@dataclass(frozen=True)
+class Evidence:
+    """The data, with what it takes to tell where the posterior's model does not suit a graph."""
+
+    counts: Counts
+    binned: Collection[str] = ()
+    alpha: float = Settings.alpha
+    seed: int = Settings.seed
+
+
+def compare_paths(
+    name: str, graph: Dag, posterior: Posterior, max_parents: int, evidence: Evidence
+) -> Comparison:
+    """Both lists start with the path that is most firmly contradicted."""
     variables = posterior.variables
-    if reason := _outside_common_cause(graph, variables):
+    projection = Projection.of(graph, variables)
+    if reason := (
+        _outside_common_cause(graph, variables)
+        or _binned_link(projection, variables, evidence.binned)
+        or _too_many_parents(projection, variables, max_parents)
+    ):
         return Comparison(name, (), (), reason)
     reach = graph.reach(variables)
     positions = range(len(variables))
@@ -23,9 +49,59 @@ def compare_paths(name: str, graph: Dag, posterior: Posterior) -> Comparison:
     others = ~np.eye(len(variables), dtype=np.bool_)
     doubted = claimed & others & (posterior.ancestors < CONTRADICTED_UNDER)
     missing = ~claimed & (posterior.ancestors > CONTRADICTED_OVER)
+    if (doubted | missing).any() and (reason := _overlooked_edge(projection, posterior, evidence)):
+        return Comparison(name, (), (), reason)
     return Comparison(
         name, ranked(posterior, doubted, rising=True), ranked(posterior, missing), None
     )
+
+
+def _binned_link(
+    graph: Projection, variables: Sequence[str], binned: Collection[str]
+) -> str | None:
+    """A bin does not block a path, so the data is not from a DAG on the binned variables."""
+    for position, name in enumerate(variables):
+        children = sum(parents >> position & 1 for parents in graph.parents)
+        if name in binned and children and (children > 1 or graph.parents[position]):
+            return f"a path runs through {quoted(name)}, which is known only by its bin"
+    return None
+
+
+def _too_many_parents(graph: Projection, variables: Sequence[str], most: int) -> str | None:
+    for name, parents in zip(variables, graph.parents, strict=True):
+        if parents.bit_count() > most:
+            has = counted(parents.bit_count(), "parent")
+            return f"{quoted(name)} has {has} and ancestors.max_parents is {most}"
+    return None
+
+
+def _overlooked_edge(graph: Projection, posterior: Posterior, evidence: Evidence) -> str | None:
+    """An edge that the exact test finds, though it is too weak for the score's penalty."""
+    from hypotest.stats.permutation import PermutationTest
+
+    arcs, names = posterior.arcs, posterior.variables
+    counts = evidence.counts.select(names)
+    unlikely = [
+        (parent, child)
+        for child, parents in enumerate(graph.parents)
+        for parent in members(parents)
+        if arcs[parent, child] + arcs[child, parent] < SUPPORTED_OVER
+    ]
+    for edge in unlikely:
+        # If the posterior is right, its own parents of the two separate them.
+        possible = mask_of(np.flatnonzero((arcs[:, edge] > _POSSIBLE_ARC).any(axis=1)).tolist())
+        given = list(members(possible & ~mask_of(edge)))
+        pair, level = [names[i] for i in edge], evidence.alpha / len(unlikely)
+        test, rng = PermutationTest(Strata(counts, edge, given)), stream(evidence.seed, *pair)
+        pilot = test.pilot(rng)
+        if pilot.p <= level or (
+            pilot.approximate_p is not None and test.simulate(level, rng).p <= level
+        ):
+            return (
+                f"{listing(list(map(quoted, pair)))} are related, as the graph says, but too "
+                "weakly for the posterior's score to see"
+            )
+    return None
 
 
 def _outside_common_cause(graph: Dag, variables: Sequence[str]) -> str | None:

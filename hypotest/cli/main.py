@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     from hypotest.core.errors import InputError
 
     try:
-        return int(import_module(f"hypotest.cli.{arguments.command}").run(arguments))
+        return int(import_module(f"hypotest.cli.{arguments.module}").run(arguments))
     except InputError as error:
         report_mistakes(error.mistakes)
         return Exit.BAD_INPUT

@@ -28,13 +28,15 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     def command(name: str, summary: str, epilog: str | None = None) -> ArgumentParser:
-        return commands.add_parser(
+        made = commands.add_parser(
             name,
             help=summary,
             description=f"{summary[0].upper()}{summary[1:]}.",
             epilog=epilog,
             formatter_class=RawDescriptionRichHelpFormatter,
         )
+        made.set_defaults(module=name)
+        return made
 
     check = command("check", "test each hypothesis against the data", _EXITS)
     check.add_argument("paths", nargs="+", metavar="PATH", help="a spec, or a folder of specs")
@@ -53,12 +55,19 @@ def build_parser() -> ArgumentParser:
         choices=["rejected"],
         help="exit with 1 if a hypothesis with no `expect` is rejected",
     )
-    check.add_argument("-v", "--verbose", action="store_true", help="show every check and every c")
+    check.add_argument("-v", "--verbose", action="store_true", help="show every claim, check and c")
 
-    bounds = command("bounds", "show what each graph allows, without data")
+    claims = command("claims", "list what each graph implies, without data")
+    claims.add_argument("spec", metavar="SPEC")
+    claims.add_argument("--format", choices=FORMATS[:2], default="terminal")
+
+    bounds = command("bounds", "show each graph's bounds on I_c, without data")
     bounds.add_argument("spec", metavar="SPEC")
     bounds.add_argument("--format", choices=FORMATS[:2], default="terminal")
     bounds.add_argument("-v", "--verbose", action="store_true", help="show every c and every pair")
+
+    for without_data in (claims, bounds):
+        without_data.set_defaults(module="graphs")
 
     validate = command("validate", "check specs without reading their data")
     validate.add_argument("paths", nargs="+", metavar="PATH", help="a spec, or a folder of specs")

@@ -2,17 +2,19 @@
 
 import json
 from argparse import Namespace
-from importlib.resources import files
 
 from hypotest.cli.exits import Exit
 from hypotest.cli.streams import write
+from hypotest.methods.registry import METHODS, method
+from hypotest.report.json_report import report_schema
 from hypotest.spec.models import SpecModel
 
 
 def run(arguments: Namespace) -> Exit:
     if arguments.report:
-        write(files("hypotest.report").joinpath("report.schema.json").read_text("utf-8"))
+        schema = report_schema(method(name).evidence for name in METHODS)
     else:
-        dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-        write(json.dumps(dialect | SpecModel.model_json_schema(), indent=2) + "\n")
+        schema = SpecModel.model_json_schema()
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    write(json.dumps(dialect | schema, indent=2) + "\n")
     return Exit.OK

@@ -77,6 +77,7 @@ class Counts:
         levels = [self.levels[i] for i in columns]
         return Counts.of(variables, levels, self.codes[:, columns], self.counts)
 
+    @cached_property
     def sha256(self) -> str:
         digest = hashlib.sha256(json.dumps([self.variables, self.levels]).encode())
         digest.update(self.codes.tobytes(order="C"))

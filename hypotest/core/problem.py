@@ -1,6 +1,5 @@
 """A checked spec: what to test, on which data, with which settings."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +8,9 @@ from typing import Literal
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.errors import Place
 from hypotest.core.graph import Dag
+from hypotest.core.scales import are_bins
 
 Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
-_EDGE = r"[-+]?(?:\d[\d.,]*(?:e[-+]?\d+)?|inf)"
-_RANGE = re.compile(
-    rf"[(\[]{_EDGE}, ?{_EDGE}[)\]]|(?:[<>]=?|[≤≥]) ?{_EDGE}|\d+\+"
-    r"|\d{1,3} ?(?:-|–|to) ?\d{1,3}",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -29,10 +23,10 @@ class Variable:
     place: Place
 
     def is_binned(self, levels: Sequence[str]) -> bool:
-        """Unless the spec says, levels such as `(0, 5]` and `18-24` show that it was binned."""
-        if self.cut is not None or self.coarsened is not None:
-            return self.cut is not None or bool(self.coarsened)
-        return any(map(_RANGE.fullmatch, levels))
+        """Unless the spec says, `cut` or the names of the levels show that it was binned."""
+        if self.coarsened is not None:
+            return self.coarsened
+        return self.cut is not None or are_bins(tuple(levels))
 
     @property
     def declared_levels(self) -> tuple[str, ...] | None:
@@ -101,6 +95,7 @@ class Settings:
     tests: tuple[str, ...]
     alpha: float = 0.05
     tolerance: float = 0.05
+    negligible: float = 0.0
     resamples: int = 2000
     seed: int = 0
 

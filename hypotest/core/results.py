@@ -10,9 +10,17 @@ from hypotest.core.graph import Dag
 from hypotest.core.problem import Expectation, Settings
 
 Verdict = Literal["rejected", "plausible", "undecided"]
-ClaimVerdict = Verdict
+ClaimVerdict = Verdict | Literal["untested"]
 CheckVerdict = Verdict | Literal["silent"]
-Cause = Literal["interval-spans-bound", "too-few-rows", "between-bounds", "simulation-limit"]
+Cause = Literal[
+    "binned",
+    "too-few-rows",
+    "interval-spans-bound",
+    "between-bounds",
+    "simulation-limit",
+    "claim-limit",
+    "no-variation",
+]
 
 SMALLEST_P = 1e-300
 _PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "silent")
@@ -20,13 +28,18 @@ _PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "
 
 @dataclass(frozen=True)
 class Estimate:
-    """I_c in bits, with its interval at level 1 - alpha."""
+    """I_c in bits, with its interval at level 1 - alpha.
+
+    `high` allows for a level that the sample missed. A graph's bound is for the levels seen, so
+    verdicts compare it with `high_on_seen_levels`.
+    """
 
     c: float
     plugin: float
     estimate: float
     low: float
     high: float
+    high_on_seen_levels: float
     reliable: bool
 
 
@@ -82,6 +95,43 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Effect:
+    """How strongly a pair is related, with an interval. Only a `correlation` has a sign."""
+
+    measure: Literal["correlation", "information"]
+    r: float
+    low: float
+    high: float
+
+    @property
+    def reach(self) -> float:
+        return max(-self.low, self.high)
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """One thing that a graph implies. Without data, only the first four fields are set.
+
+    `p` is already adjusted, so it compares with alpha, and `exact` says that it holds at any
+    number of rows. `decides` is false for a claim that is shown but has no say in the verdict.
+    """
+
+    test: str
+    variables: tuple[str, ...]
+    given: tuple[str, ...]
+    statement: str
+    verdict: ClaimVerdict | None = None
+    cause: Cause | None = None
+    p: float | None = None
+    exact: bool | None = None
+    rows: int | None = None
+    effect: Effect | None = None
+    reason: str = ""
+    advice: str | None = None
+    decides: bool = True
+
+
+@dataclass(frozen=True)
 class HypothesisResult:
     """`verdict` is None when no data was read. `lead` is the check that `reason` comes from."""
 
@@ -96,6 +146,7 @@ class HypothesisResult:
     verdict: Verdict | None = None
     reason: str = ""
     ok: bool = True
+    claims: tuple[ClaimResult, ...] = ()
     checks: tuple[Check, ...] = ()
     lead: Check | None = None
 
@@ -105,7 +156,8 @@ class HypothesisResult:
 
     @property
     def rejected_by(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(c.test for c in self.checks if c.verdict == "rejected"))
+        failed = (claim for claim in self.claims if claim.verdict == "rejected" and claim.decides)
+        return tuple(dict.fromkeys(claim.test for claim in failed))
 
 
 @dataclass(frozen=True)
@@ -120,10 +172,13 @@ class Origin:
 
 @dataclass(frozen=True)
 class DataSummary:
+    """`ascending` has the levels of each ordered variable, which fixes the sign of an effect."""
+
     origin: Origin
     rows: int
     distinct_rows: int
     levels: Mapping[str, tuple[str, ...]]
+    ascending: Mapping[str, tuple[str, ...]]
     sha256: str
     resamples: int
 
@@ -140,7 +195,7 @@ class SharedAncestor:
 
 @dataclass(frozen=True)
 class Separation:
-    """An I_c over `above` and up to `up_to` rejects one graph and spares the other."""
+    """An I_c over `above` and up to `up_to` passes the bound of one graph and not of the other."""
 
     rejects: str
     spares: str

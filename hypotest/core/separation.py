@@ -69,6 +69,13 @@ class Projection:
         )
         return min(candidates, key=lambda mask: (mask.bit_count(), mask))
 
+    def separates(self, first: int, second: int, given: int, blocking: int) -> bool:
+        """Whether conditioning on `given` does, when only those in `blocking` block a path."""
+        if self.adjacent(first, second):
+            return False
+        cliques = self._moral_cliques(_spread(1 << first | 1 << second | given, self.parents, -1))
+        return not _touched(1 << first, cliques, blocking) >> second & 1
+
     def _moral_cliques(self, relevant: int) -> list[int]:
         """Each group of siblings, with all its parents."""
         cliques = []

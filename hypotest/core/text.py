@@ -2,8 +2,10 @@
 
 import difflib
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 # Control codes, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -69,6 +71,20 @@ def number(value: float) -> str:
 
 def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
+
+
+def confidence(alpha: float) -> str:
+    """1 - alpha, with every digit that it takes not to read as 100%."""
+    return f"{(100 * (1 - Decimal(f'{alpha:.3g}'))).normalize():f}%"
+
+
+def effect_size(r: float, low: float, high: float, alpha: float | None = None) -> str:
+    """All three with the decimals that the larger limit needs. With `alpha`, the level too."""
+    digits = max(2, math.ceil(-math.log10(max(-low, high, 1e-9) / 1.5)))
+    interval = f"{low:z.{digits}f} to {high:z.{digits}f}"
+    if alpha is None:
+        return f"r = {r:z.{digits}f} ({interval})"
+    return f"r = {r:z.{digits}f}, {confidence(alpha)} interval {interval}"
 
 
 def p_value(p: float) -> str:

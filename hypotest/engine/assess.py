@@ -1,92 +1,131 @@
-"""Test a plan's claims, correct their p-values and judge them. Findings are cached by claim."""
+"""The one place where p-values are corrected and claims get their verdicts."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hypotest.core.problem import Settings
 from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict
+from hypotest.core.text import listing, yaml_name
+from hypotest.engine.findings import findings_of
 from hypotest.engine.plan import Plan
-from hypotest.methods.base import AnyMethod, Claim, Finding, Judgement, Wording
+from hypotest.methods.base import AnyMethod, Claim, Finding, Implication, Judgement, Wording
 from hypotest.methods.sample import Sample
+from hypotest.stats.information import correlation_of
 
-# Cells simulated for one method on one graph; fewer once its verdict cannot change.
-_MOST_WORK, _MOST_WORK_ONCE_REJECTED = 200_000_000, 10_000_000
-# An approximate p-value within this factor of a claim's level might turn out to pass it.
-_MARGIN = 20
+# Evidence past this point is equally overwhelming, so the plainest and strongest leads.
+_OVERWHELMING = 1e-12
+_PAST_THE_LIMIT: Finding[Any] = Finding(None, p=1.0, least_p=1.0, cause="claim-limit")
 
 
 @dataclass(frozen=True)
 class Assessment:
+    """All that is known of one claim of one graph."""
+
     method: AnyMethod
     claim: Claim
     finding: Finding[Any]
     judgement: Judgement
     wording: Wording
+    decides: bool
 
     @property
     def could_reject(self) -> bool:
-        return self.finding.least_p <= self.judgement.level
+        return self.judgement.fails or self.finding.least_p <= self.judgement.level
+
+    @property
+    def rank(self) -> tuple[Any, ...]:
+        """Sorts the worst claims first, and among equals a pair before an inequality."""
+        found, effect = self.judgement, self.judgement.effect
+        is_open = found.verdict != "plausible"
+        return (
+            found.verdict != "rejected",
+            not found.fails,
+            not is_open,
+            not self.method.measures_effects,
+            max(found.p, _OVERWHELMING),
+            -self.method.priority,
+            -(abs(effect.r) if found.fails else effect.reach) if effect else 0.0,
+            found.p,
+        )
 
 
 def assess(plan: Plan, sample: Sample) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
-    shares = plan.shares()
+    shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
     for method, implied in plan.implied.items():
-        own = {made.claim: shares[method, made.claim] for made in implied.implications}
-        assessed = []
-        for claim, finding in _findings(method, own, sample).items():
-            judgement = judge_claim(finding, own[claim], sample.settings.alpha)
-            wording = method.describe(claim, finding, judgement, sample)
-            assessed.append(Assessment(method, claim, finding, judgement, wording))
+        own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
+        findings, assessed = findings_of(method, own, sample), []
+        for made in implied.implications:
+            finding = findings.get(made.claim, _PAST_THE_LIMIT)
+            judgement = judge_claim(finding, own.get(made.claim, 0.0), bool(made.binned), settings)
+            wording = _wording(method, made, finding, judgement, sample)
+            assessed.append(
+                Assessment(method, made.claim, finding, judgement, wording, plan.decides(method))
+            )
         yield assessed
 
 
-def judge_claim(finding: Finding[Any], share: float, alpha: float) -> Judgement:
-    level = share * alpha
+def judge_claim(
+    finding: Finding[Any], share: float, rests_on_bins: bool, settings: Settings
+) -> Judgement:
+    alpha, level = settings.alpha, share * settings.alpha
+    if finding.cause in ("claim-limit", "no-variation"):
+        return Judgement("untested", False, finding.cause, 1.0, level)
     p = 1.0 if math.isnan(finding.p) else min(1.0, max(SMALLEST_P, finding.p / share))
-    fails = p <= alpha and finding.is_confirmed
+    fails, is_within, effect = (
+        p <= alpha and finding.is_confirmed,
+        finding.is_within_tolerance,
+        None,
+    )
+    if dependence := finding.dependence:
+        tolerated = max(correlation_of(settings.tolerance), settings.negligible)
+        measure = dependence.measure(alpha, tolerated, is_found=p <= alpha)
+        effect, is_within = measure.interval(alpha), dependence.upper_limit(alpha) <= tolerated
+        if fails and settings.negligible:
+            corrected = measure.interval(level)
+            fails = max(corrected.low, -corrected.high) > settings.negligible
     verdict: ClaimVerdict = "undecided"
     cause: Cause | None = None
-    if fails:
+    if fails and rests_on_bins:
+        cause = "binned"
+    elif fails:
         verdict = "rejected"
-    elif p <= alpha or finding.is_within_tolerance is False or finding.cause == "simulation-limit":
+    elif finding.cause == "simulation-limit" or (p <= alpha and not finding.is_confirmed):
         cause = finding.cause
-    elif finding.is_within_tolerance is None and finding.least_p > level:
-        cause = "too-few-rows"
+    elif is_within is False or (is_within is None and finding.least_p > level):
+        cause = finding.cause or "too-few-rows"
     else:
         verdict = "plausible"
-    return Judgement(verdict, fails, cause, p, level)
+    return Judgement(verdict, fails, cause, p, level, effect)
 
 
-def _findings(
-    method: AnyMethod, shares: Mapping[Claim, float], sample: Sample
-) -> dict[Claim, Finding[Any]]:
-    """Work counts even where it was cached, so no hypothesis depends on the others."""
-    alpha = sample.settings.alpha
-
-    def test(claim: Claim) -> Finding[Any]:
-        return sample.cached((method, claim), lambda: method.test(claim, sample))
-
-    def refine(claim: Claim, level: float) -> Finding[Any]:
-        key = (method, claim, level)
-        return sample.cached(key, lambda: method.refine(claim, test(claim), sample, level))
-
-    findings = {claim: test(claim) for claim in shares}
-    is_rejected = any(findings[claim].p <= alpha * share for claim, share in shares.items())
-    open_claims = {
-        claim: found.approximate_p / shares[claim]
-        for claim, found in findings.items()
-        if found.approximate_p is not None and found.p > alpha * shares[claim]
-    }
-    work = 0
-    for claim, approximate_p in sorted(open_claims.items(), key=lambda item: item[1]):
-        if approximate_p > max(1.0, _MARGIN * alpha):
-            break
-        if work > (_MOST_WORK_ONCE_REJECTED if is_rejected else _MOST_WORK):
-            findings[claim] = replace(findings[claim], cause="simulation-limit")
-            continue
-        findings[claim] = refine(claim, alpha * shares[claim])
-        work += findings[claim].work
-        is_rejected |= findings[claim].p <= alpha * shares[claim]
-    return findings
+def _wording(
+    method: AnyMethod,
+    made: Implication[Any],
+    finding: Finding[Any],
+    judgement: Judgement,
+    sample: Sample,
+) -> Wording:
+    if judgement.cause == "claim-limit":
+        return Wording(
+            f"This graph makes more claims than the {method.name} test takes, so this one went "
+            f"untested: {method.state(made.claim)}."
+        )
+    wording = method.describe(made.claim, finding, judgement, sample)
+    if judgement.cause != "binned":
+        return wording
+    names, first = listing(made.binned), yaml_name(made.binned[0])
+    is_one = len(made.binned) == 1
+    known = (
+        f"{names} is known only by its bin" if is_one else f"{names} are known only by their bins"
+    )
+    return replace(
+        wording,
+        reason=f"{wording.reason} That does not reject the graph: {known}, and differences within "
+        "a bin could explain it.",
+        advice="To settle it, give the exact values in place of the bins. Or, if only the bin "
+        "matters and not the value within it, add `coarsened: false` to "
+        f"{'it' if is_one else 'each'} under `observed`, as in `{first}: {{coarsened: false}}`.",
+    )

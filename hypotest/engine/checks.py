@@ -1,14 +1,12 @@
-"""Each test's own result on a graph, from its claims: their failures, or else the closest call."""
+"""Each test's own result on a graph, from its claims: their failures, or else the worst of them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from hypotest.core.results import Check
 from hypotest.core.text import counted
 from hypotest.engine.assess import Assessment
 from hypotest.engine.plan import Plan
-from hypotest.methods.base import Implied
 
 _MOST_FAILURES = 20
 _SILENT = "The graph implies nothing that this test checks."
@@ -21,38 +19,47 @@ def checks_of(plan: Plan, assessed: Sequence[Assessment]) -> tuple[Check, ...]:
         for each in assessed:
             if each.method is method:
                 by_c.setdefault(each.claim.c, []).append(each)
-        own = [*implied.silent, *(c for group in by_c.values() for c in _summary(group, implied))]
+        own = list(implied.silent)
+        for group in by_c.values():
+            own += _summary(group, implied.complete)
         checks += sorted(own, key=lambda c: c.c or 0) or [Check(method.name, "silent", _SILENT)]
     return tuple(checks)
 
 
 def as_check(assessed: Assessment) -> Check:
     judgement, wording = assessed.judgement, assessed.wording
+    is_tested = judgement.verdict != "untested"
     return Check(
         assessed.method.name,
-        judgement.verdict,
+        "undecided" if judgement.verdict == "untested" else judgement.verdict,
         wording.reason,
         c=assessed.claim.c,
-        p=judgement.p,
+        p=judgement.p if is_tested else None,
         cause=judgement.cause,
         variables=wording.variables,
         advice=wording.advice,
         covered=wording.covered,
-        complete=wording.complete,
-        could_reject=assessed.could_reject or judgement.fails,
+        complete=wording.complete and is_tested,
+        could_reject=assessed.could_reject,
         evidence=wording.evidence or {},
     )
 
 
-def _summary(group: list[Assessment], implied: Implied[Any]) -> list[Check]:
-    ranked = sorted(group, key=lambda each: each.judgement.p)
-    shown = [each for each in ranked if each.judgement.fails][:_MOST_FAILURES]
-    powered = [each for each in ranked if each.could_reject] or ranked
-    shown = shown or [min(powered, key=lambda each: each.judgement.verdict == "plausible")]
+def _summary(group: list[Assessment], is_every_claim: bool) -> list[Check]:
+    ranked = sorted(group, key=lambda each: each.rank)
+    shown = [each for each in ranked if each.judgement.fails][:_MOST_FAILURES] or ranked[:1]
     checks = list(map(as_check, shown))
-    if len(group) == 1 and implied.complete:
+    if len(group) == 1 and is_every_claim:
         return checks
-    covered = counted(len(group), "claim") + (
-        "" if implied.complete else " on the fewest variables"
-    )
-    return [replace(check, covered=covered, complete=implied.complete) for check in checks]
+    tested = sum(each.judgement.verdict != "untested" for each in group)
+    covered = counted(len(group), "claim")
+    if tested < len(group):
+        covered = f"{tested:,} of {covered}"
+    elif not is_every_claim:
+        covered = f"the {covered} on the fewest variables"
+    complete = is_every_claim and tested == len(group)
+    could_reject = any(each.could_reject for each in group)
+    return [
+        replace(check, covered=covered, complete=complete, could_reject=could_reject)
+        for check in checks
+    ]

@@ -1,4 +1,4 @@
-"""Evaluate a problem: with data for `check`, and without for `bounds`."""
+"""Evaluate a problem: with data for `check`, and without for `bounds` and `claims`."""
 
 from dataclasses import replace
 
@@ -10,8 +10,9 @@ from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
 from hypotest.engine.assess import assess
 from hypotest.engine.checks import checks_of
-from hypotest.engine.compare import indistinguishable, separations
-from hypotest.engine.notes import binning_notes, stray_level_notes
+from hypotest.engine.claims import implied_claims, judged_claims
+from hypotest.engine.compare import Tested, indistinguishable, inherited_failures, separations
+from hypotest.engine.notes import stray_level_notes
 from hypotest.engine.plan import Plan
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge
@@ -27,28 +28,18 @@ def evaluate(
     fail_on_rejected: bool = False,
     progress: Progress = no_progress,
 ) -> SpecResult:
-    sample = Sample(counts, problem.settings)
+    declared = frozenset(v.name for v in problem.variables if v.declared_levels is not None)
+    # A simulation's levels are known too.
+    closed = frozenset(counts.variables) if origin.kind == "simulated" else declared
+    sample = Sample(counts, problem.settings, closed)
     levels = counts.levels_by_name
-    structures, results, claims = [], [], []
+    tested, identities = [], []
     for done, hypothesis in enumerate(problem.hypotheses):
         progress("Testing hypotheses", done / len(problem.hypotheses))
         structure = Structure.of(hypothesis.graph, problem, levels)
         plan = Plan.of(structure)
-        checks = checks_of(plan, [each for own in assess(plan, sample) for each in own])
-        needs_binned = not plan.testable and _testable_unbinned(structure)
-        judgement = judge(checks, counts, needs_binned=needs_binned)
-        structures.append(structure)
-        claims.append((hypothesis.name, plan.identity))
-        results.append(
-            replace(
-                _without_data(hypothesis, structure, plan),
-                verdict=judgement.verdict,
-                reason=judgement.reason,
-                lead=judgement.lead,
-                ok=is_met(hypothesis.expect, judgement.verdict, fail_on_rejected),
-                checks=checks,
-            )
-        )
+        tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected))
+        identities.append((hypothesis.name, plan.identity))
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
     c_values = problem.settings.c if problem.hypotheses else ()
     return replace(
@@ -58,37 +49,59 @@ def evaluate(
             rows=counts.rows,
             distinct_rows=len(counts.counts),
             levels={variable.name: levels[variable.name] for variable in problem.variables},
-            sha256=counts.sha256(),
+            ascending={
+                name: tuple(levels[name][code] for code in order)
+                for name, order in sample.orders.items()
+            },
+            sha256=counts.sha256,
             resamples=sample.bootstrap.resamples if c_values else 0,
         ),
         estimates=tuple(map(sample.estimate, c_values)),
-        hypotheses=tuple(results),
+        hypotheses=tuple(one.result for one in tested),
         shared_ancestor=shared_ancestor(sample) if problem.hypotheses else None,
-        indistinguishable=indistinguishable(claims),
-        ancestors=_ancestors(problem, counts, progress),
-        notes=(*stray_level_notes(counts, structures), *binning_notes(problem, counts)),
+        indistinguishable=indistinguishable(identities),
+        ancestors=_ancestors(problem, sample, progress),
+        notes=(
+            *inherited_failures(tested),
+            *stray_level_notes(counts, [one.structure for one in tested]),
+        ),
     )
 
 
-def bounds_only(problem: Problem) -> SpecResult:
+def without_data(problem: Problem, *, with_claims: bool) -> SpecResult:
     """Variables are binary unless the spec says otherwise."""
     levels = {variable.name: variable.declared_levels or () for variable in problem.variables}
-    results, claims = [], []
+    results, identities = [], []
     for hypothesis in problem.hypotheses:
         structure = Structure.of(hypothesis.graph, problem, levels)
         plan = Plan.of(structure)
-        results.append(_without_data(hypothesis, structure, plan))
-        claims.append((hypothesis.name, plan.identity))
+        claims = implied_claims(plan) if with_claims else ()
+        results.append(replace(_described(hypothesis, structure, plan), claims=claims))
+        identities.append((hypothesis.name, plan.identity))
     return replace(
         _heading(problem),
         hypotheses=tuple(results),
-        indistinguishable=indistinguishable(claims),
+        indistinguishable=indistinguishable(identities),
         separations=separations(results),
     )
 
 
-def _testable_unbinned(structure: Structure) -> bool:
-    return bool(structure.binned) and Plan.of(replace(structure, binned=0)).testable
+def _test(
+    hypothesis: Hypothesis, structure: Structure, plan: Plan, sample: Sample, fail_on_rejected: bool
+) -> Tested:
+    assessed = [each for own in assess(plan, sample) for each in own]
+    claims = judged_claims(assessed, sample.counts.rows)
+    ruling = judge(assessed, claims, sample)
+    result = replace(
+        _described(hypothesis, structure, plan),
+        verdict=ruling.verdict,
+        reason=ruling.reason,
+        lead=ruling.lead,
+        ok=is_met(hypothesis.expect, ruling.verdict, fail_on_rejected),
+        claims=claims,
+        checks=checks_of(plan, assessed),
+    )
+    return Tested(result, structure, assessed)
 
 
 def _heading(problem: Problem) -> SpecResult:
@@ -102,7 +115,7 @@ def _heading(problem: Problem) -> SpecResult:
     )
 
 
-def _without_data(hypothesis: Hypothesis, structure: Structure, plan: Plan) -> HypothesisResult:
+def _described(hypothesis: Hypothesis, structure: Structure, plan: Plan) -> HypothesisResult:
     return HypothesisResult(
         name=hypothesis.name,
         graph=hypothesis.graph,
@@ -115,10 +128,14 @@ def _without_data(hypothesis: Hypothesis, structure: Structure, plan: Plan) -> H
     )
 
 
-def _ancestors(problem: Problem, counts: Counts, progress: Progress) -> Ancestry | None:
+def _ancestors(problem: Problem, sample: Sample, progress: Progress) -> Ancestry | None:
     if problem.ancestors is None:
         return None
     from hypotest.ancestors.analysis import analyse
+    from hypotest.ancestors.comparison import Evidence
 
     graphs = {hypothesis.name: hypothesis.graph for hypothesis in problem.hypotheses}
-    return analyse(counts, problem.ancestors, graphs, progress)
+    levels = sample.counts.levels_by_name
+    binned = {v.name for v in problem.variables if v.is_binned(levels[v.name])}
+    evidence = Evidence(sample.counts, binned, sample.settings.alpha, sample.seed)
+    return analyse(evidence, problem.ancestors, graphs, progress)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from hypotest.core.counts import Counts
-from hypotest.core.problem import Problem
 from hypotest.core.text import counted, listing, quoted
 from hypotest.methods.structure import Structure
 
@@ -37,15 +36,4 @@ def stray_level_notes(counts: Counts, structures: Sequence[Structure]) -> list[s
     return [
         f"Rare levels raise the bounds on I_c: {listing(levels, most=10)}. "
         "If one is a slip in the data, mend it."
-    ]
-
-
-def binning_notes(problem: Problem, counts: Counts) -> list[str]:
-    unsaid = [v for v in problem.variables if v.cut is None and v.coarsened is None]
-    names = [v.name for v in unsaid if v.is_binned(counts.levels_by_name[v.name])]
-    if not names or not problem.hypotheses:
-        return []
-    return [
-        f"The levels of {listing(names)} look like ranges, so no test held them fixed. "
-        "Set `coarsened: false` if the range itself, not the value within it, is what acts."
     ]

@@ -1,6 +1,6 @@
 """The claims that the chosen methods make of a graph, and each claim's share of alpha."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +9,14 @@ from hypotest.methods.registry import method
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 
+Shares = dict[tuple[AnyMethod, Claim], float]
+
 
 @dataclass(frozen=True)
 class Plan:
     implied: Mapping[AnyMethod, Implied[Any]]
     weights: Mapping[AnyMethod, float]
+    negligible: float = 0.0
 
     @classmethod
     def of(cls, structure: Structure) -> "Plan":
@@ -21,6 +24,7 @@ class Plan:
         return cls(
             {each: each.implied(structure) for each in methods},
             {each: each.weight(structure) for each in methods},
+            structure.settings.negligible,
         )
 
     @classmethod
@@ -30,9 +34,13 @@ class Plan:
         implied = {each: each.implied_by_reach(sample, most) for each in methods}
         return cls(implied, dict.fromkeys(methods, 1.0))
 
+    def decides(self, method: AnyMethod) -> bool:
+        """Only a method that measures effects can tell whether one is negligible."""
+        return method.measures_effects or not self.negligible
+
     @property
     def testable(self) -> bool:
-        return any(implied.implications for implied in self.implied.values())
+        return any(made.implications for each, made in self.implied.items() if self.decides(each))
 
     @property
     def identity(self) -> Hashable:
@@ -42,18 +50,28 @@ class Plan:
             for implied in self.implied.values()
         )
 
-    def shares(self) -> dict[tuple[AnyMethod, Claim], float]:
-        """Bonferroni's correction, by weight: first among the methods, then among their claims."""
-        active = {each: i.implications for each, i in self.implied.items() if i.implications}
-        total = _total_weight(active, self.weights)
-        shares = {}
-        for each, implications in active.items():
-            within = sum(made.weight for made in implications)
-            for made in implications:
-                part = 1.0 if each.joint_event else made.weight / within
-                shares[each, made.claim] = part * self.weights[each] / total
-        return shares
+    def shares(self) -> Shares:
+        """A claim that rests on bins cannot reject, so it takes nothing from those that can.
 
+        It is held to the share that it would have if the bins were the variables themselves.
+        """
+        return self._bonferroni(with_binned=True) | self._bonferroni(with_binned=False)
 
-def _total_weight(methods: Iterable[AnyMethod], weights: Mapping[AnyMethod, float]) -> float:
-    return sum({each.joint_event or each.name: weights[each] for each in methods}.values())
+    def _bonferroni(self, *, with_binned: bool) -> Shares:
+        """By weight: first among the methods that have claims, then among each one's claims."""
+        weighted = [
+            (each, made)
+            for each, implied in self.implied.items()
+            for made in implied.implications
+            if made.weight and (with_binned or not made.binned)
+        ]
+        total = sum({each.family: self.weights[each] for each, _ in weighted}.values())
+        within = dict.fromkeys(self.implied, 0.0)
+        for each, made in weighted:
+            within[each] += made.weight
+        return {
+            (each, made.claim): self.weights[each]
+            / total
+            * (1.0 if each.joint_event else made.weight / within[each])
+            for each, made in weighted
+        }

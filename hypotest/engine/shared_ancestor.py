@@ -36,5 +36,5 @@ def _rejection(sample: Sample, most: int) -> Check | None:
     """The strongest rejection by the first method that finds one."""
     for own in assess(Plan.by_reach(sample, most), sample):
         if failed := [each for each in own if each.judgement.fails]:
-            return as_check(min(failed, key=lambda each: each.judgement.p))
+            return as_check(min(failed, key=lambda each: each.rank))
     return None

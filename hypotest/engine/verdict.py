@@ -1,21 +1,21 @@
-"""From the checks of a hypothesis to its verdict and the sentence that explains it."""
+"""From the claims of a hypothesis to its verdict and the sentence that explains it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hypotest.core.counts import Counts
 from hypotest.core.problem import Expectation
-from hypotest.core.results import Check, Verdict
-from hypotest.core.text import counted, listing
-from hypotest.methods.registry import method
+from hypotest.core.results import Check, ClaimResult, Verdict
+from hypotest.core.text import counted, listing, title_of
+from hypotest.engine.assess import Assessment
+from hypotest.engine.checks import as_check
+from hypotest.methods.sample import Sample
+from hypotest.methods.wording import never_varies
 
 _UNTESTABLE = (
-    "This graph is untestable here: these tests cannot reject it on any data with these levels, "
-    "at these values of c."
+    "This graph is untestable here: with these levels and settings it implies nothing that the "
+    "tests check, so they cannot reject it on any data."
 )
-_BINNED = " What it implies needs a binned variable held fixed, and a bin cannot stand in for it."
-# Evidence past this point is equally overwhelming, so the plainest kind leads.
-_OVERWHELMING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -25,45 +25,80 @@ class Ruling:
     lead: Check | None = None
 
 
-def judge(checks: Sequence[Check], counts: Counts, *, needs_binned: bool = False) -> Ruling:
-    checks = [check for check in checks if check.verdict != "silent"]
-    if rejections := [check for check in checks if check.verdict == "rejected"]:
-        lead = min(rejections, key=_weakness)
-        return Ruling("rejected", lead.reason, lead)
-    if not checks:
-        return Ruling("plausible", _UNTESTABLE + _BINNED * needs_binned)
-    # A test that could not have rejected does not hold back what the others found.
-    able = {_family(check) for check in checks if check.could_reject}
-    powered = [check for check in checks if _family(check) in able]
-    if not powered:
-        rows = counted(counts.rows, "row")
+def judge(assessed: Sequence[Assessment], claims: Sequence[ClaimResult], sample: Sample) -> Ruling:
+    ranked = sorted((each for each in assessed if each.decides), key=lambda each: each.rank)
+    overruled = _overruled(assessed)
+    if not ranked:
+        return _nothing_decides(bool(assessed), overruled)
+    worst = ranked[0]
+    if worst.judgement.fails:
+        return _led_by(worst, "rejected" if worst.judgement.verdict == "rejected" else "undecided")
+    if sample.constant:
+        return Ruling("undecided", never_varies(sorted(sample.constant)))
+    still_open = [each for each in ranked if each.judgement.verdict != "plausible"]
+    if still_open and worst.method.measures_effects:
+        return _led_by(worst, "undecided")
+    if not (powered := {each.method.family for each in ranked if each.could_reject}):
+        rows = counted(sample.counts.rows, "row")
         return Ruling(
             "undecided", f"No test could have rejected this graph on only {rows}; it needs more."
         )
-    marginals = zip(counts.variables, counts.marginals, strict=True)
-    if constant := [name for name, marginal in marginals if marginal.max() == counts.rows]:
-        verb, pronoun = ("varies", "it") if len(constant) == 1 else ("vary", "them")
-        return Ruling(
-            "undecided",
-            f"{listing(constant)} never {verb} in this data, so what the graph says about "
-            f"{pronoun} went untested.",
-        )
-    if undecided := [check for check in powered if check.verdict == "undecided"]:
-        return Ruling("undecided", undecided[0].reason, undecided[0])
-    return Ruling(
-        "plausible", "No test found a conflict with the data, which does not show that it is true."
-    )
-
-
-def _family(check: Check) -> str:
-    return method(check.test).joint_event or check.test
-
-
-def _weakness(check: Check) -> tuple[float, int]:
-    return max(check.p or 1.0, _OVERWHELMING), -method(check.test).priority
+    # A test that could not have rejected does not hold back what the others found.
+    if lead := next((each for each in still_open if each.method.family in powered), None):
+        return _led_by(lead, "undecided")
+    return Ruling("plausible", _established(ranked, claims, sample) + overruled)
 
 
 def is_met(expect: Expectation | None, verdict: Verdict, fail_on_rejected: bool) -> bool:
     if expect == "not-rejected" or (expect is None and fail_on_rejected):
         return verdict != "rejected"
     return expect in (None, verdict)
+
+
+def _led_by(lead: Assessment, verdict: Verdict) -> Ruling:
+    return Ruling(verdict, lead.wording.reason, as_check(lead))
+
+
+def _overruled(assessed: Sequence[Assessment]) -> str:
+    failed = (
+        each for each in assessed if each.judgement.verdict == "rejected" and not each.decides
+    )
+    if not (tests := list(dict.fromkeys(title_of(each.method.name) for each in failed))):
+        return ""
+    return f" Without `negligible`, {listing(tests)} would reject it."
+
+
+def _nothing_decides(has_claims: bool, overruled: str) -> Ruling:
+    if not has_claims:
+        return Ruling("plausible", _UNTESTABLE)
+    reason = (
+        "This graph is untestable here: with `negligible` set only independence decides, and it "
+        "implies no independence."
+    )
+    return Ruling("undecided" if overruled else "plausible", reason + overruled)
+
+
+def _established(
+    deciding: Sequence[Assessment], claims: Sequence[ClaimResult], sample: Sample
+) -> str:
+    verdicts = [claim.verdict for claim in claims if claim.decides]
+    held, total = verdicts.count("plausible"), len(verdicts)
+    if held < total:
+        text = f"{held:,} of {total:,} claims {'holds' if held == 1 else 'hold'}"
+        text += ", and the rest would need more rows to fail"
+    else:
+        text = {1: "Its one claim holds", 2: "Both claims hold"}.get(
+            total, f"All {total:,} claims hold"
+        )
+    alpha, found = sample.settings.alpha, (each.finding.dependence for each in deciding)
+    if limits := [dependence.upper_limit(alpha) for dependence in found if dependence]:
+        text += (
+            f"; any dependence left is under r = {_rounded_up(max(limits))} for the pairs that "
+            "the graph makes independent"
+        )
+    return f"{text}. That does not show that the graph is true."
+
+
+def _rounded_up(r: float) -> str:
+    digits = max(2, -math.floor(math.log10(r)))
+    return f"{math.ceil(r * 10**digits) / 10**digits:.{digits}f}"

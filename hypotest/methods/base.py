@@ -1,6 +1,6 @@
 """What a method gives the engine: claims, a finding for each, and words for them.
 
-A method never sees alpha until the engine has judged, so one finding serves every hypothesis.
+A claim is tested without its share of alpha, so one finding serves every hypothesis.
 """
 
 from abc import ABC, abstractmethod
@@ -8,9 +8,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from hypotest.core.results import Cause, Check, ClaimVerdict
+from hypotest.core.results import Cause, Check, ClaimVerdict, Effect
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
+from hypotest.stats.dependence import Dependence
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,12 @@ class Implication(Generic[C]):
     """A claim as one graph makes it.
 
     `weight` is its part of the method's share of alpha. At 0 it is listed but not tested.
+    `binned` are the variables whose bins it holds fixed where it needs their true values.
     """
 
     claim: C
     weight: float = 1.0
+    binned: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ class Finding(Generic[D]):
     is_within_tolerance: bool | None = None
     """Whether that interval stays close to what the claim allows; None if there is none."""
     cause: Cause | None = None
-    """Why the claim is undecided, if it neither fails nor holds."""
+    """Why the claim is untested or undecided, if it neither fails nor holds."""
+    dependence: Dependence | None = None
     approximate_p: float | None = None
     """A guess at what `refine` would find. It only says where to spend the work."""
     work: int = 0
@@ -79,13 +83,17 @@ class Finding(Generic[D]):
 
 @dataclass(frozen=True)
 class Judgement:
-    """The engine's ruling on a finding. `p` is corrected, and `level` is the claim's own alpha."""
+    """The engine's ruling on a finding. `p` is corrected, and `level` is the claim's own alpha.
+
+    A claim that `fails` is rejected, unless an open assumption could explain the failure.
+    """
 
     verdict: ClaimVerdict
     fails: bool
     cause: Cause | None
     p: float
     level: float
+    effect: Effect | None = None
 
 
 @dataclass(frozen=True)
@@ -105,11 +113,18 @@ class Method(ABC, Generic[C, D]):
     """A TypedDict of the numbers behind a verdict. The report's schema is made from it."""
     priority: ClassVar[int] = 0
     """Among overwhelming rejections the highest leads, as the easiest to act on."""
+    measures_effects: ClassVar[bool] = False
+    """Its findings have a `dependence`, and a graph is plausible only if all its claims hold."""
     joint_event: ClassVar[str | None] = None
     """Set where one event covers all claims, of this method and of others that name it too."""
 
     def __init__(self, name: str) -> None:
         self.name = name
+
+    @property
+    def family(self) -> str:
+        """Methods of one family have one part of alpha between them."""
+        return self.joint_event or self.name
 
     def weight(self, structure: Structure) -> float:
         """Its part of alpha, against the other methods that have a claim on this graph."""
@@ -121,6 +136,10 @@ class Method(ABC, Generic[C, D]):
     def implied_by_reach(self, sample: Sample, most: int) -> Implied[C]:
         """What every graph implies in which no cause reaches over `most` of the variables."""
         return Implied(())
+
+    def follows_from(self, claim: C, structure: Structure) -> bool:
+        """Whether the graph implies a claim, even if that is not among those it is tested on."""
+        return False
 
     @abstractmethod
     def state(self, claim: C) -> str:

@@ -1,32 +1,44 @@
 """Conditional independence of each pair that observed variables can d-separate.
 
-A binned variable never serves in a separator, because a bin does not block a path.
+A pair is tested on a minimal separator, which leaves the thickest strata, and again with the
+parents of both added, which shows an effect that those parents modify.
 """
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-import numpy as np
-from scipy.special import gammaln, ndtr
 from typing_extensions import TypedDict
 
-from hypotest.core.results import Cause
-from hypotest.core.text import listing, p_value
+from hypotest.core.results import Effect
+from hypotest.core.text import counted, effect_size, listing, p_value
 from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
-from hypotest.methods.wording import held_fixed, link_advice, too_few_rows
-from hypotest.stats.conditional import ConditionalTest
+from hypotest.methods.wording import held_fixed, link_advice, never_varies
+from hypotest.stats.correlation import PartialCorrelation
+from hypotest.stats.dependence import Dependence
+from hypotest.stats.information import ConditionalInformation
+from hypotest.stats.permutation import PermutationTest, least_p
 from hypotest.stats.random import stream
 from hypotest.stats.strata import Strata
 
-_MOST_PAIRS = 5000
+_MOST_TESTED = 10_000
+# Of a pair's part of alpha, where it has a second claim.
+_MINIMAL_SHARE = 0.75
+# Against 1 for each inequality test. With no hidden cause, independence says everything.
+_WEIGHT, _WEIGHT_BESIDE_HIDDEN = 297.0, 7.0
 
 
 @dataclass(frozen=True)
 class Independency(Claim):
-    """The two `variables` are independent, once `given` is held fixed."""
+    """The two `variables` are independent, once `given` is held fixed.
+
+    `separator` is the part of `given` that blocks the paths between them, in the graph at hand.
+    """
+
+    separator: tuple[str, ...] = field(default=(), compare=False)
 
 
 class IndependenceEvidence(TypedDict):
@@ -38,100 +50,151 @@ class IndependenceEvidence(TypedDict):
     strata: int
 
 
-class Independence(Method[Independency, IndependenceEvidence]):
+@dataclass(frozen=True)
+class _Summary:
+    bits: float
+    strata: int
+
+
+class Independence(Method[Independency, _Summary]):
     evidence = IndependenceEvidence
     priority = 4
+    measures_effects = True
+
+    def weight(self, structure: Structure) -> float:
+        has_hidden = any(structure.projection.siblings) or structure.binned
+        return _WEIGHT_BESIDE_HIDDEN if has_hidden else _WEIGHT
 
     def implied(self, structure: Structure) -> Implied[Independency]:
-        claims = []
-        for first, second in combinations(range(len(structure.variables)), 2):
-            given = structure.projection.separator(first, second, ~structure.binned)
-            if given is not None:
-                pair = structure.names(1 << first | 1 << second)
-                claims.append(Independency(pair, structure.names(given)))
-        return _smallest_first(claims)
+        by_pair = [
+            list(_pair_implications(structure, first, second))
+            for first, second in combinations(range(len(structure.variables)), 2)
+        ]
+        minimal, extended = ([made[i] for made in by_pair if len(made) > i] for i in (0, 1))
+        # The minimal separators fix all other separations, whatever each graph's parents are.
+        identity = frozenset(made.claim for made in minimal)
+        return Implied(_capped(minimal, extended), identity=identity)
 
     def implied_by_reach(self, sample: Sample, most: int) -> Implied[Independency]:
         pairs = combinations(sample.counts.variables, 2) if most == 1 else ()
-        return _smallest_first([Independency(pair, ()) for pair in pairs])
+        return Implied(_capped([Implication(Independency(pair, ())) for pair in pairs]))
+
+    def follows_from(self, claim: Independency, structure: Structure) -> bool:
+        first, second = map(structure.variables.index, claim.variables)
+        given = structure.mask(claim.given)
+        return structure.projection.separates(first, second, given, given & ~structure.binned)
 
     def state(self, claim: Independency) -> str:
         return f"{listing(claim.variables)} are independent{held_fixed(claim.given)}"
 
-    def test(self, claim: Independency, sample: Sample) -> Finding[IndependenceEvidence]:
-        test = _first_draws(claim, sample, useful=0.0)
-        strata = test.strata
-        bits = strata.statistic / sample.counts.rows / math.log(2)
+    def test(self, claim: Independency, sample: Sample) -> Finding[_Summary]:
+        if sample.constant.intersection(claim.variables):
+            return Finding(_Summary(0.0, 0), p=1.0, least_p=1.0, cause="no-variation")
+        strata = _strata(claim, sample)
+        pilot = PermutationTest(strata).pilot(stream(sample.seed, "pilot", *_names(claim)))
+        nats = max(0.0, float(strata.information.sum()))
         return Finding(
-            {
-                "pair": claim.variables,
-                "given": claim.given,
-                "bits": bits,
-                "strata": len(strata.sizes),
-            },
-            p=test.p,
-            least_p=math.exp(-_log_arrangements(strata.sizes)),
-            approximate_p=float(ndtr(-test.surprise)) if strata.can_shuffle else None,
+            _Summary(nats / strata.rows / math.log(2), len(strata.sizes)),
+            p=pilot.p,
+            least_p=least_p(strata),
+            approximate_p=pilot.approximate_p,
+            dependence=Dependence(
+                ConditionalInformation.of(strata, pilot.null_mean, pilot.null_variance),
+                PartialCorrelation.of(strata),
+                is_all_trend=bool(strata.degrees_of_freedom.sum() <= 1),
+            ),
         )
 
     def refine(
-        self,
-        claim: Independency,
-        finding: Finding[IndependenceEvidence],
-        sample: Sample,
-        level: float,
-    ) -> Finding[IndependenceEvidence]:
-        test = _first_draws(claim, sample, useful=level / sample.settings.alpha)
-        test.simulate(level)
-        cause: Cause | None = "simulation-limit" if test.ran_out else None
-        work = test.draws * test.strata.cells_per_draw
-        return replace(finding, p=test.p, cause=cause, approximate_p=None, work=work)
+        self, claim: Independency, finding: Finding[_Summary], sample: Sample, level: float
+    ) -> Finding[_Summary]:
+        rng = stream(sample.seed, "permutations", *_names(claim))
+        found = PermutationTest(_strata(claim, sample)).simulate(level, rng)
+        return replace(
+            finding,
+            p=min(finding.p, found.p),
+            cause="simulation-limit" if found.is_cut_short and finding.p > level else None,
+            work=found.work,
+        )
 
     def describe(
-        self,
-        claim: Independency,
-        finding: Finding[IndependenceEvidence],
-        judgement: Judgement,
-        sample: Sample,
+        self, claim: Independency, finding: Finding[_Summary], judgement: Judgement, sample: Sample
     ) -> Wording:
-        pair, held, evidence = listing(claim.variables), held_fixed(claim.given), finding.detail
-        if judgement.fails:
-            return Wording(
-                f"{pair} are related{held}, but this graph makes them independent "
-                f"(they share {evidence['bits']:#.2g} bits, {p_value(judgement.p)}).",
-                link_advice(claim.variables, claim.given),
-                claim.variables + claim.given,
-                evidence,
-            )
-        if judgement.cause == "simulation-limit":
-            reason = (
-                f"{pair} look related{held}, but their table is too large to simulate "
-                "often enough to be sure; merge some levels, or add rows."
-            )
+        if judgement.effect is None:
+            return Wording(never_varies(sorted(sample.constant.intersection(claim.variables))))
+        found = finding.detail
+        evidence = IndependenceEvidence(
+            pair=claim.variables, given=claim.given, bits=found.bits, strata=found.strata
+        )
+        reason = _reason(claim, judgement, judgement.effect, found, sample)
+        if not judgement.fails:
             return Wording(reason, evidence=evidence)
-        if judgement.verdict == "undecided":
-            return too_few_rows(sample)
-        return Wording(f"No dependence was found between {pair}{held}.", evidence=evidence)
+        return Wording(
+            reason, link_advice(claim.variables, claim.separator), _names(claim), evidence
+        )
 
 
-def _smallest_first(claims: list[Independency]) -> Implied[Independency]:
-    claims.sort(key=lambda claim: len(claim.given))
-    return Implied(list(map(Implication, claims[:_MOST_PAIRS])), len(claims) <= _MOST_PAIRS)
+def _pair_implications(
+    structure: Structure, first: int, second: int
+) -> Iterator[Implication[Independency]]:
+    graph, ends = structure.projection, 1 << first | 1 << second
+    minimal = graph.separator(first, second, ~structure.binned)
+    if minimal is None and structure.binned:
+        minimal = graph.separator(first, second, -1)
+    if minimal is None:
+        return
+    # More of the pair's ancestors never open a path, and nor do their bins. So only a bin in the
+    # minimal separator can explain a failure.
+    extended = minimal | (graph.parents[first] | graph.parents[second]) & ~ends
+    binned = structure.names(minimal & structure.binned)
+    weights = {extended: 1 - _MINIMAL_SHARE, minimal: _MINIMAL_SHARE if extended != minimal else 1}
+    for given in sorted(weights):
+        claim = Independency(
+            structure.names(ends), structure.names(given), structure.names(minimal)
+        )
+        yield Implication(claim, weights[given], binned)
 
 
-def _first_draws(claim: Independency, sample: Sample, useful: float) -> ConditionalTest:
-    first, second = sample.positions(claim.variables)
-    strata = Strata(sample.counts, first, second, sample.positions(claim.given))
-    rng = stream(sample.seed, *claim.variables, *claim.given)
-    cells = sample.counts.sizes[first] * sample.counts.sizes[second]
-    test = ConditionalTest(strata, cells, rng, useful)
-    test.glance()
-    return test
+def _capped(*tiers: list[Implication[Independency]]) -> list[Implication[Independency]]:
+    """Past the limit, claims are listed but not tested: later tiers and larger separators first."""
+    ranked = [made for tier in tiers for made in sorted(tier, key=lambda m: len(m.claim.given))]
+    kept = [made if i < _MOST_TESTED else replace(made, weight=0) for i, made in enumerate(ranked)]
+    return sorted(kept, key=lambda made: (made.claim.variables, len(made.claim.given)))
 
 
-def _log_arrangements(sizes: np.typing.ArrayLike) -> float:
-    """Minus the log of the smallest p-value that two balanced binary variables could give."""
-    rows = np.minimum(np.asarray(sizes, np.float64), 10_000)
-    half = rows // 2
-    ways = gammaln(rows + 1) - gammaln(half + 1) - gammaln(rows - half + 1)
-    return float((ways - math.log(2) * (rows == 2 * half)).sum())
+def _names(claim: Independency) -> tuple[str, ...]:
+    return claim.variables + claim.given
+
+
+def _strata(claim: Independency, sample: Sample) -> Strata:
+    scores = [sample.scores[name] for name in claim.variables if name in sample.scores]
+    pair, given = sample.positions(claim.variables), sample.positions(claim.given)
+    return Strata(sample.counts, pair, given, scores if len(scores) == 2 else None)
+
+
+def _reason(
+    claim: Independency, judgement: Judgement, effect: Effect, found: _Summary, sample: Sample
+) -> str:
+    pair, held = listing(claim.variables), held_fixed(claim.given)
+    size = effect_size(effect.r, effect.low, effect.high, sample.settings.alpha)
+    if judgement.fails:
+        return (
+            f"{pair} are related{held}, but this graph makes them independent "
+            f"({size}; {p_value(judgement.p)})."
+        )
+    if judgement.cause == "simulation-limit":
+        return (
+            f"{pair} may be related{held} ({size}), but the limit on simulation was reached "
+            "before the test could say."
+        )
+    if judgement.p <= sample.settings.alpha:
+        return (
+            f"{pair} are related{held} ({size}), but not clearly by more than the "
+            f"r = {sample.settings.negligible:g} that the spec calls negligible."
+        )
+    if judgement.verdict == "plausible":
+        return f"No dependence was found between {pair}{held} ({size})."
+    rows = counted(sample.counts.rows, "row")
+    if found.strata > 1:
+        rows += f" spread over {found.strata:,} combinations of the values held fixed"
+    return f"Whether {pair} are independent{held} cannot be told from {rows} ({size})."

@@ -1,7 +1,7 @@
 """The instrumental inequality, for pairs that no observed set separates (Evans 2012).
 
 If nothing in A or C descends from D, and C d-separates A from B once the edges out of D are cut,
-then Σ_b max_a P(b, d | a, c) <= 1 for every c and d. Binned variables never serve in C or D.
+then Σ_b max_a P(b, d | a, c) <= 1 for every c and d.
 """
 
 import math
@@ -57,26 +57,26 @@ class Instrument(Method[Inequality, None]):
     priority = 3
 
     def implied(self, structure: Structure) -> Implied[Inequality]:
-        graph, usable = structure.projection, ~structure.binned
-        found: list[Implication[Inequality]] = []
+        graph = structure.projection
+        found: dict[Inequality, Implication[Inequality]] = {}
         complete, tried = True, 0
-        for instrument, outcome in permutations(range(len(structure.variables)), 2):
-            between = graph.ancestors[outcome] & ~graph.ancestors[instrument] & ~(1 << outcome)
-            between &= usable
-            if not between or graph.adjacent(instrument, outcome):
-                continue
-            if graph.separator(instrument, outcome, usable) is not None:
-                continue
-            complete &= 2 ** between.bit_count() <= _MOST_TRIED_PER_PAIR and tried <= _MOST_TRIED
-            if tried > _MOST_TRIED:
-                break
-            tried += min(2 ** between.bit_count(), _MOST_TRIED_PER_PAIR)
-            pair = (structure.variables[instrument], structure.variables[outcome])
-            for through, given in _mediators(graph, instrument, outcome, between, usable):
-                claim = Inequality(pair + structure.names(through), structure.names(given))
-                found.append(Implication(claim))
-        found.sort(key=lambda made: len(made.claim.variables) + len(made.claim.given))
-        return Implied(found[:_MOST_INEQUALITIES], complete and len(found) <= _MOST_INEQUALITIES)
+        # A bin does not block a path, so inequalities that hold none fixed are sought first.
+        for usable in dict.fromkeys((~structure.binned, -1)):
+            for instrument, outcome, between in _inseparable_pairs(graph, usable):
+                sets = 2 ** between.bit_count()
+                complete &= sets <= _MOST_TRIED_PER_PAIR and tried <= _MOST_TRIED
+                if tried > _MOST_TRIED:
+                    break
+                tried += min(sets, _MOST_TRIED_PER_PAIR)
+                pair = (structure.variables[instrument], structure.variables[outcome])
+                for through, given in _mediators(graph, instrument, outcome, between, usable):
+                    claim = Inequality(pair + structure.names(through), structure.names(given))
+                    binned = structure.names((through | given) & structure.binned)
+                    found.setdefault(claim, Implication(claim, binned=binned))
+        ranked = sorted(
+            found.values(), key=lambda m: (bool(m.binned), len(m.claim.variables + m.claim.given))
+        )
+        return Implied(ranked[:_MOST_INEQUALITIES], complete and len(found) <= _MOST_INEQUALITIES)
 
     def state(self, claim: Inequality) -> str:
         instrument, outcome, *through = claim.variables
@@ -110,6 +110,15 @@ class Instrument(Method[Inequality, None]):
             claim.variables + claim.given,
             evidence,
         )
+
+
+def _inseparable_pairs(graph: Projection, usable: int) -> Iterator[tuple[int, int, int]]:
+    """Each A and B, with the variables that could serve in D."""
+    for instrument, outcome in permutations(range(len(graph.parents)), 2):
+        between = graph.ancestors[outcome] & ~graph.ancestors[instrument] & ~(1 << outcome) & usable
+        is_open = between and not graph.adjacent(instrument, outcome)
+        if is_open and graph.separator(instrument, outcome, usable) is None:
+            yield instrument, outcome, between
 
 
 def _mediators(

@@ -1,14 +1,17 @@
 """The data as the methods see it, with the work on it that their claims share."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from hypotest.bounds.graph_bounds import ceiling
-from hypotest.core.counts import Counts
+from hypotest.core.counts import Counts, Floats
 from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
+from hypotest.core.scales import ascending
 from hypotest.stats.bootstrap import Bootstrap
 
 T = TypeVar("T")
@@ -16,8 +19,11 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Sample:
+    """`closed` names the variables whose levels are declared, so that none can be unseen."""
+
     counts: Counts
     settings: Settings
+    closed: frozenset[str] = frozenset()
     _cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -27,7 +33,24 @@ class Sample:
 
     @cached_property
     def seed(self) -> int:
-        return self.settings.seed
+        """From the table too, or the same Monte Carlo error would recur on every data set."""
+        return self.settings.seed << 256 | int(self.counts.sha256, 16)
+
+    @cached_property
+    def constant(self) -> frozenset[str]:
+        marginals = zip(self.counts.variables, self.counts.marginals, strict=True)
+        return frozenset(name for name, rows in marginals if rows.max() == self.counts.rows)
+
+    @cached_property
+    def orders(self) -> dict[str, Sequence[int]]:
+        """The codes of each ordered variable, from its lowest level to its highest."""
+        orders = {name: ascending(levels) for name, levels in self.counts.levels_by_name.items()}
+        return {name: order for name, order in orders.items() if order}
+
+    @cached_property
+    def scores(self) -> dict[str, Floats]:
+        """Each level's place in that order."""
+        return {name: np.argsort(order).astype(np.float64) for name, order in self.orders.items()}
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
@@ -35,7 +58,10 @@ class Sample:
 
     def estimate(self, c: float) -> Estimate:
         def compute() -> Estimate:
-            return self.bootstrap.estimate(c, self.settings.alpha, ceiling(self.counts.sizes, c))
+            sizes = self.counts.sizes
+            is_open = [name not in self.closed for name in self.counts.variables]
+            ceilings = ceiling(sizes, c), ceiling(np.add(sizes, is_open).tolist(), c)
+            return self.bootstrap.estimate(c, self.settings.alpha, sum(is_open), ceilings)
 
         return self.cached(("estimate", c), compute)
 

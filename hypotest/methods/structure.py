@@ -42,5 +42,8 @@ class Structure:
     def projection(self) -> Projection:
         return Projection.of(self.graph, self.variables)
 
+    def mask(self, names: Sequence[str]) -> int:
+        return mask_of(map(self.variables.index, names))
+
     def names(self, mask: int) -> tuple[str, ...]:
         return tuple(self.variables[i] for i in members(mask))

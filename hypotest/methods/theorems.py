@@ -99,7 +99,7 @@ class Theorem43(Method[InformationBound, Estimate]):
             p=_p_value(found.plugin - bound.proven, sample, rows),
             least_p=_p_value(most - bound.proven, sample, rows),
             is_confirmed=found.low > bound.proven,
-            is_within_tolerance=found.high <= tolerated,
+            is_within_tolerance=found.high_on_seen_levels <= tolerated,
             cause=cause,
         )
 
@@ -130,8 +130,8 @@ class Theorem43(Method[InformationBound, Estimate]):
             )
         if judgement.verdict == "plausible":
             return Wording(
-                f"I_{bound.c:g} is within tolerance of the {number(bound.limit)}-bit bound, "
-                "or under it.",
+                f"On the levels seen, I_{bound.c:g} is within tolerance of the "
+                f"{number(bound.limit)}-bit bound, or under it.",
                 evidence=evidence,
             )
         can_settle = found.reliable and judgement.cause != "between-bounds"
@@ -163,24 +163,25 @@ def _p_value(excess: float, sample: Sample, rows: int) -> float:
 def _why_undecided(
     cause: Cause | None, bound: Bound, found: Estimate, sample: Sample, needed: int | None
 ) -> str:
-    measure = f"shared information I_{bound.c:g}"
+    measure, high = f"shared information I_{bound.c:g}", found.high_on_seen_levels
     if cause == "between-bounds":
-        is_firm = bound.limit + sample.settings.tolerance < found.low and found.high <= bound.proven
+        is_firm = bound.limit + sample.settings.tolerance < found.low and high <= bound.proven
         return (
             f"The {measure}, {found.estimate:.2f} bits, lies between what this graph is known to "
             f"reach ({number(bound.limit)}) and what it is proven not to exceed "
-            f"({number(bound.proven)})"
-        ) + (", so more rows would not settle it." if is_firm else "; more rows may not move it.")
-    more_rows = f"about {needed:,} rows would settle it" if needed else "it needs more rows"
+            f"({number(bound.proven)}), so this bound {'cannot' if is_firm else 'may not'} settle "
+            "it on more rows. Another test might."
+        )
+    more_rows = f"about {needed:,} rows should settle that" if needed else "it needs more rows"
     if cause == "too-few-rows":
         return (
             f"With {counted(sample.counts.rows, 'row')} for so many combinations of values, chance "
             f"alone could put the {measure} over this graph's bound of "
             f"{number(bound.proven)} bits; {more_rows}."
         )
-    crossed = bound.proven if found.high > bound.proven else bound.limit
+    crossed = bound.proven if high > bound.proven else bound.limit
     return (
-        f"The {measure}, between {found.low:z.2f} and {found.high:z.2f} bits, may lie on either "
+        f"The {measure}, between {found.low:z.2f} and {high:z.2f} bits, may lie on either "
         f"side of this graph's bound of {number(crossed)}; {more_rows}."
     )
 
@@ -189,7 +190,7 @@ def _rows_to_settle(bound: Bound, found: Estimate, sample: Sample, level: float)
     """The rows at which the claim would be decided, if the estimate stayed as it is."""
     rows, excess = sample.counts.rows, found.estimate - bound.proven
     room = bound.limit + sample.settings.tolerance - found.estimate
-    half_width = max(found.high - found.estimate, found.estimate - found.low)
+    half_width = max(found.high_on_seen_levels - found.estimate, found.estimate - found.low)
     for step in range(1, 41):
         more = math.ceil(float(f"{rows * 1.4**step:.2g}"))
         narrower = half_width * math.sqrt(rows / more)

@@ -16,6 +16,14 @@ def too_few_rows(sample: Sample) -> Wording:
     return Wording(f"This test could not have rejected on {rows}; it needs more.")
 
 
+def never_varies(names: Sequence[str]) -> str:
+    verb, pronoun = ("varies", "it") if len(names) == 1 else ("vary", "them")
+    return (
+        f"{listing(names)} never {verb} in this data, so what the graph says about {pronoun} "
+        "went untested."
+    )
+
+
 def link_advice(pair: Sequence[str], given: Sequence[str] = ()) -> str:
     advice = f"Add an edge or a shared cause between {listing(pair)}."
     if not given:

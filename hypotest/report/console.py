@@ -7,7 +7,13 @@ from rich.text import Text
 from hypotest.core.results import SpecResult
 from hypotest.core.text import printable
 
-STYLES = {"rejected": "red", "plausible": "green", "undecided": "yellow", "silent": "dim"}
+STYLES = {
+    "rejected": "red",
+    "plausible": "green",
+    "undecided": "yellow",
+    "untested": "yellow",
+    "silent": "dim",
+}
 _USUAL_WIDTH, _WIDEST = 80, 100
 _MOST_SPACED_COLUMNS = 6
 
@@ -20,11 +26,16 @@ def width_of(console: Console) -> int:
     return min(console.width, _WIDEST)
 
 
-def paragraph(console: Console, text: str | Text, indent: int = 0, style: str = "") -> None:
-    body = plain(text, style) if isinstance(text, str) else text
-    for line in body.wrap(console, max(10, width_of(console) - indent), overflow="fold"):
+def paragraph(
+    console: Console, text: str | Text, indent: int = 0, style: str = "", label: Text | None = None
+) -> None:
+    """A `label` hangs to the left of the first line."""
+    body, margin = plain(text, style) if isinstance(text, str) else text, label or Text()
+    room = max(10, width_of(console) - indent - len(margin))
+    for line in body.wrap(console, room, overflow="fold"):
         line.rstrip()
-        console.print(Text(" " * indent) + line, soft_wrap=True)
+        console.print(Text.assemble(" " * indent, margin, line), soft_wrap=True)
+        margin = Text(" " * len(margin))
 
 
 def section(console: Console, title: str) -> None:

@@ -13,11 +13,13 @@ def render_github(run: Run) -> str:
             _error(shareable(error.file), error.line, error.column, "hypotest", error.message)
             for error in spec.errors
         ]
-        for claim in spec.hypotheses:
-            if not claim.ok:
-                message = " ".join([sentences.broken_claim(claim), *sentences.explanation(claim)])
-                title = f"{claim.name} is {claim.verdict}"
-                lines.append(_error(spec.path, claim.line, claim.column, title, message))
+        for hypothesis in spec.hypotheses:
+            if not hypothesis.ok:
+                message = " ".join(
+                    [sentences.broken_claim(hypothesis), *sentences.explanation(hypothesis)]
+                )
+                title = f"{hypothesis.name} is {sentences.verdict(hypothesis)}"
+                lines.append(_error(spec.path, hypothesis.line, hypothesis.column, title, message))
     return "\n".join([*lines, sentences.outcome(run)]) + "\n"
 
 

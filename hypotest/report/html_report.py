@@ -8,7 +8,7 @@ from markupsafe import Markup
 from hypotest.core import text
 from hypotest.core.results import Run
 from hypotest.core.version import VERSION
-from hypotest.report import evidence, layout, selection, sentences
+from hypotest.report import claim_list, evidence, layout, selection, sentences
 from hypotest.report.drawing import Drawing
 
 
@@ -35,6 +35,7 @@ def _environment() -> Environment:
     environment.globals.update(
         say=sentences,
         text=text,
+        claim_list=claim_list,
         evidence=evidence,
         layout=layout,
         plots=selection.plots,

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hypotest.core.results import Run, SpecResult
 from hypotest.core.text import printable
-from hypotest.report import sentences
+from hypotest.report import claim_list, sentences
 
 
 def render_junit(run: Run) -> str:
@@ -27,7 +27,9 @@ def _suite(spec: SpecResult) -> Element:
     for hypothesis in spec.hypotheses:
         case = SubElement(suite, "testcase", name=printable(hypothesis.name), classname=path)
         case.attrib |= {"file": path, "line": str(hypothesis.line)}
-        lines = [f"{str(hypothesis.verdict).capitalize()}.", *sentences.explanation(hypothesis)]
+        lines = [f"{sentences.verdict(hypothesis).capitalize()}."]
+        lines += sentences.explanation(hypothesis)
+        lines += [f"{count}."] if (count := claim_list.count(hypothesis)) else []
         lines += sentences.data_lines(spec.data) if spec.data else []
         text = "\n".join(map(printable, lines))
         if hypothesis.ok:

@@ -7,7 +7,7 @@ from hypotest.core.ancestry import Ancestry
 from hypotest.core.results import HypothesisResult, Run, SpecResult
 from hypotest.core.text import listing, number, printable, title_of
 from hypotest.core.version import VERSION
-from hypotest.report import sentences
+from hypotest.report import claim_list, sentences
 from hypotest.report.drawing import Drawing
 from hypotest.report.selection import plots
 
@@ -43,7 +43,9 @@ def _spec(spec: SpecResult) -> list[str]:
     blocks.append(escape(" ".join(sentences.data_lines(spec.data))))
     blocks += [f"> ❌ **{escape(sentences.broken_claim(h))}**" for h in spec.hypotheses if not h.ok]
     if spec.hypotheses:
-        blocks.append(_table(["Hypothesis", "Verdict", "Why"], map(_verdict_row, spec.hypotheses)))
+        blocks.append(
+            _table(["Hypothesis", "Verdict", "Why", "Claims"], map(_verdict_row, spec.hypotheses))
+        )
         blocks += map(escape, sentences.findings(spec))
         blocks += _folded("Test by test", _tests(spec))
         blocks += _folded("Shared information against each graph's bound", _bounds(spec))
@@ -55,9 +57,14 @@ def _spec(spec: SpecResult) -> list[str]:
 
 
 def _verdict_row(hypothesis: HypothesisResult) -> list[str]:
-    note = sentences.expectation(hypothesis)
+    note = sentences.remarks(hypothesis)
     verdict = f"{hypothesis.verdict} ({note})" if note else str(hypothesis.verdict)
-    return [hypothesis.name, verdict, " ".join(sentences.explanation(hypothesis))]
+    return [
+        hypothesis.name,
+        verdict,
+        " ".join(sentences.explanation(hypothesis)),
+        claim_list.count(hypothesis) or "none",
+    ]
 
 
 def _tests(spec: SpecResult) -> list[str]:

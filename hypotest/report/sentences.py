@@ -15,7 +15,7 @@ from hypotest.core.results import (
     SpecResult,
     Verdict,
 )
-from hypotest.core.text import counted, listing, number, percent, title_of
+from hypotest.core.text import confidence, counted, listing, number, percent, title_of
 
 _TYPICAL_RELATION = 50
 _NEAR_TIE = 0.505
@@ -26,12 +26,14 @@ VERDICT_GUIDE: dict[Verdict, str] = {
         "A single wrong or missing edge is enough; the rest of the graph may be right."
     ),
     "plausible": (
-        "These tests found no conflict. That does not show that the graph is true, or that any "
-        "of its edges exists: many other graphs fit the same data."
+        "These tests found no conflict, and the rows leave little room for a dependence that the "
+        "graph rules out. That does not show that the graph is true, or that any of its edges "
+        "exists: other graphs fit the same data. One marked untestable implies nothing that the "
+        "tests check."
     ),
     "undecided": (
-        "The data cannot say, most often because there are too few rows. "
-        "It is no evidence for the graph or against it."
+        "The data cannot say: there are too few rows, a claim went untested, or a claim fails in "
+        "a way that binning could explain. The graph has neither passed nor been rejected."
     ),
 }
 MEASURE_GUIDE = (
@@ -59,7 +61,20 @@ def data_lines(data: DataSummary) -> list[str]:
 
 def promise(spec: SpecResult) -> str:
     alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
-    return f"A true graph has at most a {alpha} chance of being rejected."
+    return (
+        f"If the rows are independent draws, a true graph has at most a {alpha} chance of being "
+        "rejected."
+    )
+
+
+def verdict(hypothesis: HypothesisResult) -> str:
+    return str(hypothesis.verdict) + ("" if hypothesis.testable else " (untestable)")
+
+
+def remarks(hypothesis: HypothesisResult) -> str:
+    """What stands beside a verdict, such as 'untestable; as expected'."""
+    found = (None if hypothesis.testable else "untestable", expectation(hypothesis))
+    return "; ".join(filter(None, found))
 
 
 def expectation(hypothesis: HypothesisResult) -> str | None:
@@ -72,7 +87,7 @@ def expectation(hypothesis: HypothesisResult) -> str | None:
 
 def broken_claim(hypothesis: HypothesisResult) -> str:
     wanted = hypothesis.expect or "not-rejected (--fail-on rejected)"
-    return f"{hypothesis.name}: expected {wanted}, but it is {hypothesis.verdict}."
+    return f"{hypothesis.name}: expected {wanted}, but it is {verdict(hypothesis)}."
 
 
 def rejected_by(hypothesis: HypothesisResult) -> str | None:
@@ -99,8 +114,9 @@ def findings(spec: SpecResult) -> list[str]:
 
 def twins(names: Sequence[str]) -> str:
     return (
-        f"These tests can never tell {listing(names, most=12)} apart: with these levels "
-        "and settings, they imply the same checks."
+        f"These tests can never tell {listing(names, most=12)} apart: with these levels and "
+        "settings they imply the same, so evidence against one is evidence against "
+        f"{'both' if len(names) == 2 else 'all'}."
     )
 
 
@@ -109,7 +125,7 @@ def short_searches(spec: SpecResult) -> list[str]:
         check.test: check.covered
         for hypothesis in spec.hypotheses
         for check in hypothesis.checks
-        if not check.complete
+        if not check.complete and check.covered and check.cause != "no-variation"
     }
     return [
         f"The {test} search stopped short: it covered {what}." for test, what in partial.items()
@@ -117,7 +133,7 @@ def short_searches(spec: SpecResult) -> list[str]:
 
 
 def estimate_line(estimate: Estimate, alpha: float) -> str:
-    interval = f"{percent(1 - alpha)} interval {estimate.low:z.3f} to {estimate.high:z.3f}"
+    interval = f"{confidence(alpha)} interval {estimate.low:z.3f} to {estimate.high:z.3f}"
     caveat = "" if estimate.reliable else f"; {UNRELIABLE}"
     return f"I_{estimate.c:g} = {estimate.estimate:z.3f} bits ({interval}{caveat})"
 
@@ -141,7 +157,8 @@ def bound_gap(bound: Bound) -> str | None:
 def separation(found: Separation) -> str:
     return (
         f"I_{found.c:g} over {number(found.above)} and up to {number(found.up_to)} bits "
-        f"rejects {found.rejects} and not {found.spares}."
+        f"rejects {found.rejects}. It is within the bound of {found.spares}, which other tests "
+        "may still reject."
     )
 
 
@@ -206,7 +223,12 @@ def _claims(claims: Comparison, most: int) -> str:
 
 def totals(hypotheses: Sequence[HypothesisResult]) -> str:
     verdicts = [hypothesis.verdict for hypothesis in hypotheses]
-    found = [f"{n} {verdict}" for verdict in VERDICT_GUIDE if (n := verdicts.count(verdict))]
+    untestable = [hypothesis.verdict for hypothesis in hypotheses if not hypothesis.testable]
+    found = [
+        f"{n} {kind}" + (f" ({untestable.count(kind)} untestable)" if kind in untestable else "")
+        for kind in VERDICT_GUIDE
+        if (n := verdicts.count(kind))
+    ]
     return ", ".join(found) + "." * bool(found)
 
 

@@ -5,12 +5,13 @@ from rich.text import Text
 
 from hypotest.core.results import HypothesisResult, Run, SpecResult
 from hypotest.core.text import is_theorem, listing, p_value, title_of
-from hypotest.report import sentences
+from hypotest.report import claim_list, sentences
 from hypotest.report.console import STYLES, heading, paragraph, plain, print_table, section
 from hypotest.report.terminal_ancestors import print_ancestors
+from hypotest.report.terminal_claims import print_claims, print_rows
 from hypotest.report.terminal_plot import print_plots
 
-_MOST_IN_FULL = 6
+_MOST_IN_FULL, _MOST_NAMED = 6, 3
 _INDENT = 4
 
 
@@ -32,12 +33,12 @@ def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
     for line in sentences.data_lines(spec.data) if spec.data else ():
         paragraph(console, line)
     if spec.hypotheses:
-        _print_verdicts(console, spec, verbose or len(spec.hypotheses) <= _MOST_IN_FULL)
+        _print_verdicts(console, spec, verbose)
         if findings := sentences.findings(spec):
             console.print()
             for line in findings:
                 paragraph(console, line)
-        _print_tests(console, spec)
+        _print_tests(console, spec, verbose)
         if verbose:
             _print_checks(console, spec)
         print_plots(console, spec, verbose)
@@ -45,32 +46,50 @@ def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
         print_ancestors(console, spec.ancestors, verbose)
 
 
-def _print_verdicts(console: Console, spec: SpecResult, in_full: bool) -> None:
-    """In brief, hypotheses with the same verdict for the same reason share an entry."""
+def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
+    if verbose or len(spec.hypotheses) <= _MOST_IN_FULL:
+        for hypothesis in spec.hypotheses:
+            console.print()
+            paragraph(console, _title([hypothesis]))
+            _print_explanation(console, hypothesis)
+            print_claims(console, hypothesis, _INDENT, verbose)
+        return
+    # In brief, hypotheses with the same result share an entry, which shows one claim at most.
     groups: dict[object, list[HypothesisResult]] = {}
     for hypothesis in spec.hypotheses:
-        key = (hypothesis.verdict, hypothesis.reason, sentences.expectation(hypothesis))
-        groups.setdefault(hypothesis.name if in_full else key, []).append(hypothesis)
-    for position, group in enumerate(groups.values()):
+        key = (hypothesis.reason, sentences.remarks(hypothesis), claim_list.count(hypothesis))
+        groups.setdefault(key, []).append(hypothesis)
+    console.print()
+    for group in groups.values():
         first = group[0]
-        if in_full or position == 0:
-            console.print()
-        verdict = str(first.verdict)
-        title = Text.assemble(
-            (verdict.upper(), f"bold {STYLES[verdict]}"),
-            " ",
-            plain(", ".join(hypothesis.name for hypothesis in group), "bold"),
-        )
-        if note := sentences.expectation(first):
-            title.append(f"  ({note})", "dim" if first.ok else "bold red")
-        paragraph(console, title)
-        reason, *more = sentences.explanation(first)
-        paragraph(console, reason, _INDENT)
-        if more and (in_full or not first.ok):
-            paragraph(console, " ".join(more), _INDENT, "dim")
+        paragraph(console, _title(group) + plain(f"  {claim_list.count(first) or ''}"))
+        if first.verdict == "rejected" and first.ok:
+            print_rows(console, first.claims[:1], 2)
+        else:
+            _print_explanation(console, first)
+    paragraph(console, "Each entry shows one claim at most; --verbose lists all.", style="dim")
 
 
-def _print_tests(console: Console, spec: SpecResult) -> None:
+def _title(group: list[HypothesisResult]) -> Text:
+    first, verdict = group[0], str(group[0].verdict)
+    title = Text.assemble(
+        (verdict.upper(), f"bold {STYLES[verdict]}"),
+        " ",
+        plain(", ".join(hypothesis.name for hypothesis in group), "bold"),
+    )
+    if remarks := sentences.remarks(first):
+        title.append(f"  ({remarks})", "dim" if first.ok else "bold red")
+    return title
+
+
+def _print_explanation(console: Console, hypothesis: HypothesisResult) -> None:
+    reason, *more = sentences.explanation(hypothesis)
+    paragraph(console, reason, _INDENT)
+    if more:
+        paragraph(console, " ".join(more), _INDENT, "dim")
+
+
+def _print_tests(console: Console, spec: SpecResult, verbose: bool) -> None:
     tests = spec.settings.tests if spec.settings else ()
     section(console, "Test by test")
     alike: dict[tuple[str, ...], list[str]] = {}
@@ -81,7 +100,7 @@ def _print_tests(console: Console, spec: SpecResult) -> None:
         console,
         ["", *(title_of(tests[i]).replace("Theorem", "Thm") for i in used)],
         [
-            [plain(", ".join(names)), *(Text(row[i], STYLES[row[i]]) for i in used)]
+            [plain(_label(names, verbose)), *(Text(row[i], STYLES[row[i]]) for i in used)]
             for row, names in alike.items()
         ],
     )
@@ -90,7 +109,14 @@ def _print_tests(console: Console, spec: SpecResult) -> None:
         legend += f", as throughout for {listing(unused)}"
     has_silent = unused or any("silent" in row for row in alike)
     notes = [f"{legend}."] * bool(has_silent) + [sentences.promise(spec)]
+    if any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims):
+        notes.append(claim_list.GUIDE)
     paragraph(console, " ".join(notes + sentences.short_searches(spec)), 2, "dim")
+
+
+def _label(names: list[str], verbose: bool) -> str:
+    is_brief = len(names) > _MOST_NAMED and not verbose
+    return f"{names[0]} +{len(names) - 1}" if is_brief else ", ".join(names)
 
 
 def _print_checks(console: Console, spec: SpecResult) -> None:

@@ -47,12 +47,20 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
     with _collecting(document):
         if variables and ("ancestors", "variables") not in faulty:
             ancestors = _ancestors(document, spec)
+    if spec.negligible and "independence" not in spec.tests:
+        document.mistakes.append(
+            document.at("negligible", key=True).mistake(
+                "with `negligible` only `independence` decides, and `tests` leaves it out. "
+                "Add it to `tests`, or remove `negligible`."
+            )
+        )
     if document.mistakes:
         raise InputError(document.mistakes)
     settings = Settings(
         c=tuple(spec.c or map(float, range(1, len(variables)))),
         alpha=spec.alpha,
         tolerance=spec.tolerance,
+        negligible=spec.negligible,
         resamples=spec.resamples,
         seed=spec.seed,
         tests=tuple(test for test in METHODS if test in spec.tests),

@@ -135,7 +135,8 @@ class VariableModel(Model):
         | None
     ) = Field(None, description="Ascending numbers that bin it. A value equal to one goes up.")
     coarsened: bool | None = Field(
-        None, description="It was binned before loading. By default, true if its levels are ranges."
+        None,
+        description="It is known only by its bin: the default for cut, ranges and grades.",
     )
 
 
@@ -232,6 +233,9 @@ class SpecModel(Model):
     )
     tolerance: float = Field(
         Settings.tolerance, ge=0, description="Bits by which an interval may pass a bound."
+    )
+    negligible: float = Field(
+        Settings.negligible, ge=0, lt=1, description="An effect r too small to reject a graph."
     )
     resamples: Annotated[int, Field(ge=10, le=limits.RESAMPLES), Whole] = Settings.resamples
     seed: Annotated[int, Field(ge=0), Whole] = Settings.seed

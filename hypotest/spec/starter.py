@@ -60,6 +60,8 @@ def _observed(variable: Variable, levels: Sequence[str]) -> str:
     elif variable.levels:
         settings.append(f"levels: [{', '.join(map(yaml_name, variable.levels))}]")
         note = "some look alike; delete any that is only another letter case of its neighbour"
+    elif len(levels) > 2 and all(map(str.isdigit, levels)):
+        note += "; add {coarsened: true} if these codes are bins of a measurement"
     mapping = f" {{{', '.join(settings)}}}" if settings else ""
     return f"  {yaml_name(variable.name)}:{mapping}" + (f"  # {note}" if note else "")
 

@@ -16,7 +16,7 @@ from scipy.special import stdtrit
 from hypotest.core import limits
 from hypotest.core.counts import Counts, Floats, Ints
 from hypotest.core.results import Estimate
-from hypotest.stats.entropy import entropy
+from hypotest.stats.entropy import entropy, information
 from hypotest.stats.indicators import Indicators
 from hypotest.stats.random import stream
 
@@ -79,19 +79,29 @@ class Bootstrap:
         sparse = (m[m > 0] for m in self.counts.marginals if (m == 1).any())
         return sum(_unseen_entropy(seen, limits.LEVELS, self.counts.rows) for seen in sparse)
 
-    def estimate(self, c: float, alpha: float, ceiling: float) -> Estimate:
-        counts, rows = self.counts, self.counts.rows
-        values = self.marginal / c - self.joint
+    def estimate(
+        self, c: float, alpha: float, open_ended: int, ceilings: tuple[float, float]
+    ) -> Estimate:
+        """`open_ended` variables may have one more level. `ceilings` are without and with those."""
+        counts, rows, missed_rows = self.counts, self.counts.rows, -math.log(alpha)
+        values = information(self.marginal, self.joint, c)
         plugin, resampled = float(values[0]), values[1:]
         centre = 2 * plugin - float(resampled.mean())
         spread = -float(stdtrit(self.resamples - 1, alpha / 2) * resampled.std(ddof=1))
         padding = 2 * math.log2(max(rows, 2)) / rows / min(c, 1)
-        rare_levels = sum(_rare_entropy(m, -math.log(alpha)) for m in counts.marginals) / c
+        rare = sum(_rare_entropy(marginal, missed_rows) for marginal in counts.marginals) / c
+        # At worst, a few missed rows have the new level of every such variable at once.
+        split = float(entropy(np.array([rows, missed_rows]) / (rows + missed_rows)))
+        new_level = float(information(np.array(open_ended * split), np.array(split), c))
         low = centre - spread - padding - self._unseen_cells
-        high = centre + math.hypot(spread, rare_levels) + padding + self._unseen_levels / c
+        seen, high = (
+            centre + math.hypot(spread, missed) + padding + self._unseen_levels / c
+            for missed in (rare, max(rare, new_level))
+        )
         floor = min(0.0, (1 / c - 1) * float(np.log2(counts.sizes).sum()))
-        centre, low, high = (min(max(value, floor), ceiling) for value in (centre, low, high))
-        return Estimate(c, plugin, centre, low, high, self.reliable)
+        centre, low, seen = (min(max(value, floor), ceilings[0]) for value in (centre, low, seen))
+        high = min(max(high, floor), ceilings[1])
+        return Estimate(c, plugin, centre, low, high, seen, self.reliable)
 
 
 def _unseen_rows(seen: Ints | Floats) -> float:

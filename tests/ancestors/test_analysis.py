@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 
 from hypotest.ancestors.analysis import analyse
+from hypotest.ancestors.comparison import Evidence
 from hypotest.ancestors.posterior import Posterior
 from hypotest.ancestors.relations import full_averaging, partial_averaging, ranked
 from hypotest.core.graph import Dag
 from hypotest.core.progress import no_progress
 from tests.ancestors.reference import enumerated
 from tests.ancestors.tables import multinomial, noisy_rows, settings_for, table
+from tests.support import worlds
 
 A, B, C, D = "X00", "X01", "X02", "X03"
 # Enough rows to pin down A -> C <- B and C -> D.
@@ -25,7 +27,7 @@ def claims_of(edges, hidden=(), unnamed=(), variables=(A, B, C, D)):
     nodes = tuple(sorted({A, B, C, D, *hidden}))
     graph = Dag(nodes, tuple(sorted(edges)), frozenset(hidden), frozenset(unnamed))
     settings = replace(settings_for(COLLIDER), variables=variables)
-    (claims,) = analyse(COLLIDER, settings, {"h": graph}, no_progress).claims
+    (claims,) = analyse(Evidence(COLLIDER), settings, {"h": graph}, no_progress).claims
     assert claims.hypothesis == "h"
     return claims
 
@@ -33,7 +35,7 @@ def claims_of(edges, hidden=(), unnamed=(), variables=(A, B, C, D)):
 def test_matrices_follow_the_listed_order_and_ignore_other_variables(prior):
     counts = noisy_rows((2, 3, 2, 2), 60)
     settings = replace(settings_for(counts, prior), variables=(D, A, B))
-    result = analyse(counts, settings, {}, no_progress)
+    result = analyse(Evidence(counts), settings, {}, no_progress)
     assert result.variables == (D, A, B)
     expected = enumerated(counts.select([A, B, D]), prior)
     for found, wanted in zip((result.posterior, result.arcs), expected, strict=True):
@@ -45,8 +47,8 @@ def test_matrices_follow_the_listed_order_and_ignore_other_variables(prior):
 def test_the_listed_order_changes_no_number(prior):
     counts = noisy_rows((2, 3, 2, 2), 200)
     settings = settings_for(counts, prior)
-    first = analyse(counts, settings, {}, no_progress)
-    second = analyse(counts, replace(settings, variables=(D, C, B, A)), {}, no_progress)
+    first = analyse(Evidence(counts), settings, {}, no_progress)
+    second = analyse(Evidence(counts), replace(settings, variables=(D, C, B, A)), {}, no_progress)
     assert second.posterior == tuple(row[::-1] for row in first.posterior[::-1])
     assert second.supported == first.supported
 
@@ -54,13 +56,13 @@ def test_the_listed_order_changes_no_number(prior):
 @pytest.mark.parametrize("rows", [10**3, 10**6 + 1, 10**14])
 def test_an_arc_of_unknown_direction_is_not_supported(prior, rows):
     counts = table((2, 3), [[0, 0], [0, 1], [1, 1], [1, 2]], [rows, 7, rows // 3, 2 * rows])
-    result = analyse(counts, settings_for(counts, prior), {}, no_progress)
+    result = analyse(Evidence(counts), settings_for(counts, prior), {}, no_progress)
     assert result.posterior[0][1] == pytest.approx(0.5, abs=1e-12)
     assert result.supported == result.only_full == result.only_partial == ()
 
 
 def test_supported_relations_are_those_of_the_true_graph(prior):
-    result = analyse(COLLIDER, settings_for(COLLIDER, prior), {}, no_progress)
+    result = analyse(Evidence(COLLIDER), settings_for(COLLIDER, prior), {}, no_progress)
     assert sorted(pairs(result.supported)) == [(A, C), (A, D), (B, C), (B, D), (C, D)]
 
 
@@ -81,7 +83,7 @@ def test_the_two_averages_are_set_against_each_other():
     differences = 0
     for seed in range(20):
         counts = noisy_rows((2,) * 6, 60, seed)
-        result = analyse(counts, settings_for(counts, "uniform"), {}, no_progress)
+        result = analyse(Evidence(counts), settings_for(counts, "uniform"), {}, no_progress)
         likely = np.array(result.arcs, float) > 0.5 + 1e-9
         closure = np.linalg.matrix_power(likely | np.eye(6, dtype=bool), 6)
         names = result.variables
@@ -126,3 +128,35 @@ def test_a_common_cause_that_is_left_out_skips_the_graph():
         "'X00', a common cause of 'X01' and 'X02', is left out of ancestors.variables"
     )
     assert claims_of(TRUE_EDGES, variables=(A, B, D)).skipped is None
+
+
+def compared(world, rows, seed):
+    counts = world.sample(rows, np.random.default_rng(seed))
+    problem = world.problem(ancestors=True, tests="independence", resamples=10)
+    return worlds.run(problem, counts).ancestors.claims[0]
+
+
+def test_a_path_through_a_bin_skips_the_graph():
+    assert compared(worlds.binned_middle(mediator=False), 5000, 0).skipped == (
+        "a path runs through 'M', which is known only by its bin"
+    )
+
+
+def test_more_parents_than_the_posterior_allows_skips_the_graph():
+    causes = {f"C{i}": ([], [0.5, 0.5]) for i in range(5)}
+    majority = worlds.deterministic(lambda *votes: int(sum(votes) > 2), *[2] * 5)
+    world = worlds.network(causes | {"Y": (list(causes), majority)}, [*causes, "Y"])
+    assert compared(world, 5000, 0).skipped == "'Y' has 5 parents and ancestors.max_parents is 4"
+
+
+def test_an_edge_too_weak_for_the_score_skips_the_graph():
+    weak = 0.89 * np.full((5, 5), 0.2) + 0.11 * np.eye(5)
+    world = worlds.network({"X": ([], np.full(5, 0.2)), "Y": (["X"], weak)}, ["X", "Y"])
+    found = [compared(world, 1000, seed) for seed in range(20)]
+    assert not any(one.doubted for one in found)
+    assert sum("too weakly for the posterior's score" in (one.skipped or "") for one in found) > 15
+
+
+def test_an_edge_that_the_data_lacks_is_still_doubted():
+    world = replace(worlds.independent(2, [1] * 5), edges=[("X_0", "X_1")])
+    assert sum(bool(compared(world, 1000, seed).doubted) for seed in range(20)) > 15

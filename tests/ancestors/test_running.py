@@ -13,6 +13,7 @@ import pytest
 import hypotest
 from hypotest.ancestors import posterior
 from hypotest.ancestors.analysis import analyse
+from hypotest.ancestors.comparison import Evidence
 from hypotest.ancestors.kernels.jit import is_private
 from tests.ancestors.tables import noisy_rows, settings_for
 
@@ -22,13 +23,14 @@ SMALL_RUN = """
 import sys
 import numpy as np
 from hypotest.ancestors import analysis, uniform
+from hypotest.ancestors.comparison import Evidence
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.counts import Counts
 
 def run(prior):
     counts = Counts.of("abcde", ["01"] * 5, np.eye(5, dtype=int))
     settings = AncestorSettings(counts.variables, prior, "bdeu", 1.0, 4)
-    return analysis.analyse(counts, settings, {}, lambda *_: None).posterior[0][1]
+    return analysis.analyse(Evidence(counts), settings, {}, lambda *_: None).posterior[0][1]
 """
 COMPILED_RUN = """
 expected = run("uniform")
@@ -99,7 +101,12 @@ def test_private_folders(tmp_path, outer, inner, private):
 def test_each_stage_reports_rising_progress_up_to_one(prior):
     counts = noisy_rows((2,) * 10, 100)
     stages = defaultdict(list)
-    analyse(counts, settings_for(counts, prior), {}, lambda label, done: stages[label].append(done))
+    analyse(
+        Evidence(counts),
+        settings_for(counts, prior),
+        {},
+        lambda label, done: stages[label].append(done),
+    )
     assert len(stages["Tracing ancestors"]) >= 10
     for shares in stages.values():
         assert shares == sorted(shares)
@@ -118,5 +125,5 @@ def test_an_interrupt_leaves_no_thread_running(kernels, prior, monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        analyse(counts, settings_for(counts, prior), {}, interrupt)
+        analyse(Evidence(counts), settings_for(counts, prior), {}, interrupt)
     assert set(threading.enumerate()) == before

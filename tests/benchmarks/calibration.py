@@ -14,7 +14,7 @@ from hypotest.methods.structure import Structure
 from tests.benchmarks.common import generator, in_parallel, parser, print_table
 from tests.support import worlds
 
-ROWS = (5, 20, 100, 1000, 10**4, 10**6)
+ROWS = (5, 20, 100, 300, 1000, 10**4, 10**6)
 WORLDS = {
     "2 coins": lambda: worlds.independent(2, [1, 1]),
     "5 coins": lambda: worlds.independent(5, [1, 1]),
@@ -30,6 +30,7 @@ WORLDS = {
     "2 groups of 5 copied 0.2% events": lambda: worlds.side_by_side(
         worlds.noisy_copies(5, share=0.002), 2
     ),
+    "3 copies, a third level at 0.5%": lambda: worlds.rare_third_level(3, 0.005),
     "3 variables, 10 levels": lambda: worlds.independent(3, [1] * 10),
     "2 variables, 100 levels": lambda: worlds.independent(2, [1] * 100),
     "3 variables, 30 Zipf levels": lambda: worlds.independent(3, 1 / np.arange(1, 31) ** 2),

@@ -10,6 +10,9 @@ WORLDS = {
     "random DAG with hidden nodes": lambda rng: worlds.random_world(rng, 8, 5),
     "random DAG, all observed": lambda rng: worlds.random_world(rng, 6, 6),
     "random DAG, deterministic": lambda rng: worlds.random_world(rng, 8, 5, sharpness=0),
+    "random DAG, binned variables": lambda rng: worlds.with_bins(
+        worlds.random_world(rng, 6, 5, 4), rng
+    ),
     "5 coins": lambda _: worlds.independent(5, [1, 1]),
     "2 copied triples": lambda _: worlds.side_by_side(worlds.noisy_copies(3), 2),
     "four-level triangle": lambda _: worlds.four_level_triangle(),
@@ -20,17 +23,22 @@ WORLDS = {
     "binned common cause": lambda _: worlds.binned_middle(mediator=False),
     "binned mediator": lambda _: worlds.binned_middle(mediator=True),
     "one-sided instrument": lambda _: worlds.one_sided_instrument(),
+    "40-level instrument": lambda _: worlds.inert_instrument(40),
+    "chain of three": lambda _: worlds.chain(),
     "Asia": lambda _: worlds.asia(),
 }
 
 
 def measure(name, rows, seeds):
-    """False rejections, and runs that claim more sharing of an ancestor than the graph has."""
+    """False rejections, and runs that claim more sharing of an ancestor than the graph has.
+
+    The spec's seed stays at 0, as it does for most users.
+    """
     rng = generator("promise", name, rows)
     rejected = overclaimed = 0
-    for seed in range(seeds):
+    for _ in range(seeds):
         world = WORLDS[name](rng)
-        result = worlds.run(world.problem(), world.sample(rows, rng), seed)
+        result = worlds.run(world.problem(), world.sample(rows, rng))
         rejected += result.hypotheses[0].verdict == "rejected"
         overclaimed += result.shared_ancestor.at_least > result.hypotheses[0].widest_reach
     return rejected, overclaimed

@@ -56,7 +56,7 @@ def compare_power(seeds, python):
         ["Edge deleted", *(f"{who}, {n:,}" for n in ROWS for who in ("hypotest", "pgmpy"))],
         [[name, *(f"{share:.1%}" for share in row)] for name, row in rows],
     )
-    return bool((mean[::2] >= mean[1::2] - 0.05).all())
+    return bool((mean[::2] >= mean[1::2] - 0.01).all())
 
 
 def compare_speed(python):

@@ -49,7 +49,7 @@ def test_new_data_breaks_a_claim(work):
     files = [Path(f"out/r.{kind}").read_text() for kind in ("md", "html", "xml")]
     for text in (terminal.prose, github.out, *files):
         assert "price-is-set-freely: expected not-rejected, but it is rejected." in text
-        assert broken["reason"] in text.replace("&lt;", "<")
+        assert broken["reason"] in text.replace("&lt;", "<").replace("%25", "%")
     assert github.out.startswith("::error file=specs/claims.yaml,line=8,col=5,")
     assert results("out/r.xml") == {"anything": [], "price-is-set-freely": [Failure]}
     assert "```mermaid" in files[0]

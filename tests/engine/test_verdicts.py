@@ -10,7 +10,7 @@ from hypotest.data.simulate import simulate
 from hypotest.methods.registry import METHODS
 from hypotest.spec.load import load_file
 from tests.support import worlds
-from tests.support.specs import SPECS, inline
+from tests.support.specs import SPECS, inline, table
 
 THEOREMS = ["theorem-3.1", "theorem-4.3"]
 TRIANGLE = "A <-> B <-> C <-> A"
@@ -22,10 +22,6 @@ def check(*arguments, **more):
 
 def copies(width, each):
     return [[0] * width + [each], [1] * width + [each]]
-
-
-def table(world, rows):
-    return [[*cell, round(rows * world.joint[cell])] for cell in np.ndindex(world.joint.shape)]
 
 
 def test_a_graph_on_its_bound_is_plausible():
@@ -46,9 +42,10 @@ def test_a_chain_on_three_rows_is_undecided():
 
 
 def test_an_underpowered_test_does_not_hold_back_the_others():
-    rows = [[a, b, 5] for a, b in product((0, 1), repeat=2)]
-    found = check("AB", rows, h="A; B", tests=["finner", "independence"])["h"]
-    assert (found.verdict_of("finner"), found.verdict) == ("undecided", "plausible")
+    rows = [[a, b, 35] for a, b in product((0, 1), repeat=2)]
+    found = check("AB", rows, h="A; B", tests=["finner", "independence"], alpha=1e-9, tolerance=0.5)
+    assert (found["h"].verdict_of("finner"), found["h"].verdict) == ("undecided", "plausible")
+    assert found["h"].reason.startswith("1 of 2 claims holds")
 
 
 def test_a_constant_variable_leaves_the_graph_undecided():
@@ -57,9 +54,10 @@ def test_a_constant_variable_leaves_the_graph_undecided():
     assert "C never varies" in found.reason
 
 
-def test_between_attained_and_proven_more_rows_do_not_help():
+def test_between_attained_and_proven_the_bound_cannot_decide():
     found = check("ABC", table(worlds.noisy_copies(3, 0.04), 10**6), h=TRIANGLE, tests=THEOREMS)
     assert (found["h"].verdict, found["h"].lead.cause) == ("undecided", "between-bounds")
+    assert "this bound cannot settle it on more rows. Another test might" in found["h"].reason
 
 
 def test_the_rows_said_to_settle_a_check_do_settle_it():
@@ -113,17 +111,6 @@ def test_p_values_are_adjusted_for_the_tests_that_have_something_to_check():
     assert p(list(METHODS)) == pytest.approx(3 * p(THEOREMS))
 
 
-@pytest.mark.parametrize("setting", [{"coarsened": True}, {"cut": [0.5]}])
-def test_a_binned_variable_is_never_conditioned_on(setting):
-    rows = table(worlds.binned_middle(mediator=True), 100_000)
-    assert check("ABM", rows, h="A -> M -> B")["h"].verdict == "rejected"
-    found = check({"A": {}, "B": {}, "M": setting}, rows, h="A -> M -> B")["h"]
-    assert (found.verdict, found.testable) == ("plausible", False)
-    assert "needs a binned variable held fixed" in found.reason
-    arms = table(worlds.broken_instrument(), 100_000)
-    assert not check({"Z": {}, "X": setting, "Y": {}}, arms, h="Z -> X -> Y <-> X")["h"].testable
-
-
 def test_one_stray_level_is_named_and_does_not_save_figure_8b():
 
     problem = load_file(SPECS / "fig8.yaml")
@@ -154,7 +141,7 @@ def test_graphs_that_imply_the_same_checks_are_named():
     assert result.details.indistinguishable == (("chain", "fork"),)
 
 
-def test_reversing_a_covered_edge_never_changes_the_checks():
+def test_reversing_a_covered_edge_never_changes_what_is_implied():
     rng, tried = np.random.default_rng(0), 0
     for _ in range(60):
         world = worlds.random_world(rng, 7, 7, 2)
@@ -192,13 +179,3 @@ def test_one_vast_stratum_does_not_blind_the_others():
 def test_rounding_is_no_evidence_at_a_tiny_c():
     rows = [[a, a, a, b, b, b, 10**14] for a, b in product(range(3), repeat=2)]
     assert check("ABCDEF", rows, h="A -> B -> C; D -> E -> F", c=1e-6)["h"].verdict == "plausible"
-
-
-@pytest.mark.parametrize("bins", [("(-9, 0]", "(0, 9.5]"), ("18-24", "25+"), ("<5", "5 or more")])
-def test_levels_that_are_ranges_count_as_binned(bins):
-    rows = [[a, b, bins[m], n] for a, b, m, n in table(worlds.binned_middle(mediator=True), 10**5)]
-    result = check("ABM", rows, h="A -> M -> B")
-    assert result["h"].verdict == "plausible"
-    assert "`coarsened: false`" in result.details.notes[0]
-    exact = {"A": {}, "B": {}, "M": {"coarsened": False}}
-    assert check(exact, rows, h="A -> M -> B")["h"].verdict == "rejected"

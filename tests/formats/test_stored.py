@@ -30,6 +30,8 @@ def paths(value, prefix=""):
 
 def closed(schema):
     """The schema with no undescribed keys allowed."""
+    if isinstance(schema, list):
+        return list(map(closed, schema))
     if not isinstance(schema, dict):
         return schema
     inner = {key: closed(value) for key, value in schema.items()}
@@ -58,7 +60,20 @@ def test_a_stored_spec_gives_its_stored_report(work, schema, folder):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["check", SPECS, "absent.yaml"], ["bounds", SPECS / "fig8.yaml"], ["bounds", "absent.yaml"]],
+    [
+        ["check", SPECS, "absent.yaml"],
+        ["bounds", SPECS / "fig8.yaml"],
+        ["bounds", "absent.yaml"],
+        ["claims", SPECS / "fig8.yaml"],
+    ],
 )
 def test_the_schema_describes_every_key_of_todays_reports(work, schema, arguments):
     jsonschema.validate(json.loads(work.run(*arguments, "--format", "json").out), closed(schema))
+
+
+def test_the_schema_describes_the_evidence(work, schema):
+    report = json.loads(work.run("check", SPECS / "instrument.yaml", "--format", "json").out)
+    evidence = report["specs"][0]["hypotheses"][0]["checks"][-1]["evidence"]
+    evidence["total"] = evidence.pop("sum")
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(report, schema)

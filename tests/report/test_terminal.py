@@ -4,7 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from tests.support.crowded import crowded_spec
-from tests.support.specs import SPECS
+from tests.support.specs import SPECS, inline
 
 
 @pytest.mark.parametrize("flags", [[], ["--verbose"]])
@@ -56,3 +56,30 @@ def test_the_ancestor_section_never_changes_a_verdict(work):
     assert "assumes that no two of these variables have a hidden common cause" in prose
     assert "the prior alone gives" in prose
     assert "a and b: not compared, as" in prose
+
+
+def test_the_claims_are_counted_and_a_partial_list_says_so(work):
+    brief, full = (work.run("check", SPECS / "sprinkler.yaml", *v) for v in ([], ["--verbose"]))
+    assert "9 claims: 4 hold, 5 rejected. The worst 3 follow; --verbose lists all." in brief.prose
+    row = re.compile(r"^      (holds|rejected) ", re.M)
+    assert (len(row.findall(brief.out)), len(row.findall(full.out))) == (3, 2 + 2 + 9)
+    assert "follow;" not in full.out
+
+
+@pytest.mark.parametrize("kind", ["terminal", "markdown", "html", "junit", "github"])
+def test_untestable_stands_beside_the_verdict(work, kind):
+    spec = inline("AB", [[0, 0, 9], [1, 1, 9]], h="A -> B")
+    spec["hypotheses"]["h"]["expect"] = "rejected"
+    prose = work.run("check", work.write("s.yaml", spec), "--format", kind).prose
+    assert "but it is plausible (untestable)" in prose
+    assert kind == "junit" or "1 plausible (1 untestable)" in prose
+
+
+@pytest.mark.parametrize(
+    ("alpha", "level"), [(0.05, "95%"), (1e-4, "99.99%"), (1e-12, "99.9999999999%")]
+)
+def test_an_interval_is_never_said_to_be_certain(work, alpha, level):
+    spec = inline("AB", [[0, 0, 90], [1, 1, 90]], h="A; B", alpha=alpha)
+    prose = work.run("check", work.write("s.yaml", spec)).prose
+    assert set(re.findall(r"([\d.]+%) interval", prose)) == {level}
+    assert "If the rows are independent draws, a true graph" in prose

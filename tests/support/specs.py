@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import yaml
 
 from hypotest.core.graph import Dag
@@ -17,6 +18,11 @@ def inline(observed, counts, /, **more):
     settings = {key: value for key, value in more.items() if key not in graphs}
     observed = list(observed) if isinstance(observed, str) else observed
     return {"observed": observed, "data": {"counts": counts}, "hypotheses": graphs, **settings}
+
+
+def table(world, rows):
+    """Inline counts in the exact proportions of a world."""
+    return [[*cell, round(rows * world.joint[cell])] for cell in np.ndindex(world.joint.shape)]
 
 
 def load(spec):

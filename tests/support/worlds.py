@@ -130,6 +130,13 @@ def pair_children(roots, function, share, levels=2):
     return network(tables | children, list(children))
 
 
+def rare_third_level(width, share):
+    """Copies of a variable with a level that small samples miss."""
+    names = [f"Y{i}" for i in range(width)]
+    source = {"U": ([], [(1 - share) / 2, (1 - share) / 2, share])}
+    return network(source | {name: (["U"], np.eye(3)) for name in names}, names)
+
+
 def four_level_triangle():
     """On the bound of every packing test: I_1 is the proven 3 bits."""
     return pair_children(3, lambda a, b: 2 * a + b, 0.5, levels=4)
@@ -173,6 +180,21 @@ def binned_middle(mediator):
     return replace(fine, joint=fine.joint.reshape(2, 2, 2, 4).sum(-1), coarsened=("M",))
 
 
+def with_bins(world, rng):
+    """About half of the variables with over two levels are seen only as two bins."""
+    joint, binned = world.joint, []
+    for axis, name in enumerate(world.names):
+        if joint.shape[axis] > 2 and rng.random() < 0.5:
+            joint = np.add.reduceat(joint, [0, joint.shape[axis] // 2], axis)
+            binned.append(name)
+    return replace(world, joint=joint, coarsened=tuple(binned))
+
+
+def chain():
+    tables = {"A": ([], [0.5, 0.5]), "M": (["A"], flip(0.3)), "Y": (["M"], flip(0.3))}
+    return network(tables, list(tables))
+
+
 def one_sided_instrument():
     """Nobody is treated unless invited, which puts the instrumental sum exactly at 1."""
     tables = {
@@ -180,6 +202,18 @@ def one_sided_instrument():
         "U": ([], [0.4, 0.6]),
         "X": (["Z", "U"], deterministic(lambda z, u: z & u, 2, 2)),
         "Y": (["X", "U"], [[[0.8, 0.2], [0.3, 0.7]], [[0.5, 0.5], [0.1, 0.9]]]),
+    }
+    return network(tables, ["Z", "X", "Y"])
+
+
+def inert_instrument(levels):
+    """Nearly nobody is treated, whatever Z is, so any noise in Y's shares adds to a sum near 1."""
+    treated = np.tile([0.999, 0.001], (levels, 2, 1))
+    tables = {
+        "Z": ([], np.ones(levels) / levels),
+        "U": ([], [0.5, 0.5]),
+        "X": (["Z", "U"], treated),
+        "Y": (["X", "U"], np.full((2, 2, 2), 0.5)),
     }
     return network(tables, ["Z", "X", "Y"])
 

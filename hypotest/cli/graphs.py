@@ -1,4 +1,4 @@
-"""`hypotest bounds`."""
+"""`hypotest bounds` and `hypotest claims`, which read a spec's graphs and no data."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -8,9 +8,10 @@ from hypotest.cli.streams import report_mistakes, terminal, write
 from hypotest.core.errors import InputError, Place
 from hypotest.core.paths import shareable
 from hypotest.core.results import Run, SpecResult
-from hypotest.engine.evaluate import bounds_only
+from hypotest.engine.evaluate import without_data
 from hypotest.report.json_report import render_json
 from hypotest.report.terminal_bounds import print_bounds
+from hypotest.report.terminal_claims import print_implied
 from hypotest.spec.load import load_file
 
 
@@ -18,13 +19,15 @@ def run(arguments: Namespace) -> Exit:
     try:
         problem = load_file(Path(arguments.spec), has_data=True)
         if not problem.hypotheses:
-            raise Place(problem.path).error("there are no graphs to bound. Add `hypotheses`.")
-        result = bounds_only(problem)
+            raise Place(problem.path).error("this spec has no graphs. Add `hypotheses`.")
+        result = without_data(problem, with_claims=arguments.command == "claims")
     except InputError as error:
         report_mistakes(error.mistakes)
         result = SpecResult(shareable(arguments.spec), error.mistakes)
     if arguments.format == "json":
-        write(render_json(Run((result,)), with_data=False))
+        write(render_json(Run((result,)), arguments.command))
+    elif result.ok and arguments.command == "claims":
+        print_implied(terminal(), result)
     elif result.ok:
         print_bounds(terminal(), result, verbose=arguments.verbose)
     return Exit.OK if result.ok else Exit.BAD_INPUT

@@ -1,0 +1,58 @@
+"""The list of a graph's claims. Those that differ only in c stand as one entry."""
+
+from collections.abc import Hashable, Sequence
+
+from hypotest.core.results import ClaimResult
+from hypotest.core.text import counted
+from hypotest.engine.assess import Assessment
+from hypotest.engine.plan import Plan
+from hypotest.methods.base import AnyMethod, Claim
+
+
+def implied_claims(plan: Plan) -> tuple[ClaimResult, ...]:
+    """Before any data, with the methods that are easiest to read first."""
+    groups: dict[Hashable, tuple[AnyMethod, list[Claim]]] = {}
+    for method in sorted(plan.implied, key=lambda method: -method.priority):
+        for made in plan.implied[method].implications:
+            groups.setdefault(_key(method, made.claim), (method, []))[1].append(made.claim)
+    return tuple(
+        ClaimResult(method.name, first.variables, first.given, _statement(method, first, len(rest)))
+        for method, (first, *rest) in groups.values()
+    )
+
+
+def judged_claims(assessed: Sequence[Assessment], rows: int) -> tuple[ClaimResult, ...]:
+    """The worst first. An entry for several claims has the result of its worst."""
+    groups: dict[Hashable, list[Assessment]] = {}
+    for each in sorted(assessed, key=lambda each: (not each.decides, each.rank)):
+        groups.setdefault(_key(each.method, each.claim), []).append(each)
+    return tuple(_result(worst, len(rest), rows) for worst, *rest in groups.values())
+
+
+def _key(method: AnyMethod, claim: Claim) -> Hashable:
+    return method, claim.variables, claim.given
+
+
+def _statement(method: AnyMethod, claim: Claim, others: int) -> str:
+    return method.state(claim) + (
+        f", and likewise at {counted(others, 'other value')} of c" if others else ""
+    )
+
+
+def _result(each: Assessment, others: int, rows: int) -> ClaimResult:
+    judgement, is_tested = each.judgement, each.judgement.verdict != "untested"
+    return ClaimResult(
+        test=each.method.name,
+        variables=each.claim.variables,
+        given=each.claim.given,
+        statement=_statement(each.method, each.claim, others),
+        verdict=judgement.verdict,
+        cause=judgement.cause,
+        p=judgement.p if is_tested else None,
+        exact=True if is_tested else None,
+        rows=rows,
+        effect=judgement.effect,
+        reason=each.wording.reason,
+        advice=each.wording.advice,
+        decides=each.decides,
+    )

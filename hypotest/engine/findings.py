@@ -1,0 +1,63 @@
+"""Test claims, each once for all hypotheses, and spend simulation where it could matter."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from hypotest.methods.base import AnyMethod, Claim, Finding
+from hypotest.methods.sample import Sample
+
+# Cells simulated for one method on one graph; fewer once the graph is rejected.
+_MOST_WORK, _MOST_WORK_ONCE_REJECTED = 200_000_000, 5_000_000
+# An approximate p-value within this factor of a claim's level might turn out to pass it.
+_MARGIN = 20
+# A rejection under this p-value needs no sharper one.
+_SMALL_ENOUGH = 1e-6
+
+
+def findings_of(
+    method: AnyMethod, shares: Mapping[Claim, float], sample: Sample
+) -> dict[Claim, Finding[Any]]:
+    """Work counts even where it was cached, so no hypothesis depends on the others."""
+    alpha = sample.settings.alpha
+
+    def test(claim: Claim) -> Finding[Any]:
+        return sample.cached((method, claim), lambda: method.test(claim, sample))
+
+    def refine(claim: Claim, level: float) -> Finding[Any]:
+        # Rounded down, the level is the same for graphs that differ a little.
+        rounded = 2.0 ** math.floor(math.log2(level))
+        key = (method, claim, rounded)
+        return sample.cached(key, lambda: method.refine(claim, test(claim), sample, rounded))
+
+    findings = {claim: test(claim) for claim in shares}
+    is_rejected = any(findings[claim].p <= alpha * share for claim, share in shares.items())
+    work = 0
+    for claim in _worth_refining(findings, shares, alpha):
+        level = alpha * shares[claim]
+        if work <= (_MOST_WORK_ONCE_REJECTED if is_rejected else _MOST_WORK):
+            findings[claim] = refine(claim, level)
+            work += findings[claim].work
+            is_rejected |= findings[claim].p <= level
+        elif findings[claim].p > level:
+            findings[claim] = replace(findings[claim], cause="simulation-limit")
+    return findings
+
+
+def _worth_refining(
+    findings: Mapping[Claim, Finding[Any]], shares: Mapping[Claim, float], alpha: float
+) -> list[Claim]:
+    """Those that might fail, likeliest first.
+
+    Where no p-value is yet small, those that already fail follow, as theirs are cautious ones.
+    """
+    adjusted = {claim: found.p / shares[claim] for claim, found in findings.items()}
+    is_modest = min(adjusted.values(), default=1.0) > _SMALL_ENOUGH
+    ranks = {
+        claim: (adjusted[claim] <= alpha, found.approximate_p / shares[claim])
+        for claim, found in findings.items()
+        if found.approximate_p is not None and (is_modest or adjusted[claim] > alpha)
+    }
+    promising = (claim for claim, (_, p) in ranks.items() if p <= max(1.0, _MARGIN * alpha))
+    return sorted(promising, key=ranks.__getitem__)

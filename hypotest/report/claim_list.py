@@ -1,0 +1,62 @@
+"""A hypothesis' claims in words: their count, and a row for each."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from hypotest.core.results import Cause, ClaimResult, HypothesisResult
+from hypotest.core.text import counted, effect_size, p_value, title_of
+
+_CAUSES: dict[Cause, str] = {
+    "binned": "it fails, but binning could explain that",
+    "too-few-rows": "too few rows",
+    "interval-spans-bound": "its interval spans the bound",
+    "between-bounds": "the data is under this bound, but over what the graph is known to reach",
+    "simulation-limit": "the limit on simulation was reached",
+    "claim-limit": "past the limit on claims",
+    "no-variation": "a variable never varies",
+}
+GUIDE = (
+    "r is how strongly a pair is related, from 0 for not at all to 1 or -1, with its interval in "
+    "brackets. Each p-value already allows for the other claims."
+)
+
+
+class Row(NamedTuple):
+    """`style` is the verdict, and `verdict` the word for it."""
+
+    style: str
+    verdict: str
+    statement: str
+    result: str
+
+
+def count(hypothesis: HypothesisResult) -> str | None:
+    """Such as '23 claims: 17 hold, 5 rejected, 1 undecided'."""
+    verdicts = Counter(claim.verdict for claim in hypothesis.claims if claim.decides)
+    parts = [f"{n:,} {'holds' if n == 1 else 'hold'}" for n in [verdicts["plausible"]] if n]
+    parts += [f"{n:,} {v}" for v in ("rejected", "undecided", "untested") if (n := verdicts[v])]
+    if shown := len(hypothesis.claims) - verdicts.total():
+        parts.append(f"{shown:,} with no say under `negligible`")
+    return f"{counted(len(hypothesis.claims), 'claim')}: {', '.join(parts)}" if parts else None
+
+
+def not_holding(hypothesis: HypothesisResult) -> list[ClaimResult]:
+    return [claim for claim in hypothesis.claims if claim.decides and claim.verdict != "plausible"]
+
+
+def statement(claim: ClaimResult) -> str:
+    """An independence needs no test's name to be understood."""
+    source = "" if claim.test == "independence" else f" ({title_of(claim.test)})"
+    return claim.statement + source
+
+
+def row(claim: ClaimResult) -> Row:
+    parts = [_CAUSES[claim.cause]] if claim.cause else []
+    if claim.effect:
+        parts.append(effect_size(claim.effect.r, claim.effect.low, claim.effect.high))
+    if claim.p is not None:
+        parts.append(p_value(claim.p))
+    if not claim.decides:
+        parts.append("no say in the verdict")
+    verdict = "holds" if claim.verdict == "plausible" else str(claim.verdict)
+    return Row(str(claim.verdict), verdict, statement(claim), "; ".join(parts))

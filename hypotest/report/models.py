@@ -1,0 +1,235 @@
+"""The JSON report as typed models, which also generate its schema.
+
+They are the stored format: a field may be added, with a default, but never renamed or removed.
+Each is filled from the attributes of a result.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field, PlainSerializer
+
+from hypotest.core.ancestry import Prior, Score
+from hypotest.core.paths import shareable
+from hypotest.core.problem import Expectation
+from hypotest.core.results import Cause, CheckVerdict, ClaimVerdict, Verdict
+from hypotest.core.version import REPORT_VERSION, VERSION
+
+Names = list[str]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Matrix = list[list[Probability | None]]
+C = Annotated[float, PlainSerializer(lambda c: int(c) if c == int(c) else c, int | float)]
+_ADJUSTED = "Adjusted, so that it compares with alpha."
+
+
+def _from(*path: str, description: str | None = None) -> Any:
+    return Field(validation_alias=AliasPath(*path), description=description)
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(from_attributes=True, allow_inf_nan=False, defer_build=True)
+
+
+class Error(Model):
+    file: Annotated[str, AfterValidator(shareable)]
+    line: int
+    column: int
+    message: str
+
+
+class Settings(Model):
+    c: list[C]
+    alpha: float
+    tolerance: float
+    negligible: float = 0.0
+    resamples: int
+    seed: int
+    tests: Names
+
+
+class Data(Model):
+    rows: int
+    distinct_rows: int
+    kind: Literal["file", "counts", "simulated", "frame"] = _from("origin", "kind")
+    source: str = _from("origin", "source")
+    dropped: int = _from("origin", "dropped")
+    missing: dict[str, int] = _from("origin", "missing", description="Missing cells by variable.")
+    levels: dict[str, Names]
+    ascending: dict[str, Names] = Field(
+        {}, description="Each ordered variable's levels, lowest first. It fixes an effect's sign."
+    )
+    sha256: str = Field(pattern="^[0-9a-f]{64}$", description="Of the count table.")
+    resamples: int = Field(description="How many were drawn.")
+
+
+class Estimate(Model):
+    """I_c, with its interval at level 1 - alpha."""
+
+    c: C
+    plugin: float
+    estimate: float
+    low: float
+    high: float
+    high_on_seen_levels: float | None = Field(
+        None, description="The upper limit if no level is unseen. Bounds are compared with this."
+    )
+    reliable: bool
+
+
+class Bound(Model):
+    c: C
+    r: int | None
+    a: int | None
+    printed: float | None
+    attained: float | None
+    proven: float = Field(description="The only bound that rejects.")
+    ceiling: float = Field(description="The most that any data with these levels could reach.")
+    roots: Names | None = Field(description="The coins of the network that reaches attained.")
+    attained_is_best: bool | None = Field(description="False where that search stopped short.")
+
+
+class Effect(Model):
+    """How strongly a pair is related, with an approximate interval at level 1 - alpha."""
+
+    r: float
+    low: float
+    high: float
+    measure: Literal["correlation", "information"] = Field(
+        description="A signed partial correlation, or the root of 1 - 4^-bits."
+    )
+
+
+class Claim(Model):
+    """One thing that a graph implies. `claims` prints the first three keys alone."""
+
+    test: str
+    variables: Names
+    given: Names = Field(description="The variables held fixed.")
+    verdict: ClaimVerdict | None = None
+    cause: Cause | None = Field(None, description="Why it is undecided or untested.")
+    p: Probability | None = Field(None, description=_ADJUSTED)
+    exact: bool | None = Field(None, description="The p-value holds at any number of rows.")
+    rows: int | None = None
+    effect: Effect | None = None
+    decides: bool = Field(True, description="False where `negligible` leaves it no say.")
+    reason: str = ""
+
+
+class Check(Model):
+    """One test's result: a failing claim, or else its worst."""
+
+    test: str
+    verdict: CheckVerdict
+    reason: str
+    c: C | None
+    p: Probability | None = Field(description=_ADJUSTED)
+    cause: Cause | None = Field(description="Why it is undecided.")
+    variables: Names
+    advice: str | None
+    covered: str | None = Field(description="What the test covered.")
+    complete: bool = Field(description="False where a search stopped short or a claim is untested.")
+    could_reject: bool = Field(description="Some data with this many rows could have failed it.")
+    evidence: dict[str, Any] = Field(description="The numbers behind the verdict.")
+
+
+class Graph(Model):
+    edges: list[Names]
+    hidden: Annotated[Names, AfterValidator(sorted)]
+
+
+class Hypothesis(Model):
+    name: str
+    verdict: Verdict | None = None
+    reason: str = ""
+    ok: bool = True
+    expect: Expectation | None
+    testable: bool = Field(description="False where the graph implies nothing for these tests.")
+    m: int = _from("widest_reach", description="The most observed variables under one root.")
+    graph: Graph
+    bounds: list[Bound]
+    claims: list[Claim] = []
+    checks: list[Check] = []
+
+
+class SharedAncestor(Model):
+    at_least: int
+    of: int
+    reason: str
+    check: Check | None
+
+
+class Separation(Model):
+    """An I_c in this range passes the bound of one graph, and not that of the other."""
+
+    rejects: str
+    spares: str
+    c: C
+    above: float
+    up_to: float
+
+
+class Relation(Model):
+    ancestor: str
+    descendant: str
+    posterior: float
+
+
+class Comparison(Model):
+    """A hypothesis' paths against the posterior, or why they were not compared."""
+
+    hypothesis: str
+    doubted: list[Relation]
+    missing: list[Relation]
+    skipped: str | None
+
+
+class Ancestors(Model):
+    """In a matrix, entry [i][j] is for variable i leading to variable j."""
+
+    variables: Names
+    prior: Prior
+    score: Score
+    ess: float
+    max_parents: int
+    posterior: Matrix
+    arcs: Matrix
+    error_bound: float
+    prior_probability: float
+    supported: list[Relation]
+    only_full: list[Relation]
+    only_partial: list[Relation]
+    claims: list[Comparison]
+
+
+class Spec(Model):
+    path: str
+    ok: bool
+    errors: list[Error]
+    title: str | None = None
+    description: str | None = None
+    observed: Names = []
+    settings: Settings | None = None
+    hypotheses: list[Hypothesis]
+    indistinguishable: list[Names] = []
+    separations: list[Separation] = []
+    data: Data | None = None
+    estimates: list[Estimate] = []
+    shared_ancestor: SharedAncestor | None = None
+    ancestors: Ancestors | None = None
+    notes: list[str] = []
+
+
+class Report(Model):
+    """What `check`, `claims` and `bounds` print as JSON. Information is in bits.
+
+    Later releases may add keys.
+    """
+
+    model_config = ConfigDict(
+        title="hypotest report",
+        json_schema_extra={"required": ["schema_version", "version", "ok", "specs"]},
+    )
+
+    schema_version: int = Field(REPORT_VERSION, json_schema_extra={"const": REPORT_VERSION})
+    version: str = VERSION
+    ok: bool
+    specs: list[Spec]

@@ -1,0 +1,55 @@
+"""Lists of claims in the terminal: with their verdicts for `check`, and without for `claims`."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from hypotest.core.results import ClaimResult, HypothesisResult, SpecResult
+from hypotest.core.text import counted
+from hypotest.report import claim_list
+from hypotest.report.console import STYLES, heading, paragraph, plain, section
+
+_WORST_FEW = 3
+_VERDICT_WIDTH = len("undecided ")
+
+
+def print_claims(
+    console: Console, hypothesis: HypothesisResult, indent: int, verbose: bool
+) -> None:
+    if (count := claim_list.count(hypothesis)) is None:
+        return
+    failing = claim_list.not_holding(hypothesis)
+    shown = hypothesis.claims if verbose else failing[:_WORST_FEW]
+    if len(shown) == len(hypothesis.claims):
+        paragraph(console, f"{count}.", indent)
+    else:
+        worst = f" The worst {len(shown)} follow;" if len(shown) > 1 else " The worst follows;"
+        more = (
+            f"{worst if shown else ''} --verbose lists {'all' if hypothesis.claims[1:] else 'it'}."
+        )
+        paragraph(console, Text.assemble(f"{count}.", (more, "dim")), indent)
+    print_rows(console, shown, indent + 2)
+
+
+def print_rows(console: Console, claims: Sequence[ClaimResult], indent: int) -> None:
+    for row in map(claim_list.row, claims):
+        label = Text(row.verdict.ljust(_VERDICT_WIDTH), STYLES[row.style])
+        paragraph(
+            console, plain(f"{row.statement}: ") + plain(row.result, "dim"), indent, label=label
+        )
+
+
+def print_implied(console: Console, spec: SpecResult) -> None:
+    heading(console, spec)
+    paragraph(
+        console,
+        "What each graph implies, before any data. Variables count as binary unless the spec "
+        "gives `levels` or `cut`.",
+    )
+    for hypothesis in spec.hypotheses:
+        section(console, f"{hypothesis.name}: {counted(len(hypothesis.claims), 'claim')}")
+        if not hypothesis.claims:
+            paragraph(console, "It is untestable: it implies nothing that these tests check.", 2)
+        for claim in hypothesis.claims:
+            paragraph(console, f"{claim_list.statement(claim)}.", 2, label=Text("- "))

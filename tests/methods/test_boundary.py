@@ -1,0 +1,152 @@
+"""Every registered method keeps its level on true graphs that sit on its boundary.
+
+Most cases also name a correction that they depend on, and must fail once that is taken out. So
+they cannot drift to where they would pass whatever the method did.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pytest
+
+from hypotest.engine.assess import assess
+from hypotest.engine.plan import Plan
+from hypotest.methods import instrument, theorems
+from hypotest.methods.covariance import method as covariance
+from hypotest.methods.covariance.scores import Splits
+from hypotest.methods.finner import method as finner
+from hypotest.methods.registry import METHODS
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
+from hypotest.stats.permutation import PermutationTest
+from tests.benchmarks.common import generator
+from tests.support import worlds
+
+
+@dataclass
+class Case:
+    world: worlds.World
+    rows: int
+    uncorrect: Callable | None = None
+    alpha: float = 0.05
+    runs: int = 40
+
+
+def no_cells(patch):
+    """As if the table had one degree of freedom."""
+    tail = theorems.log_tail
+    patch.setattr(theorems, "log_tail", lambda statistic, rows, _: tail(statistic, rows, 2))
+
+
+def no_held_out_rows(patch):
+    split = Splits.__init__
+
+    def reuse(self, *arguments):
+        split(self, *arguments)
+        self.testing = self.training
+
+    patch.setattr(Splits, "__init__", reuse)
+
+
+def no_splits(patch):
+    p_value = covariance._p_value
+    patch.setattr(covariance, "_p_value", lambda bets, _: p_value(bets, 1))
+
+
+def no_outcomes(patch):
+    patch.setattr(finner._Limits, "log_parts", lambda *_: 0.0)
+
+
+def no_arms(patch):
+    patch.setattr(instrument, "_log_limits", lambda *_: 0.0)
+
+
+def no_other_claims(patch):
+    shares = Plan.shares
+    patch.setattr(Plan, "shares", lambda self: dict.fromkeys(shares(self), 1.0))
+
+
+def no_margins(patch):
+    """As if G had its chi-square mean, whatever the margins."""
+    init = PermutationTest.__init__
+
+    def shift(self, strata):
+        init(self, strata)
+        draw, mean = self._tables.draw, self._freedom / 2
+
+        def chi_square(draws, rng):
+            values = draw(draws, rng)
+            values[0] = rng.gamma(mean, size=values[0].shape)
+            return values
+
+        self._tables.draw = chi_square
+
+    patch.setattr(PermutationTest, "__init__", shift)
+
+
+def coins(width, levels=2):
+    return worlds.independent(width, [1] * levels)
+
+
+THEOREM_CASES = {
+    "two levels": Case(coins(5), 1000, no_cells),
+    "many levels": Case(coins(2, 30), 3000, no_cells),
+    "copied pairs": Case(worlds.side_by_side(worlds.noisy_copies(2), 3), 500),
+}
+CASES = {
+    "theorem-3.1": THEOREM_CASES,
+    "theorem-4.3": THEOREM_CASES | {"triangle": Case(worlds.four_level_triangle(), 500)},
+    "covariance": {
+        "two levels": Case(coins(2), 400, no_splits, alpha=0.2),
+        "many levels": Case(coins(2, 30), 2000, no_held_out_rows),
+        "triangle": Case(worlds.four_level_triangle(), 500, alpha=0.2),
+    },
+    "finner": {
+        "two levels": Case(worlds.independent(7, [9, 1]), 3000, no_outcomes, alpha=0.2, runs=25),
+        "many levels": Case(coins(2, 60), 20_000, no_outcomes),
+        "triangle": Case(worlds.pair_children(3, min, 0.3), 2000, alpha=0.2),
+    },
+    "independence": {
+        "two levels": Case(coins(6), 300, no_other_claims),
+        "many levels": Case(coins(2, 20), 800, no_margins),
+        "thin strata": Case(worlds.thin_strata(60, generator("boundary")), 800, no_margins),
+    },
+    "instrument": {
+        "two levels": Case(worlds.inert_instrument(2), 4000, no_arms, alpha=0.5),
+        "many levels": Case(worlds.inert_instrument(40), 4000, no_arms),
+        "one-sided": Case(worlds.one_sided_instrument(), 500, alpha=0.2),
+    },
+}
+EVERY_CASE = [(test, name) for test, cases in CASES.items() for name in cases]
+
+
+def false_rejections(test, name):
+    """Counted by p-value alone, so that no second condition hides a wrong one."""
+    case, rng, rejected = CASES[test][name], generator("boundary", test, name), 0
+    problem = case.world.problem(tests=[test], alpha=case.alpha, resamples=10)
+    for _ in range(case.runs):
+        counts = case.world.sample(case.rows, rng)
+        plan = Plan.of(Structure.of(problem.hypotheses[0].graph, problem, counts.levels_by_name))
+        (assessed,) = assess(plan, Sample(counts, problem.settings))
+        rejected += min(each.judgement.p for each in assessed) <= case.alpha
+    return rejected, worlds.most_false_rejections(case.runs, case.alpha)
+
+
+@pytest.mark.parametrize("test", METHODS)
+def test_every_method_has_cases_with_two_levels_and_with_many(test):
+    sizes = [max(case.world.joint.shape) for case in CASES[test].values() if case.uncorrect]
+    assert min(sizes) == 2
+    assert max(sizes) >= 20
+
+
+@pytest.mark.parametrize(("test", "name"), EVERY_CASE)
+def test_the_level_holds(test, name):
+    rejected, most = false_rejections(test, name)
+    assert rejected <= most
+
+
+@pytest.mark.parametrize(("test", "name"), [(t, n) for t, n in EVERY_CASE if CASES[t][n].uncorrect])
+def test_it_does_not_without_the_correction(test, name, monkeypatch):
+    CASES[test][name].uncorrect(monkeypatch)
+    rejected, most = false_rejections(test, name)
+    assert rejected > most
