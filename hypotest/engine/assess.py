@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hypotest.core import limits
 from hypotest.core.problem import Settings
 from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict
 from hypotest.core.text import listing, yaml_name
@@ -125,7 +126,8 @@ def _wording(
         wording,
         reason=f"{wording.reason} That does not reject the graph: {known}, and differences within "
         "a bin could explain it.",
-        advice="To settle it, give the exact values in place of the bins. Or, if only the bin "
-        "matters and not the value within it, add `coarsened: false` to "
-        f"{'it' if is_one else 'each'} under `observed`, as in `{first}: {{coarsened: false}}`.",
+        advice="If only the bin matters, and not the value within it, add `coarsened: false` to "
+        f"{'it' if is_one else 'each'} under `observed`, as in `{first}: {{coarsened: false}}`. "
+        f"Otherwise only the exact values settle it, if there are at most {limits.LEVELS} "
+        "different ones. Finer bins cannot, but they shrink a dependence that binning caused.",
     )

@@ -51,17 +51,18 @@ def inherited_failures(tested: Sequence[Tested]) -> list[str]:
         for each in sorted(one.assessed, key=lambda each: each.rank):
             if each.decides and each.judgement.verdict == "rejected":
                 failed.setdefault((each.method, each.claim), one.result.name)
-    standing: dict[tuple[AnyMethod, Claim], list[str]] = {}
+    standing: dict[tuple[AnyMethod, Claim, bool], list[str]] = {}
     for one in (one for one in tested if failed and one.result.verdict != "rejected"):
         own = {(each.method, each.claim) for each in one.assessed if not each.judgement.fails}
         for method, claim in failed:
-            if (method, claim) in own or method.follows_from(claim, one.structure):
-                standing.setdefault((method, claim), []).append(one.result.name)
+            is_listed = (method, claim) in own
+            if is_listed or method.follows_from(claim, one.structure):
+                standing.setdefault((method, claim, is_listed), []).append(one.result.name)
                 break
     return [
         f"Read the verdict on {listing(names)} with care. The claim that rejected "
         f"{failed[method, claim]} follows from {'it' if len(names) == 1 else 'them'} too: "
-        f"{method.state(claim)}. Each graph is judged on its own list of claims, and on "
-        f"{'its' if len(names) == 1 else 'theirs'} the evidence fell short."
-        for (method, claim), names in standing.items()
+        f"{method.state(claim)}. Each graph is judged on its own list of claims, and there this "
+        f"one {'had a smaller share of alpha' if is_listed else 'does not appear'}."
+        for (method, claim, is_listed), names in standing.items()
     ]

@@ -65,7 +65,7 @@ def _overruled(assessed: Sequence[Assessment]) -> str:
     )
     if not (tests := list(dict.fromkeys(title_of(each.method.name) for each in failed))):
         return ""
-    return f" Without `negligible`, {listing(tests)} would reject it."
+    return f" With `negligible` set, its failure of {listing(tests)} does not count."
 
 
 def _nothing_decides(has_claims: bool, overruled: str) -> Ruling:
@@ -93,8 +93,13 @@ def _established(
     alpha, found = sample.settings.alpha, (each.finding.dependence for each in deciding)
     if limits := [dependence.upper_limit(alpha) for dependence in found if dependence]:
         text += (
-            f"; any dependence left is under r = {_rounded_up(max(limits))} for the pairs that "
-            "the graph makes independent"
+            f"; any dependence left is under r = {_rounded_up(max(limits))} in the "
+            "independences tested"
+        )
+    if related := sum(each.judgement.p <= alpha for each in deciding):
+        text += (
+            f". In {counted(related, 'claim')} a dependence was found, but not one clearly over "
+            f"the negligible r = {sample.settings.negligible:g}"
         )
     return f"{text}. That does not show that the graph is true."
 

@@ -12,6 +12,7 @@ from itertools import combinations
 from typing_extensions import TypedDict
 
 from hypotest.core.results import Effect
+from hypotest.core.scales import has_natural_order
 from hypotest.core.text import counted, effect_size, listing, p_value
 from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
 from hypotest.methods.sample import Sample
@@ -19,7 +20,7 @@ from hypotest.methods.structure import Structure
 from hypotest.methods.wording import held_fixed, link_advice, never_varies
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.dependence import Dependence
-from hypotest.stats.information import ConditionalInformation
+from hypotest.stats.information import ConditionalInformation, correlation_of
 from hypotest.stats.permutation import PermutationTest, least_p
 from hypotest.stats.random import stream
 from hypotest.stats.strata import Strata
@@ -180,7 +181,7 @@ def _reason(
     if judgement.fails:
         return (
             f"{pair} are related{held}, but this graph makes them independent "
-            f"({size}; {p_value(judgement.p)})."
+            f"({size}; {p_value(judgement.p)}).{_direction(claim, effect, sample)}"
         )
     if judgement.cause == "simulation-limit":
         return (
@@ -193,8 +194,25 @@ def _reason(
             f"r = {sample.settings.negligible:g} that the spec calls negligible."
         )
     if judgement.verdict == "plausible":
-        return f"No dependence was found between {pair}{held} ({size})."
+        return f"{pair} pass the test of independence{held} ({size})."
     rows = counted(sample.counts.rows, "row")
     if found.strata > 1:
         rows += f" spread over {found.strata:,} combinations of the values held fixed"
-    return f"Whether {pair} are independent{held} cannot be told from {rows} ({size})."
+    tolerated = correlation_of(sample.settings.tolerance)
+    return (
+        f"Whether {pair} are independent{held} cannot be told from {rows}: a dependence over the "
+        f"tolerance of r = {tolerated:.2g} is still possible ({size})."
+    )
+
+
+def _direction(claim: Independency, effect: Effect, sample: Sample) -> str:
+    """Spell out a sign that rests on the order of two plain names, such as case and control."""
+    ends = {
+        name: [sample.counts.levels_by_name[name][code] for code in sample.orders.get(name, ())]
+        for name in claim.variables
+    }
+    if effect.measure != "correlation" or all(map(has_natural_order, ends.values())):
+        return ""
+    (first, first_levels), (second, second_levels) = ends.items()
+    partner = second_levels[-1 if effect.r > 0 else 0]
+    return f" {first} = {first_levels[-1]} goes with {second} = {partner}."

@@ -81,8 +81,8 @@ class Instrument(Method[Inequality, None]):
     def state(self, claim: Inequality) -> str:
         instrument, outcome, *through = claim.variables
         return (
-            f"{outcome} changes with {instrument} no more than it could through "
-            f"{listing(through)} alone{held_fixed(claim.given)}"
+            f"The instrumental inequality for {instrument} acting on {outcome} through "
+            f"{listing(through)} is met{held_fixed(claim.given)}"
         )
 
     def test(self, claim: Inequality, sample: Sample) -> Finding[None]:
@@ -97,7 +97,7 @@ class Instrument(Method[Inequality, None]):
         instrument, outcome, *through = claim.variables
         route = f"{outcome} changes with {instrument} more than it could through {listing(through)}"
         if judgement.verdict == "plausible":
-            return Wording(f"This test found no sign that {route} alone.")
+            return Wording("This test did not find this instrumental inequality broken.")
         if not judgement.fails:
             return too_few_rows(sample)
         evidence = _evidence(claim, sample, math.log(judgement.level))

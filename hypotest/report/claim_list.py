@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from hypotest.core.results import Cause, ClaimResult, HypothesisResult
-from hypotest.core.text import counted, effect_size, p_value, title_of
+from hypotest.core.text import counted, effect_size, is_theorem, p_value, title_of
 
 _CAUSES: dict[Cause, str] = {
     "binned": "it fails, but binning could explain that",
@@ -16,8 +16,8 @@ _CAUSES: dict[Cause, str] = {
     "no-variation": "a variable never varies",
 }
 GUIDE = (
-    "r is how strongly a pair is related, from 0 for not at all to 1 or -1, with its interval in "
-    "brackets. Each p-value already allows for the other claims."
+    "r is how strongly a pair is related, from 0 for not at all to 1 or -1, with an approximate "
+    "interval. Each p-value already allows for the other claims."
 )
 
 
@@ -45,8 +45,8 @@ def not_holding(hypothesis: HypothesisResult) -> list[ClaimResult]:
 
 
 def statement(claim: ClaimResult) -> str:
-    """An independence needs no test's name to be understood."""
-    source = "" if claim.test == "independence" else f" ({title_of(claim.test)})"
+    """Both theorems may state the same bound."""
+    source = f" ({title_of(claim.test)})" if is_theorem(claim.test) else ""
     return claim.statement + source
 
 

@@ -109,13 +109,23 @@ def explanation(hypothesis: HypothesisResult) -> list[str]:
 def findings(spec: SpecResult) -> list[str]:
     """What holds across the hypotheses."""
     shared = [spec.shared_ancestor.reason] if spec.shared_ancestor else []
-    return [*shared, *map(twins, spec.indistinguishable), *spec.notes]
+    verdicts = {hypothesis.name: hypothesis.verdict for hypothesis in spec.hypotheses}
+    alike = [
+        twins(names, verdicts_differ=len({verdicts[name] for name in names}) > 1)
+        for names in spec.indistinguishable
+    ]
+    return [*shared, *alike, *spec.notes]
 
 
-def twins(names: Sequence[str]) -> str:
+def twins(names: Sequence[str], *, verdicts_differ: bool = False) -> str:
+    if not verdicts_differ:
+        return (
+            f"These tests can never tell {listing(names, most=12)} apart: with these levels and "
+            "settings, they imply the same independences and inequalities."
+        )
     return (
-        f"These tests can never tell {listing(names, most=12)} apart: with these levels and "
-        "settings they imply the same, so evidence against one is evidence against "
+        f"With these levels and settings, {listing(names, most=12)} imply the same independences "
+        "and inequalities, so evidence against one is evidence against "
         f"{'both' if len(names) == 2 else 'all'}."
     )
 

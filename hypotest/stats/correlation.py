@@ -17,6 +17,7 @@ from hypotest.stats.strata import Margin, Strata
 
 _THIN = 3
 _MOST_STOOD_IN_FOR = 20
+_MANY_ALONE = 0.05
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ class PartialCorrelation:
         weights *= bessel
         x_scale, y_scale = (math.sqrt(weights @ margin.squares) for margin in strata.margins)
         if not x_scale * y_scale:
-            return None
+            # A rare level may be out of sight in the lone rows, and not determined at all.
+            is_hidden = strata.is_ordered and (strata.sizes == 1).sum() > _MANY_ALONE * strata.rows
+            return cls(0.0, 0.0, 0.0, 0.0, unknown=1.0) if is_hidden else None
         r = float(np.clip(weights @ strata.trend / (x_scale * y_scale), -1, 1))
 
         def influence(x_scores: Floats, y_scores: Floats) -> Floats:

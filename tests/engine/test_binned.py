@@ -34,6 +34,17 @@ BINS = [
     ("low", "high"),
     ("LOW income", "HIGH income"),
     ("mild", "severe"),
+    ("Not obese", "Obese"),
+    ("non-elderly", "elderly"),
+    ("18_29", "30_49"),
+    ("18\u201129", "≧30"),
+    ("T1", "T2"),
+    ("1st decile", "2nd decile"),
+    ("children", "adults"),
+    ("LowIncome", "HighIncome"),
+    ("preterm", "term"),
+    ("Grade 1", "Grade 2"),
+    ("L", "H"),
 ]
 
 
@@ -65,6 +76,9 @@ def test_bins_have_their_natural_order(labels):
         ("2020-01-05", "2020-02-05"),
         ("high school", "college"),
         ("H1N1", "covid-19"),
+        ("HER2+", "HER2-"),
+        ("F", "M"),
+        ("2020-01", "2020-02"),
     ],
 )
 def test_plain_codes_and_names_are_the_variable_itself(levels):
@@ -75,6 +89,8 @@ def test_plain_codes_and_names_are_the_variable_itself(levels):
     "levels",
     [
         ("-2", "1", "10"),
+        ("0,125", "0,25", "0,5"),
+        ("No", "Mild", "Severe"),
         ("<-5", "-5 to <0", "0 to <1e+20", ">=1e+20"),
         ("Under 18", "18-64", "Over 64"),
         ("(0,500]", "(500,1000]", "(1000,2000]"),
@@ -85,7 +101,25 @@ def test_plain_codes_and_names_are_the_variable_itself(levels):
 def test_the_order_of_more_than_two_levels(levels):
     shuffled = (*levels[1:], levels[0])
     assert tuple(shuffled[i] for i in ascending(shuffled)) == levels
-    assert ascending(("red", "green", "blue")) is None
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ("red", "green", "blue"),
+        ("<6 months", "6-11 months", "1-2 years"),
+        ("<$500", "$1K-$5K", "$5K+"),
+    ],
+)
+def test_no_order_is_guessed_for_names_or_mixed_units(levels):
+    assert ascending(levels) is None
+
+
+@pytest.mark.parametrize(
+    "levels", [("<median", ">=median"), ("Stage I", "Stage II"), ("Under five", "5")]
+)
+def test_bins_without_numbers(levels):
+    assert are_bins(levels)
 
 
 @pytest.mark.parametrize("setting", [{"coarsened": True}, {"cut": [0.5]}])

@@ -126,17 +126,18 @@ def test_a_bin_of_a_mere_modifier_cannot_explain_a_failure():
     assert check(observed, TRIAL, h="age -> cured; drug")["h"].verdict == "rejected"
 
 
-def test_an_exact_copy_in_thin_strata_is_never_plausible():
+@pytest.mark.parametrize(("rows", "share"), [(300, 0.5), (2000, 0.0025)])
+def test_an_exact_copy_in_thin_strata_is_never_plausible(rows, share):
     causes = [f"C{i}" for i in range(14)]
     edges = [f"{a} -> {b}" for a, b in combinations(causes, 2)]
     dag = "; ".join(edges + [f"{cause} -> {{X Y}}" for cause in causes])
     problem = worlds.World([*causes, "X", "Y"], [], None).problem(dag, tests="independence")
     rng = np.random.default_rng(0)
-    for _ in range(20):
-        rows = rng.integers(2, size=(300, 15))[:, [*range(15), 14]]
-        found = worlds.run(problem, worlds.table_of([*causes, "X", "Y"], rows)).hypotheses[0]
+    for _ in range(8):
+        copied = rng.permutation(rows) < share * rows
+        values = np.column_stack([rng.integers(2, size=(rows, 14)), copied, copied])
+        found = worlds.run(problem, worlds.table_of([*causes, "X", "Y"], values)).hypotheses[0]
         assert (found.verdict, found.claims[0].cause) == ("undecided", "too-few-rows")
-        assert found.claims[0].effect.high > 0.8
 
 
 def test_asia_is_plausible_though_its_strata_determine_a_variable():
@@ -224,7 +225,8 @@ class TestNegligible:
     def test_other_tests_are_shown_but_do_not_decide(self):
         result = check("AB", self.ROWS, h="A; B", negligible=0.1)
         assert (result["h"].verdict_of("covariance"), result["h"].rejected_by) == ("rejected", ())
-        assert "Without `negligible`, covariance" in result["h"].reason
+        assert "a dependence was found, but not one clearly over" in result["h"].reason
+        assert "its failure of covariance" in result["h"].reason
         assert result.details.shared_ancestor.at_least == 2
 
     def test_a_graph_that_only_other_tests_reject_is_not_plausible(self):

@@ -50,7 +50,7 @@ def test_a_module_and_a_line_reach_the_spec_the_reports_and_the_schema(work):
         return subprocess.check_output([sys.executable, "-m", "hypotest", *arguments], text=True)
 
     printed = run("check", "s.yaml", "--output", "r.json", "--output", "r.html")
-    assert "rejected  A is a fair coin (coin)" in printed
+    assert "rejected  A is a fair coin" in printed
     assert "Coin.</b> It favours one side." in Path("r.html").read_text()
     jsonschema.validate(
         json.loads(Path("r.json").read_text()), json.loads(run("schema", "--report"))

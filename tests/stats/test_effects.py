@@ -42,3 +42,14 @@ def test_the_bias_of_a_sparse_table_is_removed():
     found = [effects.judged(joint, False, 2000, rng).effect.r for _ in range(20)]
     # The plug-in value would be about 0.34.
     assert np.sqrt(np.mean(np.square(found))) == pytest.approx(truth, abs=0.03)
+
+
+def test_a_sign_that_rests_on_the_alphabet_is_spelt_out():
+    rows = [
+        ["case", "smoker", 300],
+        ["control", "smoker", 100],
+        ["case", "non-smoker", 100],
+        ["control", "non-smoker", 300],
+    ]
+    reason = hypotest.check(inline(["cancer", "smoking"], rows, h="cancer; smoking"))["h"].reason
+    assert reason.endswith("cancer = control goes with smoking = non-smoker.")

@@ -52,7 +52,7 @@ class Covariance(PackingMethod[Fit | None]):
     priority = 2
 
     def state(self, claim: PackingClaim) -> str:
-        return "The variables move together no more than their common causes allow"
+        return "The covariance inequality, a limit on moving together, is met"
 
     def test(self, claim: PackingClaim, sample: Sample) -> Finding[Fit | None]:
         splits = _splits(sample)
@@ -76,7 +76,7 @@ class Covariance(PackingMethod[Fit | None]):
             return too_few_rows(sample)
         covered = f"{_splits(sample).number} random splits of the rows"
         if not judgement.fails or finding.detail is None:
-            reason = "This test found no sign that the variables move together too much."
+            reason = "This test did not find the covariance inequality broken."
             return Wording(reason, covered=covered)
         evidence = _evidence(finding.detail, sample)
         names = tuple(evidence["weights"])

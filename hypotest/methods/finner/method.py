@@ -85,7 +85,7 @@ class Finner(PackingMethod[_Searched]):
     priority = 1
 
     def state(self, claim: PackingClaim) -> str:
-        return "No values occur together more often than their common causes allow"
+        return "Finner's inequality, a limit on how often values coincide, is met"
 
     def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Searched]:
         packings, limits = claim.packings, _limits(sample)
@@ -113,7 +113,7 @@ class Finner(PackingMethod[_Searched]):
         subsets = "every subset" if complete else counted(finding.detail.subsets, "subset")
         covered = f"every outcome of {subsets} of the variables"
         if not judgement.fails or best is None:
-            reason = "This test found no values that occur together too often."
+            reason = "This test did not find Finner's inequality broken."
             return Wording(reason, covered=covered, complete=complete)
         evidence = _evidence(best, sample, math.log(judgement.level))
         names = tuple(evidence["outcome"])
