@@ -1,25 +1,24 @@
-"""Load a spec, count its data and evaluate it."""
+"""Load a spec, read its data and evaluate it."""
 
 import io
 import json
-import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-import yaml
-
-from hypotest.core.counts import Counts
+from hypotest.core.dataset import Dataset
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Problem, SimulatedSource
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import HypothesisResult, Origin, Run, SpecResult
-from hypotest.data.load import load_counts
+from hypotest.core.text import without_ci_commands
+from hypotest.data.load import load, load_frame
 from hypotest.engine.evaluate import evaluate
 from hypotest.report import sentences
 from hypotest.report.formats import render
+from hypotest.spec import mapping
 from hypotest.spec.load import load_file, load_text
 
 Format = Literal["json", "markdown", "html", "junit", "github"]
@@ -27,7 +26,7 @@ PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Mapping[str, HypothesisResult]):
     """The outcome of one spec. `result["name"]` is a hypothesis; `details` holds everything."""
 
     details: SpecResult
@@ -43,6 +42,16 @@ class Result:
 
     def __getitem__(self, name: str) -> HypothesisResult:
         return {hypothesis.name: hypothesis for hypothesis in self.details.hypotheses}[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.verdicts)
+
+    def __len__(self) -> int:
+        return len(self.details.hypotheses)
+
+    def __bool__(self) -> bool:
+        """Even with no hypotheses. `ok` is the outcome."""
+        return True
 
     def assert_ok(self) -> None:
         """Raise AssertionError, saying which claims broke and why, unless `ok`."""
@@ -73,7 +82,7 @@ class Result:
         text = io.StringIO()
         console = Console(file=text, width=80, force_jupyter=False, color_system=None)
         print_run(console, Run((self.details,)))
-        return text.getvalue()
+        return without_ci_commands(text.getvalue())
 
     def __repr__(self) -> str:
         verdicts = {h.name: sentences.verdict(h) for h in self.details.hypotheses}
@@ -91,15 +100,12 @@ def check(spec: PathLike | Mapping[str, Any], data: object = None) -> Result:
     `data` replaces the spec's source: a path, or a pandas or polars data frame. A fault in the
     spec or the data raises `InputError`.
     """
-    if isinstance(spec, Mapping):
-        plain = json.loads(json.dumps(spec, default=_as_plain))
-        text = yaml.safe_dump(
-            _without_none(plain), sort_keys=False, allow_unicode=True, width=math.inf
-        )
-        problem = load_text(text, "spec", Path(), has_data=data is not None)
-    else:
-        problem = load_file(Path(spec), has_data=data is not None)
-    return Result(run_problem(problem, data))
+    if not isinstance(spec, Mapping):
+        return Result(run_problem(load_file(Path(spec), has_data=data is not None), data))
+    text = mapping.as_yaml(spec)
+    with mapping.placed_by_key(text):
+        problem = load_text(text, mapping.NAME, Path(), has_data=data is not None)
+        return Result(run_problem(problem, data))
 
 
 def run_problem(
@@ -109,11 +115,11 @@ def run_problem(
     fail_on_rejected: bool = False,
     progress: Progress = no_progress,
 ) -> SpecResult:
-    counts, origin = _count(problem, data, progress)
-    return evaluate(problem, counts, origin, fail_on_rejected=fail_on_rejected, progress=progress)
+    dataset, origin = _read(problem, data, progress)
+    return evaluate(problem, dataset, origin, fail_on_rejected=fail_on_rejected, progress=progress)
 
 
-def _count(problem: Problem, data: object, progress: Progress) -> tuple[Counts, Origin]:
+def _read(problem: Problem, data: object, progress: Progress) -> tuple[Dataset, Origin]:
     source = problem.source
     if data is not None:
         # Reading options such as `missing` and `count` carry over to the new data.
@@ -123,29 +129,11 @@ def _count(problem: Problem, data: object, progress: Progress) -> tuple[Counts, 
         elif not isinstance(source, FileSource):
             source = FileSource((), Path(), source.place, drop_missing=source.drop_missing)
         if not isinstance(data, str | os.PathLike):
-            from hypotest.data.frames import read_frame
-
-            return read_frame(data, source, problem.variables)
+            return load_frame(data, source, problem.variables)
         source = replace(source, patterns=(os.fspath(data),), folder=Path())
     if source is None:
         raise Place(problem.path).error(
             "this spec has no data. Add `data: {file: table.csv}` or pass `--data FILE`; "
             "`hypotest bounds` needs none."
         )
-    return load_counts(source, problem.variables, problem.settings.seed, progress)
-
-
-def _as_plain(value: Any) -> Any:
-    """Paths, numpy values, pandas indexes and other containers, as JSON can hold them."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, Mapping):
-        return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else list(value)
-
-
-def _without_none(value: Any, key: str = "") -> Any:
-    """None means the default, except under `observed`, where it is a variable with no settings."""
-    if not isinstance(value, dict):
-        return value
-    return {k: _without_none(v, k) for k, v in value.items() if v is not None or key == "observed"}
+    return load(source, problem.variables, problem.settings.seed, progress)

@@ -71,3 +71,9 @@ def test_awkward_frames():
         hypotest.check(APART, pl.LazyFrame({"A": [0]}))
     with pytest.raises(ValueError, match="markdown"):
         hypotest.check(APART, frame).render("md")
+
+
+def test_a_result_is_a_mapping_of_its_hypotheses():
+    result = hypotest.check(CONGRESS)
+    assert list(result) == list(dict(result)) == ["separate-issues", "one-ideology"]
+    assert ("one-ideology" in result, "h" in result, len(result)) == (True, False, 2)

@@ -28,7 +28,7 @@ def test_figure_8():
 
 def test_congress():
     result = hypotest.check(SPECS / "congress.yaml")
-    assert (result.details.data.rows, result.details.data.origin.dropped) == (384, 51)
+    assert (result.details.data.rows, result.details.data.dropped) == (384, 51)
     assert result.details.estimates[0].plugin == pytest.approx(2.5409, abs=5e-5)
     assert result["separate-issues"].verdict_of("theorem-4.3") == "rejected"
     assert result["one-ideology"].verdict == "plausible"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hypotest.api import run_problem
-from hypotest.cli.exits import Exit
+from hypotest.cli.exits import OUT_OF_MEMORY, Exit, is_out_of_memory
 from hypotest.cli.progress_bar import ProgressBar
 from hypotest.cli.report_files import FORMAT_OF, check_outputs, write_atomically
 from hypotest.cli.streams import report_fault, report_mistakes, terminal, write
@@ -36,7 +36,8 @@ def run(arguments: Namespace) -> Exit:
     elif any(not spec.errors for spec in result.specs):
         from hypotest.report.terminal import print_run
 
-        print_run(terminal(), result, verbose=arguments.verbose)
+        with terminal() as console:
+            print_run(console, result, verbose=arguments.verbose)
     return max(exits)
 
 
@@ -49,8 +50,11 @@ def _check(target: Target, arguments: Namespace) -> SpecResult:
             found = run_problem(problem, arguments.data, fail_on_rejected=strict, progress=progress)
     except InputError as error:
         report_mistakes(error.mistakes)
-        return SpecResult(target.shown, error.mistakes)
+        return SpecResult(target.shown, tuple(mistake.redacted() for mistake in error.mistakes))
     except Exception as error:
+        if is_out_of_memory(error):
+            report_mistakes(mistakes := (Place(str(target.path)).mistake(OUT_OF_MEMORY),))
+            return SpecResult(target.shown, mistakes)
         report_fault()
         fault = f"a fault in hypotest stopped this spec ({type(error).__name__}). Please report it."
         return SpecResult(target.shown, (Place(str(target.path)).mistake(fault),), crashed=True)

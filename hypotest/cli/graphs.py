@@ -9,7 +9,7 @@ from hypotest.core.errors import InputError, Place
 from hypotest.core.paths import shareable
 from hypotest.core.results import Run, SpecResult
 from hypotest.engine.evaluate import without_data
-from hypotest.report.json_report import render_json
+from hypotest.report.formats import render
 from hypotest.report.terminal_bounds import print_bounds
 from hypotest.report.terminal_claims import print_implied
 from hypotest.spec.load import load_file
@@ -23,11 +23,13 @@ def run(arguments: Namespace) -> Exit:
         result = without_data(problem, with_claims=arguments.command == "claims")
     except InputError as error:
         report_mistakes(error.mistakes)
-        result = SpecResult(shareable(arguments.spec), error.mistakes)
+        result = SpecResult(shareable(arguments.spec), tuple(m.redacted() for m in error.mistakes))
     if arguments.format == "json":
-        write(render_json(Run((result,)), arguments.command))
-    elif result.ok and arguments.command == "claims":
-        print_implied(terminal(), result)
+        write(render(Run((result,)), "json", command=arguments.command))
     elif result.ok:
-        print_bounds(terminal(), result, verbose=arguments.verbose)
+        with terminal() as console:
+            if arguments.command == "claims":
+                print_implied(console, result)
+            else:
+                print_bounds(console, result, verbose=arguments.verbose)
     return Exit.OK if result.ok else Exit.BAD_INPUT

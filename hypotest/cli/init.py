@@ -1,7 +1,6 @@
 """`hypotest init`."""
 
 import re
-import shlex
 import sys
 from argparse import Namespace
 from dataclasses import replace
@@ -16,6 +15,8 @@ from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource
 from hypotest.core.text import listing, quoted
 from hypotest.data.survey import survey
+from hypotest.spec.graphs.build import observed_nodes
+from hypotest.spec.graphs.source import from_file
 from hypotest.spec.models import DataModel
 from hypotest.spec.starter import starter_spec
 
@@ -32,18 +33,32 @@ def run(arguments: Namespace) -> Exit:
             for fault in error.errors()
         ) from None
     options = {name: getattr(given, name) for name in _OPTIONS}
+    names = (
+        observed_nodes(from_file(arguments.dag, Path(), Place(arguments.dag)))
+        if arguments.dag
+        else None
+    )
     try:
         with ProgressBar() as progress:
-            found = survey(FileSource((arguments.datafile,), Path(), place, **options), progress)
+            source = FileSource((arguments.datafile,), Path(), place, **options)
+            found = survey(source, names, progress)
     except InputError as error:
         raise InputError(replace(m, message=_as_flags(m.message)) for m in error.mistakes) from None
-    write(starter_spec(found.source, found.variables, found.levels, found.left_out, found.gaps))
+    write(
+        starter_spec(
+            found.source, found.variables, found.levels, found.left_out, found.gaps, arguments.dag
+        )
+    )
     if alike := [quoted(variable.name) for variable in found.variables if variable.levels]:
         tell(f"Check the `levels` of {listing(alike)}: some differ only in how they are spelt.")
+    if coded := [quoted(variable.name) for variable in found.variables if variable.missing_codes]:
+        tell(f"Check the `missing_codes` of {listing(coded)}: they are a guess.")
     if found.source.count:
         tell(f"Check `count`: {quoted(found.source.count)} was taken for a column of frequencies.")
     if sys.stdout.isatty():
-        tell(f"Save this with: hypotest init {shlex.quote(arguments.datafile)} > spec.yaml")
+        tell("Save this by adding `> spec.yaml` to the command.")
+    elif arguments.dag:
+        tell("Next: run `hypotest check` on that spec.")
     else:
         tell("Next: put your graph under `dag:` in that spec, then run `hypotest check` on it.")
     return Exit.OK

@@ -7,8 +7,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from hypotest.cli.exits import Exit
+from hypotest.cli.exits import OUT_OF_MEMORY, Exit, exit_cleanly_on_signals, is_out_of_memory
 from hypotest.cli.parser import build_parser
+from hypotest.cli.streams import OutputError, report_fault, report_mistakes, tell
+from hypotest.core.errors import InputError
 
 
 def start() -> int:
@@ -17,6 +19,7 @@ def start() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make most of the objects, and none of them is garbage, during the run or at its end.
     gc.set_threshold(100_000)
+    exit_cleanly_on_signals()
     code = main()
     gc.freeze()
     return code
@@ -31,18 +34,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help(sys.stderr)
         return Exit.BAD_INPUT
     arguments = parser.parse_args(argv)
-
-    from hypotest.cli.streams import report_fault, report_mistakes
-    from hypotest.core.errors import InputError
-
     try:
         return int(import_module(f"hypotest.cli.{arguments.module}").run(arguments))
     except InputError as error:
         report_mistakes(error.mistakes)
         return Exit.BAD_INPUT
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        tell("Interrupted.")
         return Exit.INTERRUPTED
-    except Exception:
+    except OutputError as error:
+        tell(f"hypotest: cannot write to standard output: {error}.")
+        return Exit.BAD_INPUT
+    except Exception as error:
+        if is_out_of_memory(error):
+            tell(f"hypotest: {OUT_OF_MEMORY}")
+            return Exit.BAD_INPUT
         report_fault()
         return Exit.FAULT

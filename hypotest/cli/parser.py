@@ -13,7 +13,7 @@ _START = """start with:
 _EXITS = """exit codes:
   0  every `expect` is met
   1  an `expect` is not met
-  2  bad usage, spec or data
+  2  bad usage, spec or data; no room to write or to work
   3  a fault in hypotest"""
 
 
@@ -25,7 +25,9 @@ def build_parser() -> ArgumentParser:
         formatter_class=RawDescriptionRichHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"hypotest {VERSION}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        dest="command", metavar="COMMAND", required=True, prog=parser.prog
+    )
 
     def command(name: str, summary: str, epilog: str | None = None) -> ArgumentParser:
         made = commands.add_parser(
@@ -71,11 +73,17 @@ def build_parser() -> ArgumentParser:
 
     validate = command("validate", "check specs without reading their data")
     validate.add_argument("paths", nargs="+", metavar="PATH", help="a spec, or a folder of specs")
+    validate.add_argument(
+        "--changed",
+        action="store_true",
+        help="PATHs are any changed files: check the specs among them, and those that use them",
+    )
 
     init = command("init", "print a starter spec for a data file")
     init.add_argument("datafile", metavar="DATAFILE")
+    init.add_argument("--dag", metavar="FILE", help="a graph file; observe just its variables")
     init.add_argument("--encoding", help="such as windows-1252; UTF-8 by default")
-    init.add_argument("--delimiter", help="if it is not a comma, semicolon, tab or bar")
+    init.add_argument("--delimiter", help="if it is not a comma, semicolon, tab, bar or space")
     init.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
     init.add_argument("--sheet", help="the sheet of a workbook")
 

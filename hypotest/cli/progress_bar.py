@@ -23,7 +23,8 @@ class ProgressBar:
 
     def __call__(self, label: str, done: float) -> None:
         if self._bar is None:
-            if time.monotonic() - self._started < _PATIENCE_SECONDS or not sys.stderr.isatty():
+            is_slow = time.monotonic() - self._started >= _PATIENCE_SECONDS
+            if not (is_slow and sys.stderr and sys.stderr.isatty()):
                 return
             self._bar = _start()
         self._bar.update(

@@ -1,43 +1,72 @@
 """Standard output and standard error."""
 
+import errno
+import io
 import os
 import sys
 import traceback
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TextIO
 
 from hypotest.core.errors import Mistake
-from hypotest.core.text import printable
+from hypotest.core.text import printable, without_ci_commands
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 
-def terminal() -> "Console":
+class OutputError(Exception):
+    """Standard output did not take all that was written to it."""
+
+
+@contextmanager
+def terminal() -> Iterator["Console"]:
+    """A console with the terminal's width and colours, whose text goes out through `write`."""
     from rich.console import Console
 
-    class PipeConsole(Console):
-        def on_broken_pipe(self) -> None:
-            _ignore_closed_reader()
-
-    return PipeConsole(highlight=False, markup=False, emoji=False)
+    text, screen = io.StringIO(), Console()
+    yield Console(
+        file=text,
+        width=screen.width,
+        force_terminal=screen.is_terminal,
+        highlight=False,
+        markup=False,
+        emoji=False,
+    )
+    write(without_ci_commands(text.getvalue()))
 
 
 def write(text: str) -> None:
+    if sys.stdout is None:
+        raise OutputError("it is closed")
     try:
-        sys.stdout.write(text)
+        left = memoryview(text.encode("utf-8", "backslashreplace"))
+        # An unbuffered stream may take only a part, and say so only by its count.
+        while left:
+            left = left[sys.stdout.buffer.write(left) or 0 :]
         sys.stdout.flush()
-    except BrokenPipeError:
-        _ignore_closed_reader()
-
-
-def _ignore_closed_reader() -> None:
-    """`| head` must not change the exit code."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _discard(sys.stdout)
+        # `| head` must not change the exit code. Windows reports that as an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise OutputError(str(error.strerror).lower()) from None
 
 
 def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    """With nowhere to tell it, the exit code still does."""
+    if sys.stderr is None:
+        return
+    try:
+        print(without_ci_commands(printable(message)), file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Or Python would try again as it exits, and change the exit code."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def report_mistakes(mistakes: Iterable[Mistake]) -> None:

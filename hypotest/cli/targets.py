@@ -24,7 +24,7 @@ class Target:
     def load(self, *, has_data: bool = False) -> Problem:
         if self.is_empty_folder:
             raise Place(str(self.path)).error(
-                "no spec found in this folder. A spec is a YAML file with `observed`; "
+                "no spec found in this folder. A spec is a YAML file with `hypotheses`; "
                 "start one with `hypotest init DATAFILE`."
             )
         return load_file(self.path, has_data=has_data)

@@ -6,12 +6,14 @@ from hypotest.cli.exits import Exit
 from hypotest.cli.streams import report_mistakes, write
 from hypotest.cli.targets import find_targets
 from hypotest.core.errors import InputError
-from hypotest.core.text import counted, printable
+from hypotest.core.text import counted, printable, without_ci_commands
+from hypotest.spec.discover import affected_specs
 
 
 def run(arguments: Namespace) -> Exit:
     worst = Exit.OK
-    for target in find_targets(arguments.paths):
+    paths = affected_specs(arguments.paths) if arguments.changed else arguments.paths
+    for target in find_targets(paths):
         try:
             problem = target.load()
         except InputError as error:
@@ -19,6 +21,6 @@ def run(arguments: Namespace) -> Exit:
             worst = Exit.BAD_INPUT
         else:
             graphs = counted(len(problem.hypotheses), "hypothesis", "hypotheses")
-            path = printable(str(target.path))
+            path = without_ci_commands(printable(str(target.path)))
             write(f"{path}: valid, {graphs} on {len(problem.variables)} variables.\n")
     return worst

@@ -48,6 +48,16 @@ class Counts:
             totals,
         )
 
+    @classmethod
+    def merged(cls, parts: Sequence["Counts"]) -> "Counts":
+        """The sum of tables that have the same variables and levels."""
+        if len(parts) == 1:
+            return parts[0]
+        codes, counts = (
+            np.concatenate([getattr(p, x) for p in parts]) for x in ("codes", "counts")
+        )
+        return cls.of(parts[0].variables, parts[0].levels, codes, counts)
+
     @cached_property
     def rows(self) -> int:
         return int(self.counts.sum())

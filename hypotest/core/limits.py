@@ -1,15 +1,20 @@
 """Sizes past which input is refused. docs/limits.md lists them for users."""
 
 FILE_BYTES = 2 * 1024 * 1024
+LINE_BYTES = 2_000_000
 NESTING = 32
 NODES = 10_000
 EDGES = 100_000
 HYPOTHESES = 1_000
 OBSERVED = 200
 LEVELS = 100
+# Enough spellings for the most levels allowed, and few enough to refuse an ID column at once.
+SPELLINGS = 50 * LEVELS
 RESAMPLES = 100_000
 ANCESTOR_VARIABLES = 20
 C_VALUES = 1_000
 # Counts pass through doubles, which hold whole numbers exactly up to 9e15.
 ROWS = 10**15
 SIMULATED_ROWS = 10**7
+# The rows on which a table is first looked over.
+PREVIEW_ROWS = 1000

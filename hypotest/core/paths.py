@@ -21,3 +21,13 @@ def shareable(path: str) -> str:
     if Path(path).is_relative_to(Path.cwd()) and Path.cwd() != Path(Path.cwd().anchor):
         return Path(path).relative_to(Path.cwd()).as_posix()
     return PureWindowsPath(path).name
+
+
+def without_partition_values(path: str) -> str:
+    """A folder such as `site=a` holds a cell of the data."""
+    return re.sub(r"=[^/\\]*(?=[/\\])", "=…", path)
+
+
+def shareable_file(path: str) -> str:
+    """For a file that the user may not have named."""
+    return without_partition_values(shareable(path))

@@ -15,12 +15,20 @@ Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
 
 @dataclass(frozen=True)
 class Variable:
+    """`lists_missing_codes` says that the spec has settled which values of it mean missing.
+
+    `is_listed` is false where the variable comes from the graphs, as the spec has no `observed`.
+    """
+
     name: str
     column: str
     levels: tuple[str, ...] | None
     cut: tuple[float, ...] | None
     coarsened: bool | None
     place: Place
+    missing_codes: tuple[str, ...] = ()
+    lists_missing_codes: bool = False
+    is_listed: bool = True
 
     def is_binned(self, levels: Sequence[str]) -> bool:
         """Unless the spec says, `cut` or the names of the levels show that it was binned."""

@@ -162,21 +162,24 @@ class HypothesisResult:
 
 @dataclass(frozen=True)
 class Origin:
-    """Where the rows came from. `missing` counts the missing cells of dropped rows by variable."""
+    """Where the rows came from."""
 
     kind: Literal["file", "counts", "simulated", "frame"]
     source: str
-    dropped: int = 0
-    missing: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class DataSummary:
-    """`ascending` has the levels of each ordered variable, which fixes the sign of an effect."""
+    """`ascending` has the levels of each ordered variable, which fixes the sign of an effect.
+
+    `missing` counts the missing cells of the `dropped` rows, by variable.
+    """
 
     origin: Origin
     rows: int
     distinct_rows: int
+    dropped: int
+    missing: Mapping[str, int]
     levels: Mapping[str, tuple[str, ...]]
     ascending: Mapping[str, tuple[str, ...]]
     sha256: str
@@ -206,10 +209,11 @@ class Separation:
 
 @dataclass(frozen=True)
 class SpecResult:
-    """`path` is fit to share; `errors` keep their paths as typed, for the terminal."""
+    """`path` and the messages of `errors` are fit to share. `file` and their paths are as typed."""
 
     path: str
     errors: tuple[Mistake, ...] = ()
+    file: str = ""
     crashed: bool = False
     title: str | None = None
     description: str | None = None

@@ -35,7 +35,8 @@ _GRADES = {
             "occasionally adult adults term m",
             "high higher hi old older large big tall long heavy severe rich good overweight "
             "often many much strong fast hot above upper elevated late most h",
-            "highest oldest largest richest top elderly senior seniors obese excellent always daily",
+            "highest oldest largest richest top elderly senior seniors obese excellent "
+            "always daily",
         )
     )
     for word in words.split()

@@ -16,6 +16,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def without_ci_commands(text: str, colon: str = "\\x3a", bracket: str = "\\x5b") -> str:
+    """A CI log acts on `##[error]` anywhere, and on `::error::` at the start of a line."""
+    text = re.sub(r"(##(?:vso)?)\[", lambda found: found[1] + bracket, text)
+    return re.sub(r"(?m)^((?:[^\S\n]|\x1b\[[\d;]*m)*):(?=:)", lambda found: found[1] + colon, text)
+
+
 def shorten(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
@@ -26,7 +32,7 @@ def quoted(text: str) -> str:
 
 def yaml_name(name: str) -> str:
     """A name as it can be pasted into a YAML list or a graph."""
-    if re.fullmatch(r"\w[\w.]*", name):
+    if re.fullmatch(r"\w[\w.]*|-\d+(\.\d+)?", name):
         return name
     return _UNPRINTABLE.sub(
         lambda found: f"\\u{ord(found[0]):04x}", json.dumps(name, ensure_ascii=False)

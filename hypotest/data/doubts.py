@@ -1,57 +1,99 @@
-"""Values in a file that are unlikely to be categories. Declaring `levels` settles each doubt."""
+"""Values that are unlikely to mean what they would be taken for. The spec settles each doubt."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from hypotest.core.counts import Counts
-from hypotest.core.errors import Mistake
+import numpy as np
+
+from hypotest.core.dataset import Column, Dataset
+from hypotest.core.errors import Mistake, Place
 from hypotest.core.problem import Variable
-from hypotest.core.text import listing, quoted
-from hypotest.data.frequencies import total_level
-from hypotest.data.levels import binning_mend, looks_continuous
-from hypotest.data.tally import Locator
+from hypotest.core.text import listing, quoted, shorten, yaml_name
+from hypotest.data.cells import as_number
+from hypotest.data.levels import declaration, measurement_mistake
+from hypotest.data.missing_codes import suspected_codes
 
+Locate = Callable[[Variable, str], Place]
+"""Gives the place of a level's first cell."""
 _FEWEST_ROWS = 30
 _MOST_ODD_ROWS = 3
 
 
-def doubtful_levels(
-    counts: Counts, variables: Sequence[Variable], is_grouped: bool
-) -> Iterator[Mistake]:
-    seen = counts.levels_by_name
-    for variable in (v for v in variables if v.declared_levels is None):
-        name, levels = quoted(variable.name), seen[variable.name]
-        if looks_continuous(levels, counts.rows):
-            yield variable.place.mistake(
-                f"{name} has {len(levels)} different values in {counts.rows:,} rows. "
-                f"{binning_mend(variable, levels)} If they are categories, list them in `levels`."
-            )
-        elif is_grouped and (total := total_level(levels)):
-            yield variable.place.mistake(
-                f"{quoted(total)} in {name} looks like a total of other rows. Remove the totals "
-                "from the file or, if it is a real value, declare `levels`."
-            )
+def look_alikes(names: Sequence[str]) -> list[str]:
+    """The first group of levels that differ only in case, spacing or the spelling of a number."""
+    groups: dict[str | float, list[str]] = {}
+    for name in names:
+        number = as_number(name.replace(",", "."))
+        key = " ".join(name.casefold().split()) if number is None else number
+        groups.setdefault({"true": 1.0, "false": 0.0}.get(name, key), []).append(name)
+    return next((group for group in groups.values() if len(group) > 1), [])
 
 
-def odd_rows(counts: Counts, variables: Sequence[Variable], locate: Locator) -> Iterator[Mistake]:
-    """A totals row or a second header: each of its values is one that no other row has."""
-    free = [
-        (i, counts.variables.index(v.name))
-        for i, v in enumerate(variables)
-        if not v.declared_levels
-    ]
-    if len(free) < 2 or counts.rows < _FEWEST_ROWS:
+def looks_continuous(names: Sequence[str], rows: int) -> bool:
+    """Nearly every row has its own value, or there are many values with decimals."""
+    fractional = sum(bool(re.fullmatch(r"-?\d*[.,]\d+", name)) for name in names)
+    return (len(names) > 12 and len(names) >= 0.9 * rows) or fractional > 20
+
+
+def alike_levels(variable: Variable, column: Column, locate: Locate) -> Iterator[Mistake]:
+    if column.is_declared or not (alike := look_alikes(column.levels)):
         return
-    is_odd = counts.counts == 1
-    for _, column in free:
-        lone = counts.marginals[column] == 1
-        is_odd &= lone[counts.codes[:, column]] & (
-            lone.sum() <= _MOST_ODD_ROWS <= 1 + (~lone).sum()
+    found, line = listing(list(map(quoted, alike))), _levels_line(column.levels)
+    yield locate(variable, alike[-1]).mistake(
+        f"{quoted(variable.name)} has {found}, which may be one level or several. List the real "
+        f"ones {declaration(variable, line)}, leaving out any that is just another letter case "
+        "of one. Other spellings of one level need mending in the data.",
+        private={found: "values spelt almost alike", line: "levels: [...]"},
+    )
+
+
+def measurements(variable: Variable, column: Column, rows: int) -> Iterator[Mistake]:
+    if not column.is_declared and looks_continuous(column.levels, rows):
+        cause = (
+            f"{quoted(variable.name)} has {len(column.levels)} different values in {rows:,} rows."
         )
-    for row in counts.codes[is_odd]:
-        values = [counts.levels[column][row[column]] for _, column in free]
-        spot = (free[0][0], values[0])
-        place = locate([spot]).get(spot, variables[spot[0]].place)
-        yield place.mistake(
-            f"no other row has any of the values {listing(list(map(quoted, values)))}. If this row "
-            "is a total or a second header, remove it; if it is data, declare `levels`."
+        more = " If they are categories, list them in `levels`."
+        yield measurement_mistake(variable, column.levels, cause, more)
+
+
+def missing_codes(variable: Variable, column: Column, *, has_text: bool) -> Iterator[Mistake]:
+    is_settled = variable.levels is not None or variable.lists_missing_codes
+    if is_settled or not (codes := suspected_codes(column, has_text=has_text)):
+        return
+    found = listing(list(map(quoted, codes)))
+    line = f"missing_codes: [{', '.join(map(yaml_name, codes))}]"
+    yield variable.place.mistake(
+        f"{quoted(variable.name)} has {found}, which may stand for a missing value. If so, say it "
+        f"{declaration(variable, line)}. If not, give it `missing_codes: []`"
+        f"{'' if variable.cut else ', or list its `levels`'}.",
+        private={found: "a far-off number or a word", line: "missing_codes: [...]"},
+    )
+
+
+def odd_rows(dataset: Dataset, variables: Sequence[Variable], locate: Locate) -> Iterator[Mistake]:
+    """A totals row or a second header: each of its values is one that no other row has."""
+    free: Mapping[Variable, Column] = {
+        v: dataset.columns[v.name] for v in variables if v.declared_levels is None
+    }
+    if len(free) < 2 or dataset.rows < _FEWEST_ROWS:
+        return
+    is_odd = dataset.complete.copy()
+    for column in free.values():
+        rows = np.bincount(column.codes + 1, dataset.frequencies)[1:]
+        is_lone = rows == 1
+        if not 0 < is_lone.sum() <= _MOST_ODD_ROWS <= 1 + (~is_lone).sum():
+            return
+        is_odd &= is_lone[column.codes]
+    for row in np.flatnonzero(is_odd):
+        values = {variable: c.levels[c.codes[row]] for variable, c in free.items()}
+        found = f"the values {listing(list(map(quoted, values.values())))}"
+        yield locate(*next(iter(values.items()))).mistake(
+            f"no other row has any of {found}. If this row is a total or a second header, remove "
+            "it; if it is data, declare `levels`.",
+            private={found: "this row's values"},
         )
+
+
+def _levels_line(names: Sequence[str]) -> str:
+    shown = [yaml_name(shorten(name)) for name in names[:12]] + ["..."] * (len(names) > 12)
+    return f"levels: [{', '.join(shown)}]"

@@ -1,40 +1,117 @@
-"""Recognise a frequency table, which read as plain rows would count each combination once."""
+"""Frequency tables: read their counts, and catch those that would be miscounted."""
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 
-from hypotest.data.header import Row
-from hypotest.data.levels import as_number, clean
+from hypotest.core import limits
+from hypotest.core.errors import Mistake, Place
+from hypotest.core.text import quoted
+from hypotest.data.cells import as_number, clean, is_missing, may_have_thousands_mark
+from hypotest.data.readers.base import Reader
 
+Cells = Sequence[str]
 _COUNT_NAME = re.compile(
-    r"n|cnt|counts?|freq|frequency|len|n_rows|count\(.*\)|count_star\(\)|count of .*", re.I
+    r"(?:n|cnt|counts?|freq|frequency|len|n ?(?:rows|obs|cases|records)|(?:row|record) ?count"
+    r"|count (?:star|of .*|\d)|n(?:um|umber|o) (?:of )?(?:rows|cases|records))(?: \d)?|count\(.*\)"
 )
-_TOTAL_NAME = re.compile(r"(grand |sub)?total|sum|all|\(all\)", re.I)
-_LARGEST_CODE = 4
+_WEIGHT_NAME = re.compile(r"weight|wgh?t|wt|^[ps]w$")
+_TOTAL_NAME = re.compile(r"(?:grand |sub-? ?)?totals?|sum|\(?all\)?|overall", re.IGNORECASE)
+# Such as 1,400, or <5 and * for a small count that was held back.
+_WRITTEN_COUNT = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+")
+_SUPPRESSED = re.compile(r"[<≤]=? ?\d+|\d+-\d+|[*x-]+|\[?[a-z]\]?|suppressed", re.IGNORECASE)
+_LARGEST_CODE, _MOST_EQUAL_REPEATS, _FEWEST_WEIGHTS = 4, 6, 10
+_CHECKED_ROWS = 100_000
 
 
-def count_column(names: Sequence[str], rows: Sequence[Row], taken: Collection[int]) -> int | None:
-    """A spare column of amounts, beside columns whose combinations never repeat.
+def whole_count(text: str) -> int | None:
+    number = as_number(re.sub(",00?$", "", text))
+    if number is None or may_have_thousands_mark(text) or not 0 <= number <= limits.ROWS:
+        return None
+    return int(number) if number.is_integer() else None
 
-    It needs a count's name, or else to be last while the combinations nearly fill their grid,
-    which a sample without repeats hardly ever does.
+
+def total_level(levels: Iterable[str]) -> str | None:
+    """The label that a pivot table gives its margins, whose rows would be counted twice."""
+    return next(filter(_TOTAL_NAME.fullmatch, levels), None)
+
+
+def count_column(reader: Reader, observed: Collection[int]) -> int | None:
+    """A column outside `observed` that seems to say how many observations each row stands for.
+
+    It has a count's name; or else the other columns list each combination of their values just
+    once, or equally often, which a sample hardly ever does.
     """
-    columns = list(zip(*(cells for _, cells in rows), strict=True))
-    for position, name in enumerate(names):
-        is_named = bool(_COUNT_NAME.fullmatch(name))
-        if position in taken or len(rows) < 2 or not (is_named or position == len(names) - 1):
-            continue
-        parsed = [as_number(clean(cell)) for cell in columns[position]]
-        amounts = [amount for amount in parsed if amount is not None and amount >= 0]
-        # Row numbers and IDs never repeat, so they would make any table look like one.
-        keys = [c for i, c in enumerate(columns) if i != position and (i in taken or _repeats(c))]
-        if len(amounts) < len(rows) or _repeats(list(zip(*keys, strict=True))) or not keys:
-            continue
-        fills_grid = len(rows) >= max(4, 0.6 * math.prod(len(set(key)) for key in keys))
-        if set(amounts) != {1} and (is_named or (fills_grid and _could_be_counts(amounts))):
+    names = reader.header.names
+    spare = [i for i in range(len(names)) if i not in observed]
+    named = [i for i in spare if _is_named_count(names[i])]
+    for position, cells in zip(named, _preview(reader, named), strict=True):
+        if (amounts := _amounts(cells)) and set(amounts) != {1}:
             return position
+    keys = _preview(reader, list(observed))
+    if not spare or (keys and len(keys[0]) == limits.PREVIEW_ROWS and _repeat(keys)):
+        return None
+    others = dict(zip(spare, _preview(reader, spare), strict=True))
+    for position in reversed(spare):
+        amounts = _amounts(others[position])
+        if amounts and _could_be_counts(amounts):
+            finer = [*keys, *_groupings(c for i, c in others.items() if i != position)]
+            if _lists_a_grid(keys, _MOST_EQUAL_REPEATS) or _lists_a_grid(finer, 1):
+                return position
     return None
+
+
+def miscounts(
+    reader: Reader, observed: Sequence[int], count: int, place: Place
+) -> Iterator[Mistake]:
+    """Survey weights given as `count`, and totals that an unobserved column marks."""
+    names = reader.header.names
+    columns = _preview(reader, list(range(len(names))), _CHECKED_ROWS)
+    counts = [whole_count(cell) or 0 for cell in columns[count]]
+    keys = [columns[i] for i in observed]
+    spare = {i: c for i, c in enumerate(columns) if i != count and i not in observed}
+    if _are_weights(names[count], counts, [*keys, *_groupings(spare.values())]):
+        yield place.mistake(
+            f"{quoted(names[count])} looks like survey weights, and `count` would take each unit "
+            "of weight for an observation, which gets true graphs rejected. Weights need a "
+            "`weight` setting, which this release lacks. If the column does count rows, rename "
+            "it `count`."
+        )
+    for position, cells in spare.items():
+        if (label := _label_of_totals(cells, counts, keys)) is not None:
+            found = f"{quoted(label)} in {quoted(names[position])}"
+            yield reader.place(reader.header.line, position).mistake(
+                f"the rows with {found} look like totals of other rows, which would be counted "
+                "twice. Remove them from the file.",
+                private={found: "one of this column's values"},
+            )
+
+
+def _preview(reader: Reader, positions: list[int], rows: int = limits.PREVIEW_ROWS) -> list[Cells]:
+    tidy = cache(clean)
+    columns = reader.columns(positions, rows) if positions else []
+    return [list(map(tidy, column.cells())) for column in columns]
+
+
+def _is_named_count(name: str) -> bool:
+    words = " ".join(re.findall(r"[^\W_]+", name.casefold()))
+    return bool(_COUNT_NAME.fullmatch(words) or _COUNT_NAME.fullmatch(name.casefold()))
+
+
+def _amounts(cells: Cells) -> list[float]:
+    """The numbers in a column of little else; otherwise none."""
+    amounts = []
+    for cell in cells:
+        number = (
+            float(re.sub(r"\D", "", cell)) if _WRITTEN_COUNT.fullmatch(cell) else as_number(cell)
+        )
+        if number is not None and 0 <= number < math.inf:
+            amounts.append(number)
+        elif not (is_missing(cell) or _SUPPRESSED.fullmatch(cell)):
+            return []
+    return amounts if 2 * len(amounts) >= len(cells) > 1 else []
 
 
 def _could_be_counts(amounts: list[float]) -> bool:
@@ -45,10 +122,48 @@ def _could_be_counts(amounts: list[float]) -> bool:
     return any(math.isclose(sum(amounts), whole, rel_tol=0.01) for whole in (1, 100))
 
 
-def _repeats(column: Sequence[object]) -> bool:
-    return len(set(column)) < len(column)
+def _repeat(keys: Sequence[Cells]) -> bool:
+    return len(set(zip(*keys, strict=True))) < len(keys[0])
 
 
-def total_level(levels: Sequence[str]) -> str | None:
-    """The label that a pivot table gives its margins, whose rows would be counted twice."""
-    return next((level for level in levels if _TOTAL_NAME.fullmatch(level)), None)
+def _groupings(columns: Iterable[Cells]) -> list[Cells]:
+    """Those that a table could be grouped by. IDs and means would make any table look grouped."""
+    return [cells for cells in columns if 2 * len(set(cells)) <= len(cells)]
+
+
+def _lists_a_grid(keys: Sequence[Cells], most_repeats: int) -> bool:
+    """Most of the possible combinations occur, and all equally often."""
+    repeats = Counter(zip(*keys, strict=True))
+    possible = math.prod(len(set(cells)) for cells in keys)
+    is_even = len(set(repeats.values())) == 1 and max(repeats.values()) <= most_repeats
+    return is_even and len(repeats) >= 4 and 5 * len(repeats) >= 3 * possible
+
+
+def _are_weights(name: str, counts: Sequence[int], keys: Sequence[Cells]) -> bool:
+    """Counts belong to combinations that fill their grid, or else many of them are 1."""
+    if _is_named_count(name) or len(counts) < _FEWEST_WEIGHTS or max(counts) <= 1:
+        return False
+    has_ones = 10 * counts.count(1) >= len(counts)
+    if _lists_a_grid(keys, 1) or (has_ones and not _repeat(keys)):
+        return False
+    is_microdata = not has_ones and len(counts) >= 5 * len(set(zip(*keys, strict=True)))
+    return is_microdata or bool(_WEIGHT_NAME.search(name.casefold()))
+
+
+def _label_of_totals(cells: Cells, counts: Sequence[int], keys: Sequence[Cells]) -> str | None:
+    """One named like a total; or one that in every combination has the sum of the others."""
+    sums: Counter[str] = Counter()
+    for cell, count in zip(cells, counts, strict=True):
+        sums[cell] += count
+    if len(sums) < 2:
+        return None
+
+    if (label := total_level(sums)) and sums[label] >= max(sums.values()):
+        return label
+    label, most = sums.most_common(1)[0]
+    if len(sums) < 3 or 2 * most != sums.total():
+        return None
+    balance: Counter[tuple[str, ...]] = Counter()
+    for key, cell, count in zip(zip(*keys, strict=True), cells, counts, strict=True):
+        balance[key] += count if cell == label else -count
+    return None if any(balance.values()) else label

@@ -1,32 +1,84 @@
 """The files that a source's paths and globs name."""
 
 import glob
+import hashlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
-from hypotest.core.errors import InputError
-from hypotest.core.paths import is_url, shareable
+from hypotest.core.errors import InputError, Mistake
+from hypotest.core.paths import is_absolute, is_url, shareable
 from hypotest.core.problem import FileSource
 from hypotest.core.text import nearest, quoted, yaml_name
+from hypotest.data.lakehouse import current_files
+
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+_BOOKKEEPING = {"_temporary", "_delta_log", "_spark_metadata", "_change_data"}
 
 
 def expand(source: FileSource) -> list[Path]:
     files: dict[str, Path] = {}
-    faults = []
+    mistakes = []
     for pattern in source.patterns:
         matches = matching_files(pattern, source.folder)
+        if matches != [source.folder / os.path.expanduser(pattern)]:  # noqa: PTH111
+            matches = current_files(_data_files(matches, pattern, source), source.place)
         if not matches:
-            faults.append(_absence(pattern, source.folder))
+            mistakes.append(_absence(pattern, source))
         for path in matches:
             if (real := os.path.realpath(path)) in files:
-                faults.append(
-                    f"{quoted(path.name)} is named twice, which would count its rows twice. "
-                    "Name each file once."
+                mistakes.append(
+                    source.place.mistake(
+                        f"{quoted(path.name)} is named twice, which would count its rows twice. "
+                        "Name each file once.",
+                        private={quoted(path.name): "a file"},
+                    )
                 )
             files[real] = path
-    if faults:
-        raise InputError(map(source.place.mistake, faults))
+    if mistakes:
+        raise InputError(mistakes)
     return list(files.values())
+
+
+def folder_columns(path: Path) -> dict[str, str]:
+    """A partitioned export keeps some columns in folder names, as in `site=a/part-0.csv`."""
+    parts = (folder.name.partition("=") for folder in reversed(path.parents))
+    return {name: unquote(value.removeprefix(_HIVE_NULL)) for name, found, value in parts if found}
+
+
+def refuse_copies(paths: Sequence[Path], source: FileSource) -> None:
+    """Files in different partitions hold different rows, even if their bytes are the same."""
+    by_size: dict[object, list[Path]] = {}
+    for path in paths:
+        by_size.setdefault((path.stat().st_size, *folder_columns(path).items()), []).append(path)
+    for group in (group for group in by_size.values() if len(group) > 1):
+        first_with: dict[bytes, Path] = {}
+        for path in group:
+            with path.open("rb") as file:
+                first = first_with.setdefault(hashlib.file_digest(file, "sha256").digest(), path)
+            if first != path:
+                both = f"{quoted(first.name)} and {quoted(path.name)}"
+                raise source.place.error(
+                    f"{both} are identical, so the same rows would count twice. Leave one out.",
+                    private={both: "two of the files"},
+                )
+
+
+def _data_files(matches: Sequence[Path], pattern: str, source: FileSource) -> list[Path]:
+    """Spark and Hive pass over names that start with `_`, and keep their own files there."""
+    typed, kept = {*source.folder.parts, *Path(os.path.expanduser(pattern)).parts}, []  # noqa: PTH111
+    for path in matches:
+        marked = [p for p in path.parts if p[0] == "_" and "=" not in p and p not in typed]
+        if not marked or Path(pattern).name.startswith("_"):
+            kept.append(path)
+        elif _BOOKKEEPING.isdisjoint(marked) and path.suffix:
+            raise source.place.error(
+                f"{quoted(marked[0])} starts with '_', which often marks a file that is not part "
+                "of a table. Narrow the pattern to leave it out, or name it by itself.",
+                private={quoted(marked[0]): "a name that the pattern matches"},
+            )
+    return kept
 
 
 def matching_files(pattern: str, folder: Path) -> list[Path]:
@@ -37,16 +89,25 @@ def matching_files(pattern: str, folder: Path) -> list[Path]:
         return [folder / pattern]
     found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (may be absolute)
     paths = (folder / name for name in sorted(found))
-    return [path for path in paths if path.is_file() and path.name != "_SUCCESS"]
+    return [path for path in paths if path.is_file()]
 
 
-def _absence(pattern: str, folder: Path) -> str:
+def _absence(pattern: str, source: FileSource) -> Mistake:
+    """The names of other files are not for sharing."""
+    message = _why_absent(pattern, source.folder)
+    hint = message.partition(" Did you mean ")
+    return source.place.mistake(
+        message, private={hint[1] + hint[2]: " Check the path."} if hint[1] else {}
+    )
+
+
+def _why_absent(pattern: str, folder: Path) -> str:
     if is_url(pattern):
         return "the data cannot be a URL: hypotest never reaches the network. Download it first."
     shown, path = shareable(pattern), folder / pattern
     if os.path.isdir(path):  # noqa: PTH112 (as above)
         return f"{quoted(shown)} is a folder. Name its files, as {quoted(shown + '/**/*')}."
-    if matching_files(pattern, Path()):
+    if not is_absolute(pattern) and folder != Path() and matching_files(pattern, Path()):
         from_spec = yaml_name(Path(os.path.relpath(pattern, folder)).as_posix())
         return f"the spec's folder has no {quoted(shown)}. Write `file: {from_spec}`."
     if "*" not in pattern and not os.path.isdir(path.parent):  # noqa: PTH112

@@ -1,182 +1,227 @@
-"""Decide which level each distinct cell text stands for."""
+"""Give raw cells their meaning under the spec: a level, a measurement, or a missing value."""
 
-import re
-import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from hypotest.core import limits
+from hypotest.core.dataset import MISSING, Column
 from hypotest.core.errors import InputError, Mistake
 from hypotest.core.problem import Variable
-from hypotest.core.text import listing, quoted, shorten, yaml_name
-
-MISSING = -1
-# `Na` is sodium, and `None` is a common answer, so neither is here.
-_MISSING_EXACTLY = {"", "NA", "na", "NaT", "?", ".", "\\N"}
-_MISSING_IN_ANY_CASE = {"n/a", "nan", "null", "<na>"}
-_SPREADSHEET_ERRORS = {"#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"}
-_WORDS_IN_ANY_CASE = {"yes", "no", "true", "false"}
-_NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.I | re.A)
+from hypotest.core.text import listing, quoted, yaml_name
+from hypotest.data.cells import as_number, canonical, clean, common_word, decimal_mark, is_missing
+from hypotest.data.raw import NUMBER, RawColumn
 
 
 @dataclass
-class Levels:
-    """`codes[i]` indexes `names` for the i-th text. `strays` maps a text to its fault."""
+class Interpreted:
+    """One source's part of a column.
 
-    names: tuple[str, ...] = ()
-    codes: list[int] = field(default_factory=list)
+    `strays` maps each raw text that fits no level to what is wrong with it. `has_text` says that
+    the cells were untyped, and `markers` are those that spelt a missing value.
+    """
+
+    column: Column
     strays: dict[str, str] = field(default_factory=dict)
+    has_text: bool = False
+    markers: set[str] = field(default_factory=set)
 
 
-@dataclass(frozen=True)
-class Binned:
-    """A cell of a `cut` column that the reader has already put in its bin."""
-
-    index: int
-
-
-Cell = str | Binned
-
-
-def clean(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").removeprefix("\ufeff").strip()
-    # A quoted cell keeps its quotes when spaces come before it.
-    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == '"' else text
-
-
-def is_missing(text: str) -> bool:
-    return (
-        text in _MISSING_EXACTLY
-        or text in _SPREADSHEET_ERRORS
-        or text.lower() in _MISSING_IN_ANY_CASE
-    )
-
-
-def as_number(text: str) -> float | None:
-    return float(text) if _NUMBER.fullmatch(text) else None
-
-
-def canonical(text: str) -> str:
-    """One spelling for what programs write in several ways: 1 and 1.0, TRUE and true."""
-    if text.lower() in _WORDS_IN_ANY_CASE:
-        return text.lower()
-    if re.fullmatch(r"[1-9]e\+(0[5-9]|1[0-5])", text):  # How R writes 100000.
-        return str(int(float(text)))
-    whole = re.fullmatch(r"(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)", text)
-    return text if whole is None else "0" if whole[1] == "-0" else whole[1]
-
-
-def resolve(variable: Variable, cells: Sequence[Cell]) -> Levels:
-    """Raises InputError where the fault is the column's, and not one cell's."""
+def interpret(variable: Variable, raw: RawColumn) -> Interpreted:
+    """A categorical variable needs `raw.as_categories()`."""
+    if len(raw.texts) > limits.SPELLINGS and variable.cut is None:
+        raise InputError([too_many_levels(variable, raw.texts[:: len(raw.texts) // 100])])
+    texts = list(raw.texts if raw.is_typed else map(clean, raw.texts))
+    markers = set() if raw.is_typed else _markers(texts)
+    absent = markers | {t for t in texts if _is_missing_code(variable, t, raw.labels.get(t, t))}
     if variable.cut is not None:
-        return _binned(variable, cells)
-    texts = [clean(str(cell)) for cell in cells]
-    if variable.levels is not None:
-        return _declared(variable, variable.levels, texts)
-    names = seen_levels(variable, texts)
-    position = {name: index for index, name in enumerate(names)}
-    levels = Levels(names, [MISSING if is_missing(t) else position[canonical(t)] for t in texts])
-    if alike := look_alikes(names):
-        levels.strays[next(t for t in texts if canonical(t) == alike[-1])] = (
-            f"{quoted(variable.name)} has {listing([quoted(name) for name in alike])}, which may "
-            f"be one level or several. List the real ones under `observed`, as "
-            f"`{_declaration(variable, names)}`, leaving out any that is just another "
-            "letter case of one. Other spellings of one level need mending in the data."
-        )
-    return levels
+        found = _measured(variable, raw, texts, absent)
+    elif variable.levels is not None:
+        found = _declared(variable.levels, raw, texts, absent)
+    else:
+        found = _seen(variable, raw, texts, absent)
+    found.has_text = not raw.is_typed
+    found.markers = markers - {"", *(variable.levels or ())}
+    return found
 
 
-def seen_levels(variable: Variable, texts: Iterable[str]) -> tuple[str, ...]:
-    names = {canonical(text) for text in texts if not is_missing(text)}
-    if len(names) > limits.LEVELS:
-        raise InputError([too_many_levels(variable, names)])
-    return tuple(sorted(names, key=_natural_order))
+def join(variable: Variable, parts: Sequence[Column]) -> Column:
+    """The parts in turn, under the levels of all of them."""
+    levels = variable.declared_levels or _ordered(variable, (n for p in parts for n in p.levels))
+    codes = [np.array([*map(levels.index, p.levels), MISSING], np.int8)[p.codes] for p in parts]
+    values = [part.values for part in parts if part.values is not None]
+    return Column(
+        levels,
+        np.concatenate(codes),
+        variable.declared_levels is not None,
+        np.concatenate(values) if len(values) > 1 else next(iter(values), None),
+    )
 
 
 def too_many_levels(variable: Variable, names: Iterable[str]) -> Mistake:
-    return variable.place.mistake(
-        f"{quoted(variable.name)} has more values than the limit of {limits.LEVELS} levels. "
-        + binning_mend(variable, names)
-    )
+    cause = f"{quoted(variable.name)} has more values than the limit of {limits.LEVELS} levels."
+    return measurement_mistake(variable, names, cause)
 
 
-def binning_mend(variable: Variable, names: Iterable[str]) -> str:
+def measurement_mistake(
+    variable: Variable, names: Iterable[str], cause: str, more: str = ""
+) -> Mistake:
     numbers = sorted(n for name in names if (n := as_number(name.replace(",", "."))) is not None)
-    example = f"{numbers[len(numbers) // 2]:.3g}" if numbers else "10"
-    return (
-        f"If it is a measurement, bin it under `observed`, as "
-        f"`{yaml_name(variable.name)}: {{cut: [{example}]}}`. If it is an ID, leave it out."
+    cut = f"cut: [{numbers[len(numbers) // 2] if numbers else 10:.3g}]"
+    return variable.place.mistake(
+        f"{cause} If it is a measurement, bin it {declaration(variable, cut)}. "
+        f"If it is an ID, leave it out.{more}",
+        private={cut: "cut: [NUMBER]"},
     )
 
 
-def looks_continuous(names: Sequence[str], rows: int) -> bool:
-    """Nearly every row has its own value, or there are many values with decimals."""
-    fractional = sum(bool(re.fullmatch(r"-?\d*[.,]\d+", name)) for name in names)
-    return (len(names) > 12 and len(names) >= 0.9 * rows) or fractional > 20
+def declaration(variable: Variable, settings: str) -> str:
+    """Where and how to give a variable these settings."""
+    line = f"under `observed`, as `{yaml_name(variable.name)}: {{{settings}}}`"
+    if variable.is_listed:
+        return line
+    return f"{line} (`hypotest init DATAFILE --dag GRAPHFILE` writes that section)"
 
 
-def look_alikes(names: Sequence[str]) -> list[str]:
-    """The first group of levels that differ only in case, spacing or the spelling of a number."""
-    groups: dict[str | float, list[str]] = {}
-    for name in names:
+def _markers(texts: Sequence[str]) -> set[str]:
+    """A star means missing only among numbers."""
+    markers = set(filter(is_missing, texts))
+    others = (text.replace(",", ".") for text in texts if text not in markers and text != "*")
+    if "*" in texts and all(as_number(text) is not None for text in others):
+        markers.add("*")
+    return markers
+
+
+def _is_missing_code(variable: Variable, text: str, label: str) -> bool:
+    if not variable.missing_codes:
+        return False
+    number, words = as_number(text.replace(",", ".")), {text.casefold(), label.casefold()}
+    return any(
+        code.casefold() in words or (number is not None and as_number(code) == number)
+        for code in variable.missing_codes
+    )
+
+
+def _ordered(variable: Variable, names: Iterable[str]) -> tuple[str, ...]:
+    if len(distinct := set(names)) > limits.LEVELS:
+        raise InputError([too_many_levels(variable, distinct)])
+
+    def numbers_first(name: str) -> tuple[bool, float, str]:
         number = as_number(name.replace(",", "."))
-        key = " ".join(name.casefold().split()) if number is None else number
-        groups.setdefault({"true": 1.0, "false": 0.0}.get(name, key), []).append(name)
-    return next((group for group in groups.values() if len(group) > 1), [])
+        return number is None, number or 0.0, name
+
+    return tuple(sorted(distinct, key=numbers_first))
 
 
-def _natural_order(name: str) -> tuple[bool, float, str]:
-    number = as_number(name.replace(",", "."))
-    return number is None, number or 0.0, name
+def _coded(
+    levels: tuple[str, ...], by_text: list[int], raw: RawColumn, null: int = MISSING
+) -> Column:
+    return Column(levels, np.array([*by_text, null], np.int8)[raw.codes])
 
 
-def _declaration(variable: Variable, names: Sequence[str]) -> str:
-    shown = [yaml_name(shorten(name)) for name in names[:12]] + ["..."] * (len(names) > 12)
-    return f"{yaml_name(variable.name)}: {{levels: [{', '.join(shown)}]}}"
+def _seen(variable: Variable, raw: RawColumn, texts: list[str], absent: set[str]) -> Interpreted:
+    present = [text for text in texts if text not in absent]
+    names = _typed_names(present, raw) if raw.is_typed else {t: canonical(t) for t in present}
+    levels = _ordered(variable, names.values())
+    column = _coded(levels, [levels.index(names[t]) if t in names else MISSING for t in texts], raw)
+    return Interpreted(column)
 
 
-def _declared(variable: Variable, names: tuple[str, ...], texts: Sequence[str]) -> Levels:
-    levels = Levels(names)
-    for text in texts:
-        matches = (
-            [i for i, name in enumerate(names) if name == text]
-            or [i for i, name in enumerate(names) if canonical(name) == canonical(text)]
-            or [i for i, name in enumerate(names) if name.casefold() == text.casefold()]
-        )
+def _typed_names(texts: Sequence[str], raw: RawColumn) -> dict[str, str]:
+    """Different values stay different levels, even where their labels are the same."""
+    names = {text: common_word(raw.labels.get(text, text)) for text in texts}
+    uses = Counter(names.values())
+    return {
+        text: name
+        if uses[name] == 1
+        else f"{raw.labels[text]} ({text})"
+        if text in raw.labels
+        else text
+        for text, name in names.items()
+    }
+
+
+def _declared(
+    levels: tuple[str, ...], raw: RawColumn, texts: list[str], absent: set[str]
+) -> Interpreted:
+    codes, strays = [], {}
+    for typed, text in zip(raw.texts, texts, strict=True):
+        label = raw.labels.get(text, text)
+        matches = _matches(levels, label) or _matches(levels, text)
         # `NA` is missing even where `Na` is a level.
-        is_absent = is_missing(text) and not any(is_missing(names[i]) for i in matches)
-        is_level = len(matches) == 1 and (text in names or not is_absent)
-        levels.codes.append(matches[0] if is_level else MISSING)
+        is_absent = text in absent and not any(is_missing(levels[i]) for i in matches)
+        is_level = len(matches) == 1 and (label in levels or text in levels or not is_absent)
+        codes.append(matches[0] if is_level else MISSING)
         if not is_level and not is_absent:
-            known = listing([quoted(names[i]) for i in matches or range(len(names))], last="or")
+            known = listing([quoted(levels[i]) for i in matches or range(len(levels))], last="or")
             relation = f"could be {known}" if matches else f"is not one of its levels ({known})"
-            levels.strays[text] = (
-                f"{quoted(text)} in {quoted(variable.name)} {relation}. "
-                "Mend the cell, or add the value to `levels`."
+            strays[typed] = (
+                f"{relation}. Mend the cell, or add the value to `levels` or `missing_codes`."
             )
-    return levels
+    null = levels.index("") if "" in levels else MISSING
+    return Interpreted(_coded(levels, codes, raw, null), strays=strays)
 
 
-def _binned(variable: Variable, cells: Sequence[Cell]) -> Levels:
-    levels = Levels(variable.declared_levels or ())
-    for cell in cells:
-        if isinstance(cell, Binned):
-            levels.codes.append(cell.index)
-        else:
-            text = clean(cell)
-            levels.codes.append(MISSING)
-            if not is_missing(text):
-                levels.strays[text] = (
-                    f"{quoted(text)} in {quoted(variable.name)} is not a number, so `cut` cannot "
-                    f"bin it. {_number_mend(text)}"
-                )
-    return levels
+def _matches(levels: Sequence[str], text: str) -> list[int]:
+    for form in (str, canonical, str.casefold):
+        if found := [i for i, name in enumerate(levels) if form(name) == form(text)]:
+            return found
+    return []
+
+
+def _measured(
+    variable: Variable, raw: RawColumn, texts: list[str], absent: set[str]
+) -> Interpreted:
+    mark = raw.decimal or _shown_mark(variable, texts)
+    parsed = [None if text in absent else as_number(text.strip(), mark) for text in texts]
+    strays = {
+        typed: f"is not a number, so `cut` cannot bin it. {_number_mend(text)}"
+        for typed, text, number in zip(raw.texts, texts, parsed, strict=True)
+        if number is None and text not in absent
+    }
+    # Single precision is compared as such, so that its 0.7 equals a cut at 0.7.
+    kind = np.float32 if raw.numbers is not None and raw.numbers.dtype == np.float32 else np.float64
+    values = np.array([*parsed, None, None], kind)[raw.codes]
+    if raw.numbers is not None:
+        np.copyto(values, raw.numbers, where=raw.codes == NUMBER, casting="unsafe")
+    coded = [code for code, label in raw.labels.items() if _is_missing_code(variable, code, label)]
+    numeric = [
+        n
+        for code in (*(variable.missing_codes or ()), *coded)
+        if (n := as_number(code)) is not None
+    ]
+    with np.errstate(over="ignore"):
+        values[np.isin(values, np.array(numeric, kind))] = np.nan
+        edges = np.array(variable.cut, kind)
+    bins = np.zeros(len(values), np.int8)
+    for edge in edges:
+        bins += values >= edge
+    bins[np.isnan(values)] = MISSING
+    measured = values.astype(np.float64, copy=False)
+    return Interpreted(Column(variable.declared_levels or (), bins, True, measured), strays=strays)
+
+
+def _shown_mark(variable: Variable, texts: Sequence[str]) -> str:
+    has_marks = any("." in t.replace(",", ".") and as_number(t.replace(",", ".")) for t in texts)
+    if (mark := decimal_mark(texts)) or not has_marks:
+        return mark or "."
+    raise variable.place.error(
+        f"in {quoted(variable.name)} a number such as 1.234 could have a decimal point or a "
+        'thousands mark. Set `decimal: "."` or `decimal: ","` under `data`, and save the '
+        "numbers without thousands marks."
+    )
 
 
 def _number_mend(text: str) -> str:
-    if found := re.fullmatch(r"[-+]?\d*([,.])\d+", text):
-        return (
-            f'If "{found[1]}" groups thousands, remove it from the file. '
-            f'If it is the decimal mark, set `decimal: "{found[1]}"` under `data`.'
-        )
-    return "Write a plain number, with no unit or thousands mark, or leave the cell empty."
+    for mark in ",.":
+        if mark in text and as_number(text, mark) is not None:
+            return (
+                f'If "{mark}" groups thousands, remove it from the file. '
+                f'If it is the decimal mark, set `decimal: "{mark}"` under `data`.'
+            )
+    return (
+        "Write a plain number, with no unit or thousands mark; leave the cell empty; "
+        "or add the value to `missing_codes`."
+    )

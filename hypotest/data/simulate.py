@@ -36,8 +36,7 @@ def simulate(source: SimulatedSource, variables: Sequence[Variable], seed: int) 
             values[node] = value ^ (rng.random(rows) < source.noise) if is_noisy else value
         drawn = np.array([values[name] for name in names], np.uint8).T
         tables.append(Counts.of(names, levels, drawn))
-    codes = np.concatenate([table.codes for table in tables])
-    return Counts.of(names, levels, codes, np.concatenate([table.counts for table in tables]))
+    return Counts.merged(tables)
 
 
 def _two_or_more(declared: tuple[str, ...] | None) -> tuple[str, ...]:

@@ -3,30 +3,28 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+
+import numpy as np
 
 from hypotest.core import limits
+from hypotest.core.dataset import Column
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import Progress
 from hypotest.core.text import printable
-from hypotest.data.database import open_database
-from hypotest.data.files import open_table, read_files
+from hypotest.data.cells import as_number, canonical, clean, decimal_mark, is_missing
+from hypotest.data.doubts import look_alikes, looks_continuous
 from hypotest.data.frequencies import count_column
-from hypotest.data.globs import expand
-from hypotest.data.levels import (
-    as_number,
-    canonical,
-    clean,
-    is_missing,
-    look_alikes,
-    looks_continuous,
-)
-from hypotest.data.tally import MissingCellsError
+from hypotest.data.globs import expand, folder_columns
+from hypotest.data.load import load_files
+from hypotest.data.missing_codes import suspected_codes
+from hypotest.data.raw import RawColumn
+from hypotest.data.readers import open_file
+from hypotest.data.readers.header import match_columns
 
 _SAMPLED_ROWS = 20_000
 _MOST_NUMERIC_LEVELS = 20
-_ID_NAME = re.compile(r"(.*[_ .])?(id|index|row)|x|unnamed: 0", re.I)
+_ID_NAME = re.compile(r"(?i:(.*[_ .])?(id|seqn)|index|row|x|unnamed: 0)|.*[a-z]I[Dd]")
 
 
 @dataclass(frozen=True)
@@ -40,70 +38,83 @@ class Survey:
     gaps: bool
 
 
-def survey(source: FileSource, progress: Progress) -> Survey:
+def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) -> Survey:
+    """With `names`, exactly those columns are observed."""
     path = expand(source)[0]
-    with open_database(1) as database:
-        table = open_table(path, source, None, database)
-        rows = list(islice(table.rows(), _SAMPLED_ROWS))
-    names, place = table.header.names, Place(str(path), table.header.line)
-    if not rows:
+    reader = open_file(path, source, names)
+    header, source = reader.header, replace(source, sheet=reader.sheet or source.sheet)
+    place, folders = reader.place(header.line), folder_columns(path)
+    in_folders = [n for n in folders if n not in header.names and (names is None or n in names)]
+    if names is None:
+        positions = {i: name for i, name in enumerate(header.names) if name}
+    else:
+        own = [name for name in names if name not in in_folders]
+        positions = dict(zip(match_columns(header, own, reader.file), own, strict=True))
+    samples = reader.columns(list(positions), _SAMPLED_ROWS) if positions else []
+    if not samples or not len(samples[0].codes):
         raise place.error("the data has no rows. Give a table with rows under its header.")
-    source = replace(source, sheet=table.sheet or source.sheet)
-    if (counted := count_column(names, rows, ())) is not None:
-        source = replace(source, count=names[counted])
-    variables: list[Variable] = []
+    if (counted := count_column(reader, list(positions) if names else ())) is not None:
+        source = replace(source, count=header.names[counted])
+    variables = [Variable(printable(n), n, None, None, None, place) for n in in_folders]
     left_out = {}
-    for position, name in enumerate(names):
-        if name and position != counted:
-            cells = [clean(cells[position]) for _, cells in rows]
-            found = _suggest(name, cells, place, table.delimiter == ";" or source.decimal == ",")
-            if names.count(name) > 1:
-                found = "two columns have this name"
-            elif len(variables) == limits.OBSERVED:
-                found = f"past the limit of {limits.OBSERVED} variables"
-            if isinstance(found, str):
-                left_out[name] = found
-            else:
-                variables.append(found)
+    for (position, name), sample in zip(positions.items(), samples, strict=True):
+        found, why_not = _suggest(name, sample, place)
+        if header.names.count(name) > 1:
+            why_not = "two columns have this name"
+        elif len(variables) == limits.OBSERVED:
+            why_not = f"past the limit of {limits.OBSERVED} variables"
+        if why_not and names is None and position != counted:
+            left_out[name] = why_not
+        elif position != counted:
+            variables.append(found)
     if len(variables) < 2:
         raise place.error(
             "fewer than two columns hold categories or numbers that vary. Check that the file has "
             "a header row, and name an unusual separator with --delimiter."
         )
-    return _read_through(source, variables, left_out, progress)
+    # Read every row as `check` would, since a gap, a level or a fault may lie past the sample.
+    dataset = load_files(replace(source, count=source.count or "none"), variables, progress)
+    levels = {name: column.levels for name, column in dataset.columns.items()}
+    return Survey(source, tuple(variables), left_out, levels, dataset.incomplete_rows > 0)
 
 
-def _read_through(
-    source: FileSource, variables: list[Variable], left_out: dict[str, str], progress: Progress
-) -> Survey:
-    """Read every row as `check` would, since a gap or a fault may lie past the sample."""
-    trial = replace(source, drop_missing=True, count=source.count or "none")
-    try:
-        table = read_files(trial, variables, progress)
-    except MissingCellsError:
-        return Survey(source, tuple(variables), left_out, {}, gaps=True)
-    levels = table.counts.levels_by_name
-    return Survey(source, tuple(variables), left_out, levels, table.dropped > 0)
-
-
-def _suggest(column: str, cells: Sequence[str], place: Place, comma: bool) -> Variable | str:
-    """A variable for this column, or why it is left out."""
-    values = [canonical(cell) for cell in cells if not is_missing(cell)]
-    distinct = sorted(set(values))
-    variable = Variable(printable(column), column, None, None, None, place)
+def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str | None]:
+    """A variable for this column, and any reason to leave it out."""
+    cells = [cell for cell in sample.cells() if cell]
+    if not sample.is_typed:
+        spelt = {cell: canonical(clean(cell)) for cell in set(cells)}
+        cells = [spelt[cell] for cell in cells if not is_missing(spelt[cell]) and cell != "*"]
+    distinct = sorted(set(cells))
+    variable = Variable(printable(name), name, None, None, None, place)
     if len(distinct) < 2:
-        return "it never varies" if distinct else "it is empty"
-    numbers = [as_number(value.replace(",", ".") if comma else value) for value in values]
-    ordered = sorted(number for number in numbers if number is not None)
-    is_numeric = len(ordered) == len(values)
-    is_wide = len(distinct) > limits.LEVELS or looks_continuous(distinct, len(values))
-    if len(distinct) == len(values) > 4 and is_numeric:
-        counts_up = ordered[-1] - ordered[0] == len(ordered) - 1
-        if counts_up or (_ID_NAME.fullmatch(column) and all(map(str.isdigit, values))):
-            return "it looks like an ID"
+        return variable, "it never varies" if distinct else "it is empty"
+    is_wide = len(distinct) > limits.LEVELS or looks_continuous(distinct, len(cells))
+    mark = sample.decimal or decimal_mark(distinct) or "."
+    parsed = {cell: as_number(cell, mark) for cell in distinct}
+    numbers = np.array([parsed[cell] for cell in cells], np.float64)
+    is_numeric = not np.isnan(numbers).any() and not (sample.is_typed and sample.texts)
+    if is_numeric and _is_id(name, numbers):
+        return variable, "it looks like an ID"
     if is_numeric and (is_wide or len(distinct) > _MOST_NUMERIC_LEVELS):
-        above_lowest = [number for number in ordered[len(ordered) // 2 :] if number > ordered[0]]
-        return replace(variable, cut=(min(above_lowest[0], 1e300),))
+        codes = suspected_codes(Column((), np.zeros(0, np.int8), values=numbers), has_text=False)
+        ordered = np.sort(numbers[~np.isin(numbers, list(map(float, codes)))])
+        median = max(ordered[len(ordered) // 2], ordered[ordered > ordered[0]][0])
+        return replace(variable, cut=(min(float(median), 1e300),), missing_codes=tuple(codes)), None
     if is_wide:
-        return "it looks like an ID or free text"
-    return replace(variable, levels=tuple(distinct)) if look_alikes(distinct) else variable
+        return variable, "it looks like an ID or free text"
+    if not sample.is_typed and look_alikes(distinct):
+        return replace(variable, levels=tuple(distinct)), None
+    labelled = Column(tuple(sample.labels.get(c, c) for c in distinct), np.zeros(0, np.int8))
+    codes = suspected_codes(labelled, has_text=not sample.is_typed)
+    return replace(variable, missing_codes=tuple(codes)), None
+
+
+def _is_id(name: str, numbers: np.typing.NDArray[np.float64]) -> bool:
+    """Whole numbers with an ID's name; or all different, and too close together for chance."""
+    different = len(np.unique(numbers))
+    if different <= 4 or (numbers != np.round(numbers)).any():
+        return False
+    if _ID_NAME.fullmatch(name):
+        return different == len(numbers) or (different > _MOST_NUMERIC_LEVELS and len(name) > 1)
+    span = float(np.ptp(numbers)) + 1
+    return different == len(numbers) and (span == different or 20 * span < different**2)

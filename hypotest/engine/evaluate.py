@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hypotest.core.ancestry import Ancestry
-from hypotest.core.counts import Counts
+from hypotest.core.dataset import Dataset
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem
 from hypotest.core.progress import Progress, no_progress
@@ -22,15 +22,14 @@ from hypotest.methods.structure import Structure
 
 def evaluate(
     problem: Problem,
-    counts: Counts,
+    dataset: Dataset,
     origin: Origin,
     *,
     fail_on_rejected: bool = False,
     progress: Progress = no_progress,
 ) -> SpecResult:
-    declared = frozenset(v.name for v in problem.variables if v.declared_levels is not None)
-    # A simulation's levels are known too.
-    closed = frozenset(counts.variables) if origin.kind == "simulated" else declared
+    counts = dataset.counts
+    closed = frozenset(name for name, column in dataset.columns.items() if column.is_declared)
     sample = Sample(counts, problem.settings, closed)
     levels = counts.levels_by_name
     tested, identities = [], []
@@ -48,6 +47,8 @@ def evaluate(
             origin=origin,
             rows=counts.rows,
             distinct_rows=len(counts.counts),
+            dropped=dataset.incomplete_rows,
+            missing=dataset.missing_cells,
             levels={variable.name: levels[variable.name] for variable in problem.variables},
             ascending={
                 name: tuple(levels[name][code] for code in order)
@@ -107,6 +108,7 @@ def _test(
 def _heading(problem: Problem) -> SpecResult:
     return SpecResult(
         path=shareable(problem.path),
+        file=problem.path,
         title=problem.title,
         description=problem.description,
         text=problem.text,

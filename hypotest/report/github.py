@@ -1,35 +1,66 @@
 """GitHub Actions annotations, each on the line of an unmet `expect` or of a mistake."""
 
-from hypotest.core.paths import shareable
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from hypotest.core.paths import shareable, without_partition_values
 from hypotest.core.results import Run
-from hypotest.core.text import printable
+from hypotest.core.text import printable, without_ci_commands
 from hypotest.report import sentences
+
+# GitHub shows no more error annotations for a step.
+_MOST_SHOWN = 10
+
+
+class _Annotation(NamedTuple):
+    file: str
+    line: int
+    column: int
+    title: str
+    message: str
 
 
 def render_github(run: Run) -> str:
-    lines = []
+    found = []
     for spec in run.specs:
-        lines += [
-            _error(shareable(error.file), error.line, error.column, "hypotest", error.message)
-            for error in spec.errors
+        found += [_Annotation(e.file, e.line, e.column, "hypotest", e.message) for e in spec.errors]
+        for h in spec.hypotheses:
+            if not h.ok:
+                message = " ".join([sentences.broken_claim(h), *sentences.explanation(h)])
+                title = f"{h.name} is {sentences.verdict(h)}"
+                found.append(_Annotation(spec.file or spec.path, h.line, h.column, title, message))
+    lines = list(map(_command, found))
+    if len(lines) > _MOST_SHOWN:
+        more = f"{len(lines) - _MOST_SHOWN + 1} more failures follow in this step's log."
+        lines[_MOST_SHOWN - 1 :] = [
+            f"::error title=hypotest::{more}",
+            *map(_logged, found[_MOST_SHOWN - 1 :]),
         ]
-        for hypothesis in spec.hypotheses:
-            if not hypothesis.ok:
-                message = " ".join(
-                    [sentences.broken_claim(hypothesis), *sentences.explanation(hypothesis)]
-                )
-                title = f"{hypothesis.name} is {sentences.verdict(hypothesis)}"
-                lines.append(_error(spec.path, hypothesis.line, hypothesis.column, title, message))
     return "\n".join([*lines, sentences.outcome(run)]) + "\n"
 
 
-def _error(file: str, line: int, column: int, title: str, message: str) -> str:
-    place = f"file={_property(file)},line={line},col={column}"
-    return f"::error {place},title={_property(title)}::{_data(message)}"
+def _command(each: _Annotation) -> str:
+    place = f"file={_property(_from_repository(each.file))},line={each.line},col={each.column}"
+    return f"::error {place},title={_property(each.title)}::{_data(each.message)}"
+
+
+def _logged(each: _Annotation) -> str:
+    place = f"{_from_repository(each.file)}:{each.line}:{each.column}"
+    return without_ci_commands(printable(f"{place}: {each.message}"))
+
+
+def _from_repository(file: str) -> str:
+    """GitHub starts a path from the repository, whatever the working folder is."""
+    here, path = Path.cwd(), Path(os.path.abspath(file))  # noqa: PTH100 (keeps links as named)
+    workspace = [Path(named).resolve()] if (named := os.environ.get("GITHUB_WORKSPACE")) else []
+    roots = [folder for folder in (here, *here.parents) if (folder / ".git").exists()]
+    root = next((root for root in (*roots[:1], *workspace) if path.is_relative_to(root)), None)
+    return without_partition_values(path.relative_to(root).as_posix() if root else shareable(file))
 
 
 def _data(text: str) -> str:
-    return printable(text).replace("%", "%25")
+    return without_ci_commands(printable(text)).replace("%", "%25")
 
 
 def _property(text: str) -> str:

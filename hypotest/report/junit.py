@@ -1,5 +1,6 @@
 """JUnit XML: a suite per spec and a case per hypothesis."""
 
+import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hypotest.core.results import Run, SpecResult
@@ -19,13 +20,15 @@ def render_junit(run: Run) -> str:
 
 def _suite(spec: SpecResult) -> Element:
     path = printable(spec.path)
+    # Jenkins takes what follows the last dot for the class, and the rest for its package.
+    classname = re.sub(r"\.(ya?ml|json)$", "", path).replace(".", "_").replace("/", ".")
     suite = Element("testsuite", name=path)
     if spec.errors:
-        case = SubElement(suite, "testcase", name="spec", classname=path, file=path)
+        case = SubElement(suite, "testcase", name="spec", classname=classname, file=path)
         lines = list(map(printable, sentences.error_lines(spec)))
         SubElement(case, "error", message=lines[0]).text = "\n".join(lines)
     for hypothesis in spec.hypotheses:
-        case = SubElement(suite, "testcase", name=printable(hypothesis.name), classname=path)
+        case = SubElement(suite, "testcase", name=printable(hypothesis.name), classname=classname)
         case.attrib |= {"file": path, "line": str(hypothesis.line)}
         lines = [f"{sentences.verdict(hypothesis).capitalize()}."]
         lines += sentences.explanation(hypothesis)

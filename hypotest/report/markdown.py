@@ -11,16 +11,22 @@ from hypotest.report import claim_list, sentences
 from hypotest.report.drawing import Drawing
 from hypotest.report.selection import plots
 
+# A GitHub job summary holds 1,024 KB.
+_MOST_BYTES = 1_000_000
+_SHORTENED = "This report is shortened to fit a job summary. The HTML and JSON reports are whole."
 _MOST_PLOTS = 4
 _MOST_LISTED = 12
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
 def render_markdown(run: Run) -> str:
-    blocks = [f"**{escape(sentences.outcome(run))}**"]
-    for spec in run.specs:
-        blocks += _spec(spec)
-    return "\n\n".join(blocks) + "\n"
+    for in_full in (True, False):
+        blocks = [block for spec in run.specs for block in _spec(spec, in_full)]
+        notice = [] if in_full else [_SHORTENED]
+        text = "\n\n".join([f"**{escape(sentences.outcome(run))}**", *notice, *blocks]).encode()
+        if len(text) <= _MOST_BYTES:
+            return text.decode() + "\n"
+    return text[:_MOST_BYTES].rpartition(b"\n")[0].decode() + "\n\nThe rest is left out.\n"
 
 
 def escape(text: str) -> str:
@@ -33,7 +39,7 @@ def escape(text: str) -> str:
     return re.sub(r"(@|:(?=//)|\bwww(?=\.))", "\\1&#8288;", text)
 
 
-def _spec(spec: SpecResult) -> list[str]:
+def _spec(spec: SpecResult, in_full: bool) -> list[str]:
     title = f"{' '.join(spec.title.split())} ({spec.path})" if spec.title else spec.path
     blocks = [f"## {escape(title)}"]
     if spec.data is None or spec.settings is None:
@@ -47,10 +53,11 @@ def _spec(spec: SpecResult) -> list[str]:
             _table(["Hypothesis", "Verdict", "Why", "Claims"], map(_verdict_row, spec.hypotheses))
         )
         blocks += map(escape, sentences.findings(spec))
+    if spec.hypotheses and in_full:
         blocks += _folded("Test by test", _tests(spec))
         blocks += _folded("Shared information against each graph's bound", _bounds(spec))
         blocks += _folded("Graphs", [block for h in spec.hypotheses for block in _graph(h)])
-    if spec.ancestors:
+    if spec.ancestors and in_full:
         blocks += _folded("Ancestor posterior", _ancestors(spec.ancestors))
     seed, digest = spec.settings.seed, spec.data.sha256
     return [*blocks, f"<sub>hypotest {VERSION}, seed {seed}, count table SHA-256 {digest}</sub>"]
@@ -99,7 +106,10 @@ def _graph(hypothesis: HypothesisResult) -> list[str]:
     ids = {node: f"n{i}" for i, node in enumerate(drawing.nodes)}
     lines = ["```mermaid", "flowchart TD"]
     for node in drawing.nodes:
-        label = re.sub(r"[^\w ]|\b_|_\b", lambda found: f"#{ord(found[0])};", printable(node))
+        # Mermaid takes `direction TB` for a statement, even inside a label.
+        label = re.sub(
+            r"[^\w ]|\b_|_\b|(?<=direction) ", lambda found: f"#{ord(found[0])};", printable(node)
+        )
         shape = f'(["{label}"]):::hidden' if node in drawing.hidden else f'["{label}"]'
         lines.append(f"  {ids[node]}{shape}{':::marked' * (node in drawing.marked)}")
     lines += [f"  {ids[tail]} --> {ids[head]}" for tail, head in drawing.directed]

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field, PlainSerializer
 
 from hypotest.core.ancestry import Prior, Score
-from hypotest.core.paths import shareable
+from hypotest.core.paths import shareable_file
 from hypotest.core.problem import Expectation
 from hypotest.core.results import Cause, CheckVerdict, ClaimVerdict, Verdict
 from hypotest.core.version import REPORT_VERSION, VERSION
@@ -30,7 +30,7 @@ class Model(BaseModel):
 
 
 class Error(Model):
-    file: Annotated[str, AfterValidator(shareable)]
+    file: Annotated[str, AfterValidator(shareable_file)]
     line: int
     column: int
     message: str
@@ -51,8 +51,8 @@ class Data(Model):
     distinct_rows: int
     kind: Literal["file", "counts", "simulated", "frame"] = _from("origin", "kind")
     source: str = _from("origin", "source")
-    dropped: int = _from("origin", "dropped")
-    missing: dict[str, int] = _from("origin", "missing", description="Missing cells by variable.")
+    dropped: int
+    missing: dict[str, int] = Field(description="Missing cells by variable.")
     levels: dict[str, Names]
     ascending: dict[str, Names] = Field(
         {}, description="Each ordered variable's levels, lowest first. It fixes an effect's sign."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hypotest.core.ancestry import Ancestry, Comparison, Relation
-from hypotest.core.paths import shareable
+from hypotest.core.paths import shareable_file
 from hypotest.core.results import (
     Bound,
     Check,
@@ -52,10 +52,10 @@ def data_lines(data: DataSummary) -> list[str]:
     lines = [
         f"{counted(data.rows, 'row')} of {len(data.levels)} variables, {verb} {origin.source}."
     ]
-    if origin.dropped:
-        worst_first = sorted(origin.missing.items(), key=lambda item: (-item[1], item[0]))
+    if data.dropped:
+        worst_first = sorted(data.missing.items(), key=lambda item: (-item[1], item[0]))
         columns = listing([f"{name} {rows:,}" for name, rows in worst_first], most=5)
-        lines.append(f"Dropped {counted(origin.dropped, 'row')} with missing cells ({columns}).")
+        lines.append(f"Dropped {counted(data.dropped, 'row')} with missing cells ({columns}).")
     return lines
 
 
@@ -259,4 +259,4 @@ def outcome(run: Run) -> str:
 
 
 def error_lines(spec: SpecResult) -> list[str]:
-    return [f"{shareable(e.file)}:{e.line}:{e.column}: {e.message}" for e in spec.errors]
+    return [f"{shareable_file(e.file)}:{e.line}:{e.column}: {e.message}" for e in spec.errors]

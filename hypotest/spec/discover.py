@@ -1,6 +1,7 @@
 """Find the specs under a folder."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import yaml
 
 from hypotest.core import limits
 from hypotest.spec.document import LOADER
+from hypotest.spec.inputs import named_patterns
 
 
 @dataclass
@@ -22,10 +24,31 @@ def find_specs(folder: Path) -> Found:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
-            if not name.startswith(".") and name.lower().endswith((".yaml", ".yml")):
+            if not name.startswith(".") and _is_yaml(name):
                 path = Path(parent, name)
                 (found.specs if _may_be_spec(path) else found.skipped).append(path)
     return found
+
+
+def affected_specs(changed: Iterable[str]) -> list[str]:
+    """The specs among these files, and those under the working folder that name one of the rest."""
+    paths = list(map(Path, changed))
+    specs = [path for path in paths if _is_yaml(path.name) and _may_be_spec(path)]
+    if others := {os.path.realpath(path) for path in paths if not _is_yaml(path.name)}:
+        specs += [
+            spec
+            for spec in find_specs(Path()).specs
+            if any(
+                os.path.realpath(spec.parent / name) in others
+                for name in named_patterns(spec)
+                if "\0" not in name
+            )
+        ]
+    return list(map(str, specs))
+
+
+def _is_yaml(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
 
 
 def _may_be_spec(path: Path) -> bool:

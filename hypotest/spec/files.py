@@ -1,5 +1,6 @@
 """Read a spec or graph file."""
 
+import json
 from pathlib import Path
 
 from hypotest.core import limits
@@ -25,7 +26,8 @@ def read_text(path: Path, named_at: Place) -> str:
             f"this file is past {TOO_LARGE}. Move data to `data: {{file: ...}}`, or split the spec."
         )
     try:
-        text = content.decode("utf-8-sig")
+        # YAML has the encodings of JSON. PowerShell saves `init > spec.yaml` as UTF-16.
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Place(str(path), line).error("this is not UTF-8 text. Save it as UTF-8.") from None

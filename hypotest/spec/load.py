@@ -1,20 +1,20 @@
 """Load a spec, and report all its mistakes at once."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hypotest.core import limits
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import Hypothesis, Problem, Settings, Variable
-from hypotest.core.text import nearest, quoted
+from hypotest.core.text import counted, nearest, quoted
 from hypotest.methods.registry import METHODS
-from hypotest.spec import graph_text
 from hypotest.spec.document import Document
 from hypotest.spec.files import read_text
-from hypotest.spec.graph_check import build_graph
-from hypotest.spec.models import SpecModel
+from hypotest.spec.graphs.build import build_graph, observed_nodes
+from hypotest.spec.graphs.source import GraphSource, from_file, from_spec
+from hypotest.spec.models import SpecModel, VariableModel
 from hypotest.spec.redact import shareable_text
 from hypotest.spec.sources import build_source
 from hypotest.spec.validation import KeyPath, validate
@@ -33,13 +33,20 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
     document = Document(name, text)
     spec, faulty = validate(document)
     _require_sections(document, spec, faulty)
-    variables = _variables(document, spec)
-    hypotheses = {}
+    graphs = {}
     for key in spec.hypotheses:
         with _collecting(document):
             if not faulty & {("hypotheses", key, part) for part in ("dag", "dag_file")}:
-                names_known = not faulty & {("latent",), ("hypotheses", key, "latent")}
-                hypotheses[key] = _hypothesis(document, spec, key, folder, names_known)
+                graphs[key] = _graph_source(document, spec, key, folder)
+    is_inferred = _infers_observed(document, faulty)
+    if is_inferred:
+        spec.observed = _observed_in_graphs(document, spec, graphs)
+    variables = _variables(document, spec, is_listed=not is_inferred)
+    hypotheses = {}
+    for key, graph in graphs.items():
+        with _collecting(document):
+            names_known = not faulty & {("latent",), ("hypotheses", key, "latent")}
+            hypotheses[key] = _hypothesis(document, spec, key, graph, names_known)
     source = ancestors = None
     with _collecting(document):
         if spec.data is not None:
@@ -91,7 +98,10 @@ def _require_sections(document: Document, spec: SpecModel, faulty: set[KeyPath])
     excused = {nearest(str(path[0]), SpecModel.model_fields) for path in faulty}
     messages = []
     if not spec.observed and "observed" not in excused:
-        messages.append("`observed` is missing. List the variables, as `observed: [X, Y]`.")
+        if spec.data and spec.data.counts is not None:
+            messages.append("`observed` is missing. `counts` needs it for the order of its values.")
+        elif not spec.hypotheses and "hypotheses" not in excused:
+            messages.append("`observed` is missing. List the variables, as `observed: [X, Y]`.")
     if not spec.hypotheses and not spec.ancestors and not excused & {"hypotheses", "ancestors"}:
         messages.append(
             "there is nothing to test. Add `hypotheses: {name: {dag: X -> Y}}`, "
@@ -100,11 +110,11 @@ def _require_sections(document: Document, spec: SpecModel, faulty: set[KeyPath])
     document.mistakes += map(document.at().mistake, messages)
 
 
-def _variables(document: Document, spec: SpecModel) -> tuple[Variable, ...]:
+def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple[Variable, ...]:
     variables = []
     readers: dict[str, str] = {}
     for name, model in spec.observed.items():
-        place = document.at("observed", name, key=True)
+        place = document.at(*(("observed", name) if is_listed else ("hypotheses",)), key=True)
         column = name if model.column is None else model.column
         faults = []
         if not name.strip():
@@ -121,7 +131,15 @@ def _variables(document: Document, spec: SpecModel) -> tuple[Variable, ...]:
         document.mistakes += map(place.mistake, faults)
         levels = None if model.levels is None else tuple(level.strip() for level in model.levels)
         cut = None if model.cut is None else tuple(model.cut)
-        variables.append(Variable(name, column, levels, cut, model.coarsened, place))
+        # A variable's own codes add to those under `data`, except that its `[]` means none.
+        own, shared = model.missing_codes, spec.data.missing_codes if spec.data else None
+        codes = () if own == [] else tuple(map(str.strip, [*(own or ()), *(shared or ())]))
+        is_settled = own is not None or shared == []
+        variables.append(
+            Variable(
+                name, column, levels, cut, model.coarsened, place, codes, is_settled, is_listed
+            )
+        )
     _check_latent(document, spec, spec.latent, ("latent",))
     return tuple(variables)
 
@@ -138,21 +156,51 @@ def _check_latent(
     ]
 
 
-def _hypothesis(
-    document: Document, spec: SpecModel, name: str, folder: Path, names_known: bool
-) -> Hypothesis:
+def _graph_source(document: Document, spec: SpecModel, name: str, folder: Path) -> GraphSource:
     model, path = spec.hypotheses[name], ("hypotheses", name)
-    named_at = document.at(*path, key=True)
-    _check_latent(document, spec, model.latent, (*path, "latent"))
     if (model.dag is None) == (model.dag_file is None):
         has = "no graph" if model.dag is None else "two graphs"
-        raise named_at.error(f"{quoted(name)} has {has}. Give it one of `dag` and `dag_file`.")
+        raise document.at(*path, key=True).error(
+            f"{quoted(name)} has {has}. Give it one of `dag` and `dag_file`."
+        )
     if model.dag_file is None:
-        source = graph_text.from_spec(document, document.find([*path, "dag"]))
-    else:
-        source = graph_text.from_file(model.dag_file, folder, document.at(*path, "dag_file"))
+        return from_spec(document, document.find([*path, "dag"]))
+    return from_file(model.dag_file, folder, document.at(*path, "dag_file"))
+
+
+def _infers_observed(document: Document, faulty: set[KeyPath]) -> bool:
+    is_misspelt = any(
+        nearest(str(path[0]), SpecModel.model_fields) == "observed" for path in faulty
+    )
+    return "observed" not in document.root.entries and not is_misspelt
+
+
+def _observed_in_graphs(
+    document: Document, spec: SpecModel, graphs: Mapping[str, GraphSource]
+) -> dict[str, VariableModel]:
+    names: list[str] = []
+    for key, graph in graphs.items():
+        # A graph that cannot be read has its message when it is built.
+        with suppress(InputError):
+            names += observed_nodes(graph, {*spec.latent, *spec.hypotheses[key].latent})
+    observed = {name: VariableModel.model_validate({}) for name in names}
+    if len(observed) > limits.OBSERVED or (names and len(observed) < 2):
+        raise document.at("hypotheses", key=True).error(
+            f"these graphs have {counted(len(observed), 'node')} not marked latent, and a spec "
+            f"needs from 2 to the limit of {limits.OBSERVED} observed ones. Check what is latent."
+        )
+    return observed
+
+
+def _hypothesis(
+    document: Document, spec: SpecModel, name: str, source: GraphSource, names_known: bool
+) -> Hypothesis:
+    model, path = spec.hypotheses[name], ("hypotheses", name)
+    _check_latent(document, spec, model.latent, (*path, "latent"))
     observed = spec.observed if spec.observed and names_known else None
-    graph = build_graph(source, observed, {*spec.latent, *model.latent}, named_at)
+    graph = build_graph(
+        source, observed, {*spec.latent, *model.latent}, document.at(*path, key=True)
+    )
     return Hypothesis(name, graph, model.expect, document.at(*path, "expect", key=True))
 
 

@@ -111,6 +111,7 @@ Latent = Annotated[
     BeforeValidator(_as_list_or_none, json_schema_input_type=Text | list[Text] | None),
     Field(description="Hidden nodes."),
 ]
+MissingCodes = Annotated[list[Cell], Field(max_length=limits.LEVELS), _one_or_many(Text)] | None
 
 
 class Model(BaseModel):
@@ -134,6 +135,7 @@ class VariableModel(Model):
         ]
         | None
     ) = Field(None, description="Ascending numbers that bin it. A value equal to one goes up.")
+    missing_codes: MissingCodes = Field(None, description="Values of it that mean missing.")
     coarsened: bool | None = Field(
         None,
         description="It is known only by its bin: the default for cut, ranges and grades.",
@@ -145,7 +147,7 @@ class HypothesisModel(Model):
     dag: Annotated[list[Text], _one_or_many(Text)] | None = Field(
         None, description="The graph in dagitty syntax, as text or a list of lines."
     )
-    dag_file: str | None = Field(None, description="A dagitty or DOT file, relative to the spec.")
+    dag_file: str | None = Field(None, description="A dagitty, DOT, GML or GraphML file.")
     latent: Latent = []
     expect: Expectation | None = Field(None, description="Exit with 1 on any other verdict.")
 
@@ -159,7 +161,7 @@ class SimulateModel(Model):
 
 class DataModel(Model):
     file: Annotated[list[str], Field(min_length=1), _one_or_many(str)] | None = Field(
-        None, description="A path, glob or list: CSV, TSV, either gzipped, Parquet or xlsx."
+        None, description="A path, glob or list: CSV, TSV, Parquet, xlsx, Stata, SPSS or SAS."
     )
     counts: list[list[Cell]] | None = Field(
         None, min_length=1, description="Rows of values in the order of observed, then the count."
@@ -167,6 +169,9 @@ class DataModel(Model):
     simulate: SimulateModel | None = Field(None, description="Draw rows from a hypothesis.")
     count: Text | None = Field(None, description="The file's column of frequencies, or none.")
     missing: Literal["drop"] | None = Field(None, description="Drop rows with a missing cell.")
+    missing_codes: MissingCodes = Field(
+        None, description="Values that mean missing in any variable."
+    )
     delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None
     decimal: Literal[".", ","] | None = Field(None, description="The file's decimal mark.")
     encoding: Annotated[str, AfterValidator(_encoding)] | None = None
@@ -195,12 +200,11 @@ Observed = dict[str, Annotated[VariableModel, BeforeValidator(_as_mapping)]]
 class SpecModel(Model):
     """A hypotest spec: candidate DAGs, observed variables and a data source."""
 
-    model_config = ConfigDict(title="hypotest spec", json_schema_extra={"required": ["observed"]})
+    model_config = ConfigDict(title="hypotest spec")
 
     version: Annotated[int, Whole, AfterValidator(_version)] = SPEC_VERSION
     title: Text | None = None
     description: Text | None = None
-    # The loader asks for it, so that the rest of a spec can be checked when this part is faulty.
     observed: Annotated[
         Observed,
         Field(min_length=2, max_length=limits.OBSERVED),
@@ -209,7 +213,10 @@ class SpecModel(Model):
             json_schema_input_type=dict[str, VariableModel | None]
             | list[Text | dict[str, VariableModel | None]],
         ),
-    ] = Field(default_factory=dict, description="A list of names, or names with their settings.")
+    ] = Field(
+        default_factory=dict,
+        description="Names, perhaps with settings; by default the graphs' own.",
+    )
     latent: Latent = []
     c: (
         Annotated[

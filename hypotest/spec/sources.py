@@ -102,7 +102,8 @@ def _inline_rows(document: Document, typed: list[list[str]], width: int) -> tupl
             mistakes.append(
                 document.place(node.items[-1]).mistake(
                     f"the count {quoted(row[-1])} is not a whole number from 0 to the limit of "
-                    f"{limits.ROWS:.0e}. Give numbers of rows; survey weights are not supported."
+                    f"{limits.ROWS:.0e}. Give numbers of rows; survey weights are not supported.",
+                    private={f"the count {quoted(row[-1])}": "this count"},
                 )
             )
         else:

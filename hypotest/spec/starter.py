@@ -3,11 +3,14 @@
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from hypotest.core.paths import is_absolute
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.text import printable, shorten, yaml_name
 from hypotest.core.version import SPEC_VERSION
+
+_SCHEMA = "hypotest.schema.json"
 
 
 def starter_spec(
@@ -16,17 +19,10 @@ def starter_spec(
     levels: Mapping[str, Sequence[str]],
     left_out: Mapping[str, str],
     gaps: bool,
+    dag_file: str | None,
 ) -> str:
-    names = [variable.name for variable in variables]
-    cause = "Cause"
-    while cause in names:
-        cause += "_"
-    # Spaces inside a quoted name must not become line breaks.
-    words = " ".join(yaml_name(name).replace(" ", "\0") for name in names)
-    wrapped = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
     lines = [
-        "# yaml-language-server: $schema=hypotest.schema.json",
-        "# For completion in an editor, run `hypotest schema > hypotest.schema.json` here.",
+        *_editor_lines(),
         f"version: {SPEC_VERSION}",
         "",
         "# Keep only the variables that your graphs are about: each must be in every graph.",
@@ -39,6 +35,28 @@ def starter_spec(
         "",
         "hypotheses:",
         "  my-graph:",
+        *([f"    dag_file: {_path(dag_file)}"] if dag_file else _placeholder(variables)),
+        "    expect: not-rejected  # exit with 1 if the data rules the graph out",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _editor_lines() -> list[str]:
+    """An editor reports an error for a schema file that does not exist."""
+    if Path(_SCHEMA).is_file():
+        return [f"# yaml-language-server: $schema={_SCHEMA}"]
+    return [f"# For completion in an editor, run `hypotest schema > {_SCHEMA}` before `init`."]
+
+
+def _placeholder(variables: Sequence[Variable]) -> list[str]:
+    names = [variable.name for variable in variables]
+    cause = "Cause"
+    while cause in names:
+        cause += "_"
+    # Spaces inside a quoted name must not become line breaks.
+    words = " ".join(yaml_name(name).replace(" ", "\0") for name in names)
+    wrapped = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
+    return [
         "    # One hidden cause of everything fits any data. Replace it with your claim: lines",
         "    # such as `A -> B` and `A <-> B`, or dagitty's model code, indented as below.",
         "    dag: |",
@@ -46,14 +64,17 @@ def starter_spec(
         f"      {cause} -> {{",
         *("        " + line.replace("\0", " ") for line in wrapped),
         "      }",
-        "    expect: not-rejected  # exit with 1 if the data rules the graph out",
     ]
-    return "\n".join(lines) + "\n"
+
+
+def _path(path: str) -> str:
+    typed = path if re.fullmatch(r"[\w./][\w./-]*", path) else yaml_name(path)
+    return typed + ("" if is_absolute(path) else "  # relative to this spec")
 
 
 def _observed(variable: Variable, levels: Sequence[str]) -> str:
     settings = [f"column: {yaml_name(variable.column)}"] * (variable.column != variable.name)
-    note = shorten(printable(", ".join(levels)), 50)
+    note = printable(", ".join(shorten(level, 30) for level in levels))
     if variable.cut:
         settings.append(f"cut: [{repr(variable.cut[0]).removesuffix('.0')}]")
         note = "split at its median; choose cuts that suit your question"
@@ -62,14 +83,14 @@ def _observed(variable: Variable, levels: Sequence[str]) -> str:
         note = "some look alike; delete any that is only another letter case of its neighbour"
     elif len(levels) > 2 and all(map(str.isdigit, levels)):
         note += "; add {coarsened: true} if these codes are bins of a measurement"
+    if variable.missing_codes:
+        settings.append(f"missing_codes: [{', '.join(map(yaml_name, variable.missing_codes))}]")
     mapping = f" {{{', '.join(settings)}}}" if settings else ""
     return f"  {yaml_name(variable.name)}:{mapping}" + (f"  # {note}" if note else "")
 
 
 def _data(source: FileSource, gaps: bool) -> Iterator[str]:
-    path = source.patterns[0]
-    typed = path if re.fullmatch(r"[\w./][\w./-]*", path) else yaml_name(path)
-    yield f"  file: {typed}" + ("" if is_absolute(path) else "  # relative to this spec")
+    yield f"  file: {_path(source.patterns[0])}"
     for option in ("count", "encoding", "delimiter", "decimal", "sheet"):
         if (value := getattr(source, option)) is not None:
             yield f"  {option}: {yaml_name(value)}"

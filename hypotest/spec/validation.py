@@ -35,7 +35,7 @@ def validate(document: Document) -> tuple[models.SpecModel, set[KeyPath]]:
     """
     if not isinstance(document.root.value, dict):
         raise document.at().error(
-            "a spec is a mapping with the keys `observed`, `data` and `hypotheses`. "
+            "a spec is a mapping with keys such as `data` and `hypotheses`. "
             "Start one with `hypotest init DATAFILE`."
         )
     _observed_as_mapping(document)
@@ -90,7 +90,10 @@ def _explain(document: Document, fault: Mapping[str, Any]) -> Mistake:
     if fault["type"] == "extra_forbidden":
         return document.at(*path, key=True).mistake(_unknown_key(path))
     name = shorten(".".join(step for step in path if isinstance(step, str)))
-    return document.at(*path).mistake(f"`{name}` {_cause_and_mend(fault)}")
+    # Whatever stands under `counts` may be somebody's row.
+    is_data = "counts" in path[1:2] and isinstance(fault["input"], str)
+    private = {quoted(fault["input"]): "text"} if is_data else None
+    return document.at(*path).mistake(f"`{name}` {_cause_and_mend(fault)}", private)
 
 
 def _unknown_key(path: KeyPath) -> str:

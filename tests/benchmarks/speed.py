@@ -2,18 +2,23 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import duckdb
 import numpy as np
+import pandas as pd
+import polars as pl
 import yaml
 
+import hypotest
 from tests.benchmarks.common import FIGURE_8, HYPOTEST, generator, parser, print_table, side_by_side
 
 IMPORTS = "import numpy, scipy.optimize, networkx, pydantic, rich.console, yaml"
 GROUP_BY = (
-    "import duckdb, sys; "
-    "duckdb.sql(f\"SELECT *, count(*) FROM read_csv('{sys.argv[1]}') GROUP BY ALL\").fetchall()"
+    "import duckdb, sys; duckdb.sql("
+    "f\"SELECT {sys.argv[2]}, count(*) FROM read_csv('{sys.argv[1]}') GROUP BY ALL\").fetchall()"
 )
 COLUMNS = [f"x{i}" for i in range(10)]
 
@@ -54,13 +59,28 @@ def network_37(folder):
     return [*HYPOTEST, "check", write_spec(folder / "37.yaml", names, dag, data={"file": "37.csv"})]
 
 
-def long_table(folder, rows, levels):
-    path = folder / f"{rows}-{levels}.csv"
-    columns = ", ".join(f"hash(10 * i + {j}) % {levels} AS {c}" for j, c in enumerate(COLUMNS))
-    duckdb.sql(f"COPY (SELECT {columns} FROM range({rows}) t(i)) TO '{path}'")
-    dag = " -> ".join(COLUMNS[:5]) + "\n" + " -> ".join(COLUMNS[5:])
-    spec = write_spec(path.with_suffix(".yaml"), COLUMNS, dag, data={"file": path.name})
-    return [*HYPOTEST, "check", spec], [sys.executable, "-c", GROUP_BY, path]
+def long_table(folder, rows, observed):
+    """Ten columns of three levels, with every cell in quotes."""
+    path, names = folder / f"{rows}.csv", COLUMNS[:observed]
+    columns = ", ".join(f"'v' || hash(10 * i + {j}) % 3 AS {c}" for j, c in enumerate(COLUMNS))
+    if not path.exists():
+        duckdb.sql(f"COPY (SELECT {columns} FROM range({rows}) t(i)) TO '{path}' (FORCE_QUOTE *)")
+    dag = " -> ".join(names[:3]) + "\n" + " -> ".join(names[3:])
+    spec = write_spec(folder / f"{rows}-{observed}.yaml", names, dag, data={"file": path.name})
+    return [*HYPOTEST, "check", spec], [sys.executable, "-c", GROUP_BY, path, ", ".join(names)]
+
+
+def frame_seconds(make, repeats):
+    """`hypotest.check` on a million rows of five variables: alone, and beside 50 other columns."""
+    rng, names = generator("frame"), COLUMNS[:5]
+    narrow = {name: rng.integers(3, size=10**6) for name in names}
+    words = np.array(["red", "green", "blue"])[narrow["x0"]].tolist()
+    unused = {f"u{i}": words if i % 5 == 0 else rng.random(10**6) for i in range(50)}
+    spec = {"observed": names, "hypotheses": {"graph": {"dag": " -> ".join(names)}}}
+    frames, seconds = (make(narrow), make(narrow | unused)), []
+    for _ in range(repeats + 1):
+        seconds.append([timeit(partial(hypotest.check, spec, f), number=1) for f in frames])
+    return np.median(seconds[1:], axis=0)
 
 
 def commands(folder):
@@ -75,17 +95,18 @@ def commands(folder):
         "layered": large_graph(folder, 6000, layered=True),
     }
     made |= {edges: large_graph(folder, edges, layered=False) for edges in (4000, 10_000, 30_000)}
-    for levels in (2, 3):
-        made[levels, "1M"], _ = long_table(folder, 10**6, levels)
-        made[levels, "10M"], made[levels, "bare"] = long_table(folder, 10**7, levels)
+    for observed in (5, 10):
+        made[observed, "10M"], made[observed, "bare"] = long_table(folder, 10**7, observed)
+    made["1M"], _ = long_table(folder, 10**6, 5)
     return made
 
 
 def main():
     options = parser(__doc__)
     options.add_argument("--repeats", type=int, default=5)
+    repeats = options.parse_args().repeats
     with tempfile.TemporaryDirectory() as folder:
-        time, memory = side_by_side(commands(Path(folder)), options.parse_args().repeats)
+        time, memory = side_by_side(commands(Path(folder)), repeats)
     imports, fig8 = ("the imports", time["imports"]), ("Figure 8", time["fig8"])
     cases = [
         ("`check specs/fig8.yaml`", "fig8", imports, 1.3),
@@ -95,11 +116,21 @@ def main():
         *((f"`bounds`, 2,000 nodes, {e:,} edges", e, fig8, 10) for e in (4000, 10_000, 30_000)),
         ("`bounds`, 1,800 hidden roots, 6,000 edges", "layered", fig8, 10),
     ]
-    for levels in (2, 3):
-        name = f"`check`, 10 million rows, {levels} levels"
-        bare = ("1.5 × `GROUP BY` + Figure 8", 1.5 * time[levels, "bare"] + time["fig8"])
-        cases += [(name, (levels, "10M"), bare, 1)]
-        cases += [(name, (levels, "10M"), ("1 million rows", time[levels, "1M"]), 10)]
+    for observed in (5, 10):
+        name = f"`check`, 10 million rows, {observed} of 10 columns"
+        bare = ("1.5 × `GROUP BY` + Figure 8", 1.5 * time[observed, "bare"] + time["fig8"])
+        cases += [(name, (observed, "10M"), bare, 1)]
+    cases += [
+        (
+            "`check`, 10 million rows, 5 of 10 columns",
+            (5, "10M"),
+            ("1 million rows", time["1M"]),
+            10,
+        )
+    ]
+    for library in (pd, pl):
+        alone, time[library] = frame_seconds(library.DataFrame, repeats)
+        cases += [(f"{library.__name__} frame, 50 unused columns", library, ("none", alone), 1.3)]
     print_table(
         ["Run", "Time", "Against", "Ratio", "Target"],
         [
@@ -107,7 +138,7 @@ def main():
             for name, k, (other, base), most in cases
         ],
     )
-    peak = max(memory[levels, "10M"] for levels in (2, 3))
+    peak = max(memory[observed, "10M"] for observed in (5, 10))
     print(f"Peak memory on 10 million rows: {peak:.0f} MB")
     is_slow = any(time[key] / base > most for _, key, (_, base), most in cases)
     return int(is_slow or peak > 500)

@@ -65,7 +65,7 @@ def test_nothing_to_read(work, command, path):
 
 
 def test_a_fault_exits_with_3_and_spares_the_other_specs(work, monkeypatch):
-    monkeypatch.setattr("hypotest.data.load.read_inline", lambda *_: 1 / 0)
+    monkeypatch.setattr("hypotest.data.load.read_part", lambda *_: 1 / 0)
     outcome = work.run("check", work.write("s.yaml", expecting(None)), SPECS / "fig3.yaml")
     assert outcome.code == 3
     assert "fault in hypotest" in outcome.err

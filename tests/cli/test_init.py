@@ -80,3 +80,35 @@ def test_each_slip_in_pasting_a_dagitty_graph_says_what_to_type(work):
     trimmed = (head + indented + tail).replace("  C:", "  # C:")
     assert work.check(trimmed).code == 0
     work.run("check", work.write("in/s.yaml", trimmed)).assert_error('`file: "../t.csv"`')
+
+
+def test_levels_come_from_every_row_and_ids_are_left_out(work):
+    rows = [
+        f"{7 + 13 * i},{i // 4},{'fm'[i % 2]},{'a b '[i % 4]},{[-9, 1, 2][i % 3]}"
+        for i in range(400)
+    ]
+    text = start(
+        work, work.write("t.csv", "\n".join(["case,patientId,sex,pregnant,answer", *rows]))
+    )
+    assert "sex:  # f, m" in text
+    assert "# case: left out" in text
+    assert "# patientId: left out" in text
+    assert yaml.safe_load(text)["observed"]["answer"] == {"missing_codes": [-9]}
+
+
+def test_the_schema_is_named_only_once_it_exists(work):
+    work.write("t.csv", "A,B\n0,0\n1,1\n")
+    assert "$schema" not in start(work, "t.csv")
+    work.write("hypotest.schema.json", work.run("schema").out)
+    assert start(work, "t.csv").startswith("# yaml-language-server: $schema=hypotest.schema.json\n")
+
+
+@pytest.mark.parametrize("graph", ["dag { U [latent]; U -> A; age -> A }", "digraph { age -> A }"])
+def test_a_graph_chooses_the_variables(work, graph):
+    work.write(
+        "t.csv", "A,B,age\n" + "".join(f"{i % 2},{i % 3},{20 + i % 50}\n" for i in range(200))
+    )
+    text = start(work, "t.csv", "--dag", work.write("g.txt", graph))
+    assert yaml.safe_load(text)["observed"] == {"A": None, "age": {"cut": [45]}}
+    assert ["age", "A"] in work.check(text).spec["hypotheses"][0]["graph"]["edges"]
+    work.run("init", "t.csv", "--dag", work.write("g.txt", "A -> Z")).assert_error("no column 'Z'")

@@ -7,10 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from hypotest import InputError
-from hypotest.core.progress import no_progress
-from hypotest.data.load import load_counts
-from tests.support.specs import load
+from tests.data.reading import column, column_fault, fault, read
 
 CLEAN = "A,B,C\nx,1,é\ny,2,é\nx,1,é\ny,1,o\n"
 EXPECTED = {("x", "1", "é"): 2, ("y", "2", "é"): 1, ("y", "1", "o"): 1}
@@ -19,42 +16,19 @@ LONG = "A,B,C\n" + "x,1,o\ny,2,o\n" * 1000
 pytestmark = pytest.mark.usefixtures("work")
 
 
-def read(content, name="t.csv", observed=None, **data):
-    """The table as {values: count}."""
-    if content is not None:
-        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    observed = observed or list("ABC")
-    problem = load({"observed": observed, "data": {"file": name, **data}, "ancestors": True})
-    counts, _ = load_counts(problem.source, problem.variables, 0, no_progress)
-    rows = (tuple(ls[c] for ls, c in zip(counts.levels, row, strict=True)) for row in counts.codes)
-    return dict(zip(rows, counts.counts.tolist(), strict=True))
-
-
-def fault(*arguments, **more):
-    with pytest.raises(InputError) as caught:
-        read(*arguments, **more)
-    return str(caught.value)
-
-
-def column(values, settings=None, delimiter=",", **data):
-    """Counts by level of one column beside a constant one."""
-    text = "".join(f"{value}{delimiter}k\n" for value in ["A", *values]).replace("k", "K", 1)
-    found = read(text, observed={"A": settings or {}, "K": {}}, **data)
-    return {level: count for (level, _), count in found.items()}
-
-
-def column_fault(*arguments, **more):
-    with pytest.raises(InputError) as caught:
-        column(*arguments, **more)
-    return str(caught.value)
-
-
 @pytest.mark.parametrize(
     "text",
     [
         CLEAN,
         CLEAN.rstrip(),
         *(CLEAN.replace(",", delimiter) for delimiter in ";\t|"),
+        CLEAN.replace(",", " "),
+        "".join(f"  {line.replace(',', '    ')} \n" for line in CLEAN.split()),
+        '"A" "B" "C"\n"1" "x" 1 "é"\n"2" "y" 2 "é"\n"3" "x" 1 "é"\n"4" "y" 1 "o"\n',
+        '"A"\t"B"\t"C"\n"a"\tx\t1\té\n"b"\ty\t2\té\n"c"\tx\t1\té\n"d"\ty\t1\to\n',
+        CLEAN.replace("\n", "\r\r\n"),
+        "Survey\r\r\n" + CLEAN.replace("\n", "\r\r\n"),
+        '\ufeff"two\nlines",A,B,C\n' + "".join(f"k,{line}\n" for line in CLEAN.split()[1:]),
         "\ufeff" + CLEAN,
         '\ufeff"A"' + CLEAN[1:],
         CLEAN.replace("\n", "\r\n"),
@@ -98,15 +72,17 @@ def test_a_bad_byte_far_down_names_the_encoding():
 
 
 @pytest.mark.parametrize("tail", ["", "\n\n", ",,\n", " \n", "x,1,o,\n", "x,1,o\r\n", "x,1,o"])
-def test_counting_whole_lines_agrees_with_counting_cells(tail):
-    # One quote anywhere turns off the count by lines.
-    assert read(LONG + tail) == read((LONG + tail).replace("A", '"A"'))
-    assert read(LONG + tail)["y", "2", "o"] == 1000
+def test_the_end_of_a_long_file(tail):
+    expected = {("x", "1", "o"): 1000 + ("x" in tail), ("y", "2", "o"): 1000}
+    assert read(LONG + tail) == expected
+    assert list(read(LONG + tail, observed={"A": {}, "B": {"cut": 2}, "C": {}}).values()) == [
+        *expected.values()
+    ]
 
 
 def test_another_delimiter():
-    assert read(CLEAN.replace(",", " "), delimiter=" ") == EXPECTED
-    assert "`delimiter:" in fault(CLEAN.replace(",", " "))
+    assert read(CLEAN.replace(",", ":"), delimiter=":") == EXPECTED
+    assert "`delimiter:" in fault(CLEAN.replace(",", ":"))
 
 
 def test_names_with_glob_and_sql_marks_are_just_names():
@@ -240,7 +216,7 @@ def test_a_frequency_table_is_not_read_as_rows_by_mistake():
     text = '"",A,B,C,Freq\n1,x,1,o,20\n2,y,1,o,3\n'
     assert "`count: Freq`" in fault(text)
     assert sum(read(text, count="none").values()) == 2
-    assert sum(read(text + "3,y,1,o,4\n").values()) == 3
+    assert "`count: Freq`" in fault(text + "3,y,1,o,4\n")
 
 
 def test_the_margins_of_a_pivot_table_are_not_counted_as_rows():

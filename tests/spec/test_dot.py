@@ -2,8 +2,8 @@ import numpy as np
 import pygraphviz
 import pytest
 
-from hypotest.spec.dot import DotReader
-from hypotest.spec.graph_reader import GraphSyntaxError
+from hypotest.spec.graphs.dot import DotReader
+from hypotest.spec.graphs.syntax import GraphSyntaxError
 
 
 def read(text):

@@ -91,7 +91,7 @@ def test_a_byte_order_mark_and_crlf(work):
         (BASE.replace("{dag: A -> B}", "{expect: rejected}"), "3:3", "no graph"),
         (BASE.replace("{dag: A -> B}", "\n    dag: {A B} -> C"), "4:16", "`dag: |`"),
         ("observed: [A, B]", "1:1", "nothing to test"),
-        ("hypotheses: {h: {dag: A}}", "1:1", "`observed` is missing"),
+        ("ancestors: true", "1:1", "`observed` is missing"),
     ],
 )
 def test_one_slip_gives_one_located_message(text, place, fragment):

@@ -10,6 +10,7 @@ import numpy as np
 import yaml
 
 from hypotest.core.counts import Counts
+from hypotest.core.dataset import Dataset
 from hypotest.core.results import Origin
 from hypotest.engine.evaluate import evaluate
 from hypotest.spec.load import load_text
@@ -66,7 +67,7 @@ def table_of(names, values, counts=None):
 
 def run(problem, counts, seed=0):
     seeded = replace(problem, settings=replace(problem.settings, seed=seed))
-    return evaluate(seeded, counts, Origin("counts", "a simulation"))
+    return evaluate(seeded, Dataset.of(counts, is_declared=False), Origin("counts", "a simulation"))
 
 
 def entropy(shares):

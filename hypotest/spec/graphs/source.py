@@ -4,43 +4,69 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 
 from hypotest.core.errors import InputError, Place
 from hypotest.core.paths import is_url
-from hypotest.spec.dagitty import DagittyReader
 from hypotest.spec.document import Document, Node
-from hypotest.spec.dot import DotReader, looks_like_dot
 from hypotest.spec.files import read_text
-from hypotest.spec.graph_reader import GraphSyntaxError, Sketch
+from hypotest.spec.graphs import networkx_graphs
+from hypotest.spec.graphs.dagitty import DagittyReader, has_header
+from hypotest.spec.graphs.dot import DotReader, looks_like_dot
+from hypotest.spec.graphs.syntax import FORMATS_READ, GraphSyntaxError, Sketch
+
+_OTHER_FORMATS = {
+    "Tetrad's text": r"\s*Graph Nodes:",
+    "a bnlearn model string": r"\s*\"?\[[^\]\n]+\]\s*\[",
+    "BIF": r"(?://.*|\s)*+network +[\w\x22-]+ *\{",
+    "lavaan syntax": r"(?:#.*|[\s'\"])*+[\w.]+ *(?:=~|~)",
+    "JSON": r"\s*[\[{]\s*(?:\"[^\"]*\"\s*:|\{\s*\"[^\"]*\"\s*:|\[)",
+}
 
 
 @dataclass(frozen=True)
-class GraphText:
+class GraphSource:
+    """`suffix` is that of its file, if it has one."""
+
     text: str
     locate: Callable[[int], Place]
-    is_dot: bool = False
+    suffix: str = ""
 
+    @cached_property
     def sketch(self) -> Sketch:
-        reader = DotReader if self.is_dot or looks_like_dot(self.text) else DagittyReader
         try:
-            return reader(self.text).read()
+            return self._read()
         except GraphSyntaxError as error:
-            raise self.locate(error.offset).error(error.message) from None
+            raise self.place(error.offset).error(error.message) from None
+
+    def place(self, offset: int) -> Place:
+        """networkx gives no positions."""
+        return self.locate(0 if networkx_graphs.format_of(self.text, self.suffix) else offset)
+
+    def _read(self) -> Sketch:
+        if kind := networkx_graphs.format_of(self.text, self.suffix):
+            return DagittyReader(networkx_graphs.convert(self.text, kind)).read()
+        if looks_like_dot(self.text) or (
+            self.suffix in (".dot", ".gv") and not has_header(self.text)
+        ):
+            return DotReader(self.text).read()
+        for name, opening in _OTHER_FORMATS.items():
+            if re.match(opening, self.text):
+                raise GraphSyntaxError(0, f"this looks like {name}. {FORMATS_READ}")
+        return DagittyReader(self.text).read(suffix=self.suffix)
 
 
-def from_file(name: str, folder: Path, named_at: Place) -> GraphText:
+def from_file(name: str, folder: Path, named_at: Place) -> GraphSource:
     if is_url(name):
         raise named_at.error("`dag_file` cannot be a URL. Download the file and give its path.")
     path = folder / name
     text = read_text(path, named_at)
-    is_dot = path.suffix.lower() in (".dot", ".gv")
-    return GraphText(text, lambda offset: _place(str(path), text, offset), is_dot)
+    return GraphSource(text, lambda offset: _place(str(path), text, offset), path.suffix.lower())
 
 
-def from_spec(document: Document, node: Node) -> GraphText:
+def from_spec(document: Document, node: Node) -> GraphSource:
     lines = [str(item.value) for item in node.items]
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     if folded := [item for item in node.items if _folds_a_comment(document, item)]:
@@ -58,7 +84,7 @@ def from_spec(document: Document, node: Node) -> GraphText:
             document.file, document.text, indexes[min(offset - starts[item], len(indexes) - 1)]
         )
 
-    return GraphText("\n".join(lines), locate)
+    return GraphSource("\n".join(lines), locate)
 
 
 def _folds_a_comment(document: Document, node: Node) -> bool:

@@ -3,22 +3,22 @@
 import re
 
 from hypotest.core.text import quoted
-from hypotest.spec.graph_reader import (
+from hypotest.spec.graphs.syntax import (
     ARROW,
-    LATENT_FLAGS,
     NAME,
     Attributes,
     GraphReader,
     GraphSyntaxError,
     Sketch,
     Token,
+    latent_flag,
 )
 
 _SKIP = r"\s+|(?:#|//)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _QUOTED = r'"(?:[^"\\]|\\(?s:.))*+"'
 _HTML = r"<(?!-)(?:[^<>]|<[^<>]*+>)*+>"
 _OPENING = re.compile(rf"(?:{_SKIP})*+(?:strict\s+)?digraph\b[^{{>]*\{{", re.IGNORECASE)
-_DIRECTIONS = {"forward": "->", "back": "<-", "both": "<->"}
+_ARROWS = {("arrowhead",): "->", ("arrowtail",): "<-", ("arrowhead", "arrowtail"): "<->"}
 _DRAWN_ENDS = {"forward": ["arrowhead"], "back": ["arrowtail"], "both": ["arrowhead", "arrowtail"]}
 
 
@@ -110,12 +110,18 @@ class DotReader(GraphReader):
         return nodes
 
     def add_node(self, token: Token) -> None:
-        if token.text not in self.sketch.nodes and LATENT_FLAGS & self._defaults["node"].keys():
-            self.describe({token.text: None}, self._defaults["node"], token.offset)
+        if token.text not in self.sketch.nodes:
+            flags = {
+                k: v for k, v in self._defaults["node"].items() if latent_flag(k, v) is not None
+            }
+            self.describe({token.text: None}, flags, token.offset)
         super().add_node(token)
 
     def connect(self, tail: str, arrow: Token, head: str, attributes: Attributes) -> None:
-        if arrow.text != "->":
+        if arrow.text in ("<-", "<->"):
+            # dagitty writes these inside `digraph` too.
+            attributes = {"dir": "back" if arrow.text == "<-" else "both"} | attributes
+        elif arrow.text != "->":
             self.sketch.faults[arrow.offset] = (
                 f"{quoted(arrow.text)} is not an edge of a DAG in DOT. Write '->', "
                 "with [dir=both] for a hidden common cause."
@@ -127,19 +133,25 @@ class DotReader(GraphReader):
 
     def _add_as_drawn(self, tail: str, head: str, offset: int, attributes: Attributes) -> None:
         direction = attributes.get("dir") or "forward"
+        ends = {end: attributes.get(end, "") for end in _DRAWN_ENDS.get(direction, ())}
         if "invis" in attributes.get("style", ""):
             self.sketch.faults[offset] = (
                 "an edge with style=invis may or may not be a cause. Remove it, or make it visible."
             )
-        elif direction not in _DIRECTIONS:
+        elif direction not in _DRAWN_ENDS:
             self.sketch.faults[offset] = (
                 f"an edge with dir={quoted(direction)} has no direction, so this is not a DAG. "
                 "Use dir=forward, dir=back or dir=both."
             )
-        elif any(attributes.get(end) == "none" for end in _DRAWN_ENDS[direction]):
+        elif any("dot" in shape for shape in ends.values()):
+            self.sketch.faults[offset] = (
+                "a circle at an end of this edge leaves its direction open, as in a PAG, so this "
+                "is not a DAG. Give each end an arrowhead or none."
+            )
+        elif arrow := _ARROWS.get(tuple(end for end, shape in ends.items() if shape != "none")):
+            self.add_edge(tail, arrow, head, offset)
+        else:
             self.sketch.faults[offset] = (
                 "this edge is drawn without its arrowhead, so its direction is unclear. "
                 "Remove `arrowhead=none` or `arrowtail=none`."
             )
-        else:
-            self.add_edge(tail, _DIRECTIONS[direction], head, offset)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,9 +14,20 @@ from hypotest.spec.files import TOO_DEEP
 _LETTER = r"(?:[\w.]|[^\x00-\x7f\s→←↔“”‘’–—])"
 NAME = rf"-?{_LETTER}+(?:-{_LETTER}+)*"
 ARROW = r"[<@]?-+[>@]?|[→←↔]"
-LATENT_FLAGS = {"latent", "unobserved", "l", "u"}
+FORMATS_READ = (
+    "Graphs are read from dagitty text, DOT, GML and GraphML. Write each edge on a line, as A -> B."
+)
 _ARROWS = {"->": "->", "<-": "<-", "<->": "<->", "→": "->", "←": "<-", "↔": "<->"}
+_UNSET = ("false", "no", "0", "")
 Attributes = dict[str, str]
+
+
+def latent_flag(key: str, value: str) -> bool | None:
+    """What an attribute says of whether its node is hidden, if anything."""
+    is_set = value not in _UNSET
+    if key == "observed":
+        return not is_set
+    return is_set if key in ("latent", "unobserved", "l", "u") else None
 
 
 class Token(NamedTuple):
@@ -45,6 +56,19 @@ class Sketch:
     latent: set[str] = field(default_factory=set)
     side_by_side: dict[tuple[str, str], int] = field(default_factory=dict)
     faults: dict[int, str] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+
+    def renamed(self, names: Mapping[str, str]) -> "Sketch":
+        def edges(old: dict[tuple[str, str], int]) -> dict[tuple[str, str], int]:
+            return {(names[tail], names[head]): offset for (tail, head), offset in old.items()}
+
+        return Sketch(
+            {names[node]: offset for node, offset in self.nodes.items()},
+            edges(self.directed),
+            {(min(pair), max(pair)): offset for pair, offset in edges(self.bidirected).items()},
+            {names[node] for node in self.latent},
+            faults=self.faults,
+        )
 
 
 class GraphReader(ABC):
@@ -196,18 +220,19 @@ class GraphReader(ABC):
         while self.accept("["):
             while not self.accept("]"):
                 key = self.name("an attribute or ']'").text.lower()
-                attributes[key] = self.name("a value").text.lower() if self.accept("=") else "true"
+                value = self.name("a value").text if self.accept("=") else "true"
+                attributes[key] = value if key == "label" else value.lower()
                 self.accept(",", ";")
         return attributes
 
     def describe(self, nodes: dict[str, None], attributes: Attributes, offset: int) -> None:
         for key, value in attributes.items():
-            is_set = value not in ("false", "no", "0", "")
-            if key in LATENT_FLAGS:
-                (self.sketch.latent.update if is_set else self.sketch.latent.difference_update)(
-                    nodes
-                )
-            elif key in ("selected", "s") and is_set:
+            if (is_latent := latent_flag(key, value)) is not None:
+                hidden = self.sketch.latent
+                (hidden.update if is_latent else hidden.difference_update)(nodes)
+            elif key == "label" and value != "\\N":
+                self.sketch.labels.update(dict.fromkeys(nodes, value.strip()))
+            elif key in ("selected", "s") and value not in _UNSET:
                 self.sketch.faults[offset] = (
                     "selection is not modelled, and it can create dependence that the graph "
                     "lacks. Test on unselected data, and remove [selected]."

@@ -7,23 +7,39 @@ from itertools import islice, pairwise
 from hypotest.core.errors import InputError, Place
 from hypotest.core.graph import Dag
 from hypotest.core.text import listing, nearest, quoted, shorten, yaml_name
-from hypotest.spec.graph_reader import Sketch
-from hypotest.spec.graph_text import GraphText
+from hypotest.spec.graphs.source import GraphSource
+from hypotest.spec.graphs.syntax import Sketch
 
 _MOST_FAULTS = 20
 
 
+def observed_nodes(source: GraphSource, latent: Collection[str] = ()) -> list[str]:
+    sketch = _named(source.sketch, ())
+    return [node for node in sketch.nodes if node not in latent and node not in sketch.latent]
+
+
+def _named(sketch: Sketch, observed: Collection[str]) -> Sketch:
+    """Where every ID is a number, and none is a variable, the labels are the names."""
+    labels = {sketch.labels.get(node) for node in sketch.nodes} - {None}
+    is_numbered = all(node.isdigit() and node not in observed for node in sketch.nodes)
+    return (
+        sketch.renamed(sketch.labels)
+        if is_numbered and len(labels) == len(sketch.nodes)
+        else sketch
+    )
+
+
 def build_graph(
-    source: GraphText, observed: Collection[str] | None, latent: Collection[str], named_at: Place
+    source: GraphSource, observed: Collection[str] | None, latent: Collection[str], named_at: Place
 ) -> Dag:
     """With `observed` unknown, because that part of the spec is faulty, names go unchecked."""
-    sketch = source.sketch()
+    sketch = _named(source.sketch, observed or ())
     hidden = {node for node in sketch.nodes if node in latent} | sketch.latent
     graph = _assemble(sketch, hidden)
     faults = [*islice(sketch.faults.items(), _MOST_FAULTS), *_cycle(graph, sketch)]
     if observed is not None:
         faults += islice(_name_faults(sketch, observed, hidden), _MOST_FAULTS)
-    mistakes = [source.locate(offset).mistake(message) for offset, message in faults]
+    mistakes = [source.place(offset).mistake(message) for offset, message in faults]
     if absent := _absent(sketch, observed or (), hidden):
         names = [yaml_name(shorten(name)) for name in absent]
         drawn = [yaml_name(name) for name in observed or () if name not in absent]
@@ -78,7 +94,15 @@ def _name_faults(
     unknown = [n for n in sketch.nodes if n not in observed and n not in hidden and n not in pieces]
     strangers = []
     for position, node in enumerate(unknown):
-        if position < _MOST_FAULTS - 1 and (close := nearest(node, [*observed, *hidden])):
+        if node.strip() in observed:
+            yield sketch.nodes[node], f"{quoted(node)} has a space inside its quotes. Remove it."
+        elif (label := sketch.labels.get(node, "")) in observed:
+            yield (
+                sketch.nodes[node],
+                f"{quoted(node)} has the label {quoted(label)}, but a node goes by its ID. "
+                f"Write {yaml_name(label)} in place of {yaml_name(node)}.",
+            )
+        elif position < _MOST_FAULTS - 1 and (close := nearest(node, [*observed, *hidden])):
             yield (
                 sketch.nodes[node],
                 f"{quoted(node)} is neither observed nor latent. Did you mean {quoted(close)}? "
@@ -110,5 +134,6 @@ def _absent(sketch: Sketch, observed: Collection[str], hidden: set[str]) -> list
     absent = [name for name in observed if name not in sketch.nodes]
     unknown = [node for node in sketch.nodes if node not in observed and node not in hidden]
     explained = {nearest(node, [*observed, *hidden]) for node in unknown[: _MOST_FAULTS - 1]}
+    explained.update(sketch.labels.get(node, node.strip()) for node in unknown)
     explained.update(_split_names(sketch, set(absent)))
     return [name for name in absent if name not in explained]

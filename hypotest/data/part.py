@@ -1,0 +1,166 @@
+"""One file, frame or inline table, read and interpreted under the spec."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from hypotest.core import limits
+from hypotest.core.counts import Ints
+from hypotest.core.errors import InputError, Mistake, Place
+from hypotest.core.problem import Variable
+from hypotest.core.text import quoted
+from hypotest.data.cells import clean
+from hypotest.data.frequencies import whole_count
+from hypotest.data.levels import Interpreted, interpret, too_many_levels
+from hypotest.data.raw import NULL, RawColumn, RawTable
+from hypotest.data.readers.base import Reader, Report, TooManyValuesError, Wanted
+
+_MOST_STRAYS = 5
+
+
+@dataclass(frozen=True)
+class Part:
+    """`wanted` has the position of each variable that is a column, then that of any counts."""
+
+    reader: Reader
+    wanted: Sequence[Wanted]
+    table: RawTable
+    variables: Sequence[Variable]
+    interpreted: Mapping[str, Interpreted]
+    frequencies: Ints
+
+    def place_of(self, variable: Variable, level: str) -> Place | None:
+        found = self.interpreted[variable.name]
+        if variable not in self.variables or level not in found.column.levels:
+            return None
+        i, row = (
+            self.variables.index(variable),
+            found.column.codes == found.column.levels.index(level),
+        )
+        raw = self.table.columns[i]
+        return _places(
+            self.reader, self.table, self.wanted, [(i, raw.texts[raw.codes[row.argmax()]])]
+        )[0]
+
+
+def read_part(
+    reader: Reader,
+    positions: Mapping[Variable, int],
+    count: int | None,
+    constants: Mapping[Variable, str],
+    report: Report,
+) -> Part:
+    """`constants` are the variables that have one value throughout, from the file's folders."""
+    variables = list(positions)
+    wanted = [Wanted(at, variable.cut is not None) for variable, at in positions.items()]
+    wanted += [] if count is None else [Wanted(count)]
+    table = _read(reader, wanted or [Wanted(0)], variables, report)
+    _refuse_repeated_header(reader, table, wanted, variables)
+    frequencies = table.repeats if count is None else _frequencies(reader, table, wanted)
+    raws = dict(zip(variables, table.columns, strict=False))
+    raws |= {v: RawColumn([t], np.zeros(len(frequencies), np.int8)) for v, t in constants.items()}
+    interpreted = {}
+    mistakes: list[Mistake] = []
+    for variable, raw in raws.items():
+        try:
+            interpreted[variable.name] = interpret(variable, raw)
+        except InputError as error:
+            mistakes += error.mistakes
+    if mistakes := [
+        *mistakes,
+        *_strays(reader, table, wanted, list(raws), interpreted, len(variables)),
+    ]:
+        raise InputError(mistakes)
+    # The numbers now live in the interpreted columns.
+    table = replace(table, columns=[replace(column, numbers=None) for column in table.columns])
+    return Part(reader, wanted, table, variables, interpreted, frequencies)
+
+
+def _read(
+    reader: Reader, wanted: Sequence[Wanted], variables: Sequence[Variable], report: Report
+) -> RawTable:
+    try:
+        table = reader.read(wanted, report)
+    except TooManyValuesError as error:
+        wide = [variables[i] for i in error.indexes if i < len(variables)]
+        raise InputError(too_many_levels(variable, ()) for variable in wide) from None
+    pairs = zip(table.columns, wanted, strict=True)
+    return replace(table, columns=[c if w.is_measurement else c.as_categories() for c, w in pairs])
+
+
+def _places(
+    reader: Reader, table: RawTable, wanted: Sequence[Wanted], cells: Sequence[tuple[int, str]]
+) -> list[Place]:
+    lines = reader.find(table, wanted, [{i: text} for i, text in cells]) if cells else []
+    return [reader.place(at, wanted[i].position) for at, (i, _) in zip(lines, cells, strict=True)]
+
+
+def _strays(
+    reader: Reader,
+    table: RawTable,
+    wanted: Sequence[Wanted],
+    variables: Sequence[Variable],
+    interpreted: Mapping[str, Interpreted],
+    in_file: int,
+) -> Iterator[Mistake]:
+    strays = {
+        (i, text): fault
+        for i, variable in enumerate(variables)
+        if variable.name in interpreted
+        for text, fault in islice(interpreted[variable.name].strays.items(), _MOST_STRAYS)
+    }
+    cells = [cell for cell in strays if cell[0] < in_file]
+    places = dict(zip(cells, _places(reader, table, wanted, cells), strict=True))
+    for (i, text), fault in strays.items():
+        found = f"{quoted(clean(text))} in {quoted(variables[i].name)}"
+        yield places.get((i, text), Place(reader.file)).mistake(
+            f"{found} {fault}", private={found: f"a value in {quoted(variables[i].name)}"}
+        )
+
+
+def _frequencies(reader: Reader, table: RawTable, wanted: Sequence[Wanted]) -> Ints:
+    raw, i = table.columns[-1], len(wanted) - 1
+    texts = [*raw.texts, ""]
+    counts = [whole_count(clean(text)) for text in texts]
+    used = np.unique(raw.codes[table.repeats > 0]).tolist()
+    if bad := [code for code in used if counts[code] is None][:_MOST_STRAYS]:
+        located = [(i, texts[code]) for code in bad if code != NULL]
+        places = dict(zip(located, _places(reader, table, wanted, located), strict=True))
+        header = reader.place(reader.header.line, wanted[i].position)
+        raise InputError(_bad_count(texts[c], places.get((i, texts[c]), header)) for c in bad)
+    each = np.array([count or 0 for count in counts], np.int64)[raw.codes]
+    # Kept from overflowing, and still past the limit.
+    return np.asarray(np.minimum(each * table.repeats.astype(float), limits.ROWS + 1), np.int64)
+
+
+def _bad_count(text: str, place: Place) -> Mistake:
+    found = f"the count {quoted(clean(text))}"
+    return place.mistake(
+        f"{found} is not a plain whole number of rows from 0 to the limit of 1e15. Write it "
+        "exactly, without thousands marks; survey weights are not supported.",
+        private={found: "a count"},
+    )
+
+
+def _refuse_repeated_header(
+    reader: Reader, table: RawTable, wanted: Sequence[Wanted], variables: Sequence[Variable]
+) -> None:
+    names = [clean(variable.column).casefold() for variable in variables]
+    # A header's words can be real values, as in a column `smoker` of smoker and nonsmoker.
+    declared = [{level.casefold() for level in variable.levels or ()} for variable in variables]
+    if all(name in levels for name, levels in zip(names, declared, strict=True)):
+        return
+    is_header = np.ones(len(table.repeats), np.bool_)
+    for name, raw in zip(names, table.columns, strict=False):
+        if not (texts := [text for text in raw.texts if clean(text).casefold() == name]):
+            return
+        is_header &= raw.has(texts)
+    if is_header.any():
+        row, columns = int(is_header.argmax()), table.columns[: len(names)]
+        match = {i: raw.texts[raw.codes[row]] for i, raw in enumerate(columns)}
+        raise reader.place(reader.find(table, wanted, [match])[0]).error(
+            "the header is repeated here. Remove this line; to join files, list them under "
+            "`file`. If these are real values, declare each variable's `levels`."
+        )

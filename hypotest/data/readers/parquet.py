@@ -1,0 +1,76 @@
+"""Parquet."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+
+from hypotest.core.problem import FileSource
+from hypotest.data.raw import RawColumn, RawTable
+from hypotest.data.readers.base import Reader, Report, Wanted
+from hypotest.data.readers.database import Cell, Database, sql_path
+from hypotest.data.readers.header import Header
+
+
+class ParquetReader(Reader):
+    def __init__(self, path: Path, source: FileSource, names: Sequence[str] | None) -> None:
+        self.file = str(path)
+        self._relation = f"read_parquet({sql_path(path)}, hive_partitioning=false)"
+        with self._database() as database:
+            described = database.execute(f"DESCRIBE FROM {self._relation}").fetchall()
+            query = f"SELECT name, num_children FROM parquet_schema({sql_path(path)})"
+            schema = database.execute(query).fetchall()
+        self._cells = [_cell(i + 1, row[1]) for i, row in enumerate(described)]
+        # DuckDB's own names will not do, as it renames those that differ only in letter case.
+        self.header = Header.of(_top_level(schema[1:]))
+
+    def columns(self, positions: Sequence[int], rows: int | None) -> list[RawColumn]:
+        relation = f"(FROM {self._relation} LIMIT {'ALL' if rows is None else rows})"
+        with self._database() as database:
+            table = database.read(relation, [self._cells[i] for i in positions], grouped=False)
+        return [replace(column, is_typed=True) for column in table.columns]
+
+    def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
+        cells = [self._cells[column.position] for column in wanted]
+        grouped = not any(column.is_measurement for column in wanted)
+        with self._database() as database:
+            table = database.read(
+                self._relation, cells, report, grouped=grouped, line="file_row_number + 2"
+            )
+        return replace(table, columns=[replace(c, is_typed=True) for c in table.columns])
+
+    @contextmanager
+    def _database(self) -> Iterator[Database]:
+        try:
+            with Database() as database:
+                yield database
+        except duckdb.OutOfMemoryException:
+            raise MemoryError from None
+        except duckdb.Error:
+            raise self.place(1).error(
+                "this is not a readable Parquet file. Export it again."
+            ) from None
+
+
+def _cell(number: int, kind: str) -> Cell:
+    if kind in ("FLOAT", "DOUBLE") or (kind.endswith(("INT", "INTEGER")) and "HUGE" not in kind):
+        return Cell(number=f"#{number}")
+    if kind.startswith("DECIMAL") and kind.endswith(")") and not kind.endswith(",0)"):
+        return Cell(number=f"#{number}::DOUBLE")
+    if kind.startswith("TIMESTAMP"):
+        return Cell(text=f"replace(#{number}::VARCHAR, ' 00:00:00', '')")
+    return Cell(text=f"#{number}::VARCHAR")
+
+
+def _top_level(schema: Sequence[tuple[str, int | None]]) -> list[str]:
+    """The schema lists each nested field after its parent."""
+    names, nested = [], 0
+    for name, children in schema:
+        if nested:
+            nested -= 1
+        else:
+            names.append(name)
+        nested += children or 0
+    return names

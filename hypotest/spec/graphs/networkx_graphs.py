@@ -1,0 +1,71 @@
+"""networkx graphs, and GML and GraphML read by networkx, as dagitty text."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from hypotest.core.text import shorten
+from hypotest.spec.graphs.syntax import GraphSyntaxError, latent_flag
+
+_GML = re.compile(
+    r"(?:\s*(?:#|Creator|Version).*\n)*\s*graph\s*\[\s*(?:directed|node|multigraph|name)"
+)
+_GRAPHML = re.compile(r"\s*<(?:\?xml|graphml|!--)")
+_NUMBERED = re.compile(r"n?\d+")
+
+
+def is_graph(value: object) -> bool:
+    return all(hasattr(value, name) for name in ("nodes", "edges", "is_directed"))
+
+
+def as_dagitty(graph: Any, names: Mapping[Any, object] | None = None) -> str:
+    """pgmpy lists its hidden nodes in `latents`, and DoWhy marks them `observed: no`."""
+
+    def name(node: Any) -> str:
+        text = str(names[node] if names else node)
+        return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+    latents, arrow = getattr(graph, "latents", ()), "->" if graph.is_directed() else "--"
+    lines = []
+    for node, attributes in graph.nodes(data=True):
+        flags = (latent_flag(str(key).lower(), str(v).lower()) for key, v in attributes.items())
+        lines.append(name(node) + (" [latent]" if node in latents or any(flags) else ""))
+    lines += [f"{name(tail)} {arrow} {name(head)}" for tail, head in graph.edges()]
+    return "\n".join(["dag {", *lines, "}"])
+
+
+def format_of(text: str, suffix: str) -> str | None:
+    if suffix == ".gml" or _GML.match(text):
+        return "GML"
+    return "GraphML" if suffix == ".graphml" or _GRAPHML.match(text) else None
+
+
+def convert(text: str, kind: str) -> str:
+    import networkx as nx
+
+    try:
+        graph = nx.parse_gml(text, label=None) if kind == "GML" else nx.parse_graphml(text)
+    except (
+        nx.NetworkXError,
+        ParseError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ) as error:
+        cause = shorten(str(error), 100)
+        raise GraphSyntaxError(
+            0, f"this is not readable {kind}: {cause}. Export it again."
+        ) from None
+    if not graph.is_directed():
+        mend = "Add `directed 1`" if kind == "GML" else 'Write edgedefault="directed"'
+        raise GraphSyntaxError(0, f"this {kind} graph is not directed, so not a DAG. {mend}.")
+    # A GML node goes by its label. A GraphML node goes by its ID, unless that is just a number.
+    if kind == "GraphML" and not all(_NUMBERED.fullmatch(node) for node in graph):
+        return as_dagitty(graph)
+    names = {n: str(data.get("label", data.get("name", n))) for n, data in graph.nodes(data=True)}
+    if len(set(names.values())) < len(names):
+        raise GraphSyntaxError(0, "two nodes have the same label. Give each its own.")
+    return as_dagitty(graph, names)
