@@ -46,7 +46,9 @@ def run_yaml(work, block):
     if set(content) == {"ancestors"}:
         names = isinstance(content["ancestors"], dict) and content["ancestors"].get("variables")
         block += f"observed: {names or ['A', 'B']}\n"
-    if "observed:" in block:
+    for name in re.findall(r"dag_file: ([\w.]+)", block):
+        work.write(name, "dag { A -> B }")
+    if "observed:" in block or "hypotheses:" in block:
         name = re.match(r"# (\S+\.yaml)\n", block)
         run_line(work, f"hypotest validate {work.write(name[1] if name else 'shown.yaml', block)}")
     for line in re.findall(r"- (?:run: )?(hypotest .*)", block):

@@ -1,6 +1,7 @@
 """Values that are unlikely to mean what they would be taken for. The spec settles each doubt."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -20,11 +21,12 @@ _MOST_ODD_ROWS = 3
 
 
 def look_alikes(names: Sequence[str]) -> list[str]:
-    """The first group of levels that differ only in case, spacing or the spelling of a number."""
+    """The first group of levels that differ only in how the same word or number is typed."""
     groups: dict[str | float, list[str]] = {}
     for name in names:
-        number = as_number(name.replace(",", "."))
-        key = " ".join(name.casefold().split()) if number is None else number
+        number = as_number(unicodedata.normalize("NFKC", name).replace(",", "."))
+        words = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:").split()
+        key = " ".join(words) if number is None else number
         groups.setdefault({"true": 1.0, "false": 0.0}.get(name, key), []).append(name)
     return next((group for group in groups.values() if len(group) > 1), [])
 

@@ -82,7 +82,7 @@ def _observed(variable: Variable, levels: Sequence[str]) -> str:
         settings.append(f"levels: [{', '.join(map(yaml_name, variable.levels))}]")
         note = "some look alike; delete any that is only another letter case of its neighbour"
     elif len(levels) > 2 and all(map(str.isdigit, levels)):
-        note += "; add {coarsened: true} if these codes are bins of a measurement"
+        note += "; if these are bins, add {coarsened: true}"
     if variable.missing_codes:
         settings.append(f"missing_codes: [{', '.join(map(yaml_name, variable.missing_codes))}]")
     mapping = f" {{{', '.join(settings)}}}" if settings else ""

@@ -109,7 +109,16 @@ def test_levels(values, expected):
 
 
 @pytest.mark.parametrize(
-    "values", [["Male", "male"], ["AA", "Aa", "aa"], ["1.1", "1.10"], ["1", "01"], ["true", "1"]]
+    "values",
+    [
+        ["Male", "male"],
+        ["AA", "Aa", "aa"],
+        ["1.1", "1.10"],
+        ["1", "01"],
+        ["true", "1"],
+        ["Oslo", "Oslo."],
+        ["Oslo", "Ｏｓｌｏ"],
+    ],
 )
 def test_look_alike_levels_must_be_declared(values):
     assert "levels: [" in column_fault(values)

@@ -48,7 +48,7 @@ def cases(word, number):
         (plus(f"x0,{word},z"), {"observed": cut}, "not a number"),
         (plus(f'x0,"{number},5",z'), {"observed": cut}, "not a number"),
         (plus(f"Unknown ({word}),0,z"), {}, "missing value"),
-        (plus(f"{word}\0,0,z"), {}, "not utf-8"),
+        (plus(f"{word}\0,0,z"), {}, "NUL"),
         (plus(f",0,{word}"), {}, "cells are missing"),
         (many(300, lambda i: f"{word}{i},0"), {}, "limit of 100"),
         (many(300, lambda i: f"{number}.{i + 1},0"), {}, "limit of 100"),

@@ -47,8 +47,9 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         with self.open("rt", encoding=self.encoding) as file:
-            while line := file.readline(limits.LINE_BYTES):
-                if "\0" in line:
+            for number, line in enumerate(iter(lambda: file.readline(limits.LINE_BYTES), "")):
+                # As UTF-16 looks when it is read as anything else.
+                if number == 0 and "\0" in line:
                     raise UnicodeError
                 if len(line) == limits.LINE_BYTES:
                     raise Place(str(self.path)).error(
