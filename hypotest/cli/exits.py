@@ -3,6 +3,9 @@
 import errno
 import re
 import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import NoReturn
 
@@ -32,13 +35,21 @@ def is_out_of_memory(error: BaseException | None) -> bool:
     )
 
 
-def exit_cleanly_on_signals() -> None:
-    """By an exception, so that a half-written report is removed."""
+@contextmanager
+def unwinding_on_signals() -> Iterator[None]:
+    """Stop by an exception, so that clean-up runs. Only briefly: a long C call would defer it."""
 
     def stop(number: int, _: object) -> NoReturn:
         raise SystemExit(128 + number)
 
-    for name in ("SIGTERM", "SIGHUP"):
-        # A signal that `nohup` ignores stays ignored.
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, stop)
+    named = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP"))
+    # A signal that `nohup` ignores stays ignored.
+    numbers = [n for n in named if n and signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers if threading.current_thread() is threading.main_thread() else ():
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            if signal.getsignal(number) is stop:
+                signal.signal(number, signal.SIG_DFL)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from hypotest.cli.exits import OUT_OF_MEMORY, Exit, exit_cleanly_on_signals, is_out_of_memory
+from hypotest.cli.exits import OUT_OF_MEMORY, Exit, is_out_of_memory
 from hypotest.cli.parser import build_parser
 from hypotest.cli.streams import OutputError, report_fault, report_mistakes, tell
 from hypotest.core.errors import InputError
@@ -19,7 +19,6 @@ def start() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make most of the objects, and none of them is garbage, during the run or at its end.
     gc.set_threshold(100_000)
-    exit_cleanly_on_signals()
     code = main()
     gc.freeze()
     return code

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from hypotest.cli.exits import unwinding_on_signals
 from hypotest.core.errors import InputError, Place
 
 FORMAT_OF = {".json": "json", ".md": "markdown", ".html": "html", ".xml": "junit"}
@@ -26,6 +27,7 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
         raise InputError(mistakes)
 
 
+@unwinding_on_signals()
 def write_atomically(path: Path, text: str) -> None:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".hypotest-{secrets.token_hex(8)}.tmp")

@@ -30,18 +30,19 @@ _GRADES = {
         (
             "none no never lowest youngest smallest poorest bottom",
             "low lower lo young younger small short light mild poor underweight rarely seldom "
-            "few little weak slow cold bad below child children early lean least preterm l",
+            "few little weak slow cold bad below child children early lean least preterm "
+            "l disagree",
             "medium med mid middle moderate average intermediate normal fair some sometimes "
-            "occasionally adult adults term m",
+            "occasionally adult adults term m neutral",
             "high higher hi old older large big tall long heavy severe rich good overweight "
-            "often many much strong fast hot above upper elevated late most h",
+            "often many much strong fast hot above upper elevated late most h agree",
             "highest oldest largest richest top elderly senior seniors obese excellent "
             "always daily",
         )
     )
     for word in words.split()
 }
-_STRONGER, _NEGATIONS = {"very", "extremely"}, {"not", "non"}
+_STRONGER, _NEGATIONS = {"very", "extremely", "strongly"}, {"not", "non"}
 _MIDDLE = 2
 
 

@@ -11,8 +11,8 @@ from hypotest.core.errors import Mistake, Place
 from hypotest.core.problem import Variable
 from hypotest.core.text import listing, quoted, shorten, yaml_name
 from hypotest.data.cells import as_number
-from hypotest.data.levels import declaration, measurement_mistake
-from hypotest.data.missing_codes import suspected_codes
+from hypotest.data.levels import Interpreted, declaration, measurement_mistake
+from hypotest.data.missing_codes import far_off, suspected_labels, suspected_levels
 
 Locate = Callable[[Variable, str], Place]
 """Gives the place of a level's first cell."""
@@ -58,9 +58,18 @@ def measurements(variable: Variable, column: Column, rows: int) -> Iterator[Mist
         yield measurement_mistake(variable, column.levels, cause, more)
 
 
-def missing_codes(variable: Variable, column: Column, *, has_text: bool) -> Iterator[Mistake]:
-    is_settled = variable.levels is not None or variable.lists_missing_codes
-    if is_settled or not (codes := suspected_codes(column, has_text=has_text)):
+def missing_codes(
+    variable: Variable, column: Column, parts: Sequence[Interpreted]
+) -> Iterator[Mistake]:
+    if variable.levels is not None or variable.lists_missing_codes:
+        return
+    labels = {code: label for part in parts for code, label in part.labels.items()}
+    if column.values is None:
+        codes = suspected_levels(column.levels, has_text=any(part.has_text for part in parts))
+    else:
+        codes = far_off(column.values)
+    codes += suspected_labels(labels, with_codes=column.values is None)
+    if not (codes := list(dict.fromkeys(codes))):
         return
     found = listing(list(map(quoted, codes)))
     line = f"missing_codes: [{', '.join(map(yaml_name, codes))}]"

@@ -18,11 +18,15 @@ _COUNT_NAME = re.compile(
     r"|count (?:star|of .*|\d)|n(?:um|umber|o) (?:of )?(?:rows|cases|records))(?: \d)?|count\(.*\)"
 )
 _WEIGHT_NAME = re.compile(r"weight|wgh?t|wt|^[ps]w$")
-_TOTAL_NAME = re.compile(r"(?:grand |sub-? ?)?totals?|sum|\(?all\)?|overall", re.IGNORECASE)
+_TOTAL_NAME = re.compile(
+    r"(?:grand |sub-? ?)?totals?|sum|\(?all\)?|overall|both sexes|(?:all )?persons|all ages",
+    re.IGNORECASE,
+)
 # Such as 1,400, or <5 and * for a small count that was held back.
 _WRITTEN_COUNT = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+")
 _SUPPRESSED = re.compile(r"[<≤]=? ?\d+|\d+-\d+|[*x-]+|\[?[a-z]\]?|suppressed", re.IGNORECASE)
 _LARGEST_CODE, _MOST_EQUAL_REPEATS, _FEWEST_WEIGHTS = 4, 6, 10
+_MOST_GROUPS = 12
 _CHECKED_ROWS = 100_000
 
 
@@ -38,27 +42,31 @@ def total_level(levels: Iterable[str]) -> str | None:
     return next(filter(_TOTAL_NAME.fullmatch, levels), None)
 
 
-def count_column(reader: Reader, observed: Collection[int]) -> int | None:
+def count_column(reader: Reader, observed: Collection[int], *, is_sure: bool = False) -> int | None:
     """A column outside `observed` that seems to say how many observations each row stands for.
 
-    It has a count's name; or else the other columns list each combination of their values just
-    once, or equally often, which a sample hardly ever does.
+    The other columns list each combination of their values just once, or equally often, which a
+    sample hardly ever does. Unless the answer has to be sure, a count's name is enough.
     """
     names = reader.header.names
     spare = [i for i in range(len(names)) if i not in observed]
-    named = [i for i in spare if _is_named_count(names[i])]
-    for position, cells in zip(named, _preview(reader, named), strict=True):
-        if (amounts := _amounts(cells)) and set(amounts) != {1}:
-            return position
+    maybe = [i for i in spare if _is_named_count(names[i])]
+    named = [
+        i for i, cells in zip(maybe, _preview(reader, maybe), strict=True) if _are_counts(cells, 1)
+    ]
+    if named and not is_sure:
+        return named[0]
     keys = _preview(reader, list(observed))
-    if not spare or (keys and len(keys[0]) == limits.PREVIEW_ROWS and _repeat(keys)):
+    if not spare or (keys and not named and len(keys[0]) == limits.PREVIEW_ROWS and _repeat(keys)):
         return None
     others = dict(zip(spare, _preview(reader, spare), strict=True))
-    for position in reversed(spare):
-        amounts = _amounts(others[position])
-        if amounts and _could_be_counts(amounts):
+    for position in [*named, *reversed(spare)]:
+        if position in named or _are_counts(others[position], _LARGEST_CODE):
             finer = [*keys, *_groupings(c for i, c in others.items() if i != position)]
-            if _lists_a_grid(keys, _MOST_EQUAL_REPEATS) or _lists_a_grid(finer, 1):
+            is_listed = position in named and not (finer and _repeat(finer))
+            # Subjects and their visits fill a grid too, but there are many subjects.
+            finer[len(keys) :] = [c for c in finer[len(keys) :] if len(set(c)) <= _MOST_GROUPS]
+            if is_listed or _lists_a_grid(keys, _MOST_EQUAL_REPEATS) or _lists_a_grid(finer, 1):
                 return position
     return None
 
@@ -72,7 +80,7 @@ def miscounts(
     counts = [whole_count(cell) or 0 for cell in columns[count]]
     keys = [columns[i] for i in observed]
     spare = {i: c for i, c in enumerate(columns) if i != count and i not in observed}
-    if _are_weights(names[count], counts, [*keys, *_groupings(spare.values())]):
+    if _are_weights(names[count], counts, keys, _groupings(spare.values())):
         yield place.mistake(
             f"{quoted(names[count])} looks like survey weights, and `count` would take each unit "
             "of weight for an observation, which gets true graphs rejected. Weights need a "
@@ -114,11 +122,13 @@ def _amounts(cells: Cells) -> list[float]:
     return amounts if 2 * len(amounts) >= len(cells) > 1 else []
 
 
-def _could_be_counts(amounts: list[float]) -> bool:
-    """Whole numbers that are neither small codes nor row numbers, or else shares of a whole."""
+def _are_counts(cells: Cells, over: int) -> bool:
+    """Whole numbers, some of them `over` that, which are not row numbers; or shares of a whole."""
+    if not (amounts := _amounts(cells)):
+        return False
     if all(amount.is_integer() for amount in amounts):
-        counts_up = amounts == [amounts[0] + step for step in range(len(amounts))]
-        return max(amounts) > _LARGEST_CODE and not counts_up
+        counts_up = sorted(amounts) == [min(amounts) + step for step in range(len(amounts))]
+        return max(amounts) > over and not (counts_up and len(amounts) > 3)
     return any(math.isclose(sum(amounts), whole, rel_tol=0.01) for whole in (1, 100))
 
 
@@ -132,38 +142,38 @@ def _groupings(columns: Iterable[Cells]) -> list[Cells]:
 
 
 def _lists_a_grid(keys: Sequence[Cells], most_repeats: int) -> bool:
-    """Most of the possible combinations occur, and all equally often."""
+    """All combinations occur equally often, and too many of the possible ones for chance."""
     repeats = Counter(zip(*keys, strict=True))
-    possible = math.prod(len(set(cells)) for cells in keys)
+    seen, possible = len(repeats), math.prod(len(set(cells)) for cells in keys)
     is_even = len(set(repeats.values())) == 1 and max(repeats.values()) <= most_repeats
-    return is_even and len(repeats) >= 4 and 5 * len(repeats) >= 3 * possible
+    # In a sample, about seen² / (2 possible) pairs of rows would coincide.
+    return is_even and seen >= 4 and (5 * seen >= 3 * possible or seen**2 >= 10 * possible)
 
 
-def _are_weights(name: str, counts: Sequence[int], keys: Sequence[Cells]) -> bool:
+def _are_weights(name: str, counts: Sequence[int], keys: list[Cells], others: list[Cells]) -> bool:
     """Counts belong to combinations that fill their grid, or else many of them are 1."""
     if _is_named_count(name) or len(counts) < _FEWEST_WEIGHTS or max(counts) <= 1:
         return False
-    has_ones = 10 * counts.count(1) >= len(counts)
-    if _lists_a_grid(keys, 1) or (has_ones and not _repeat(keys)):
+    has_ones, finer = 10 * counts.count(1) >= len(counts), [*keys, *others]
+    if _lists_a_grid(finer, 1) or (has_ones and not (finer and _repeat(finer))):
         return False
     is_microdata = not has_ones and len(counts) >= 5 * len(set(zip(*keys, strict=True)))
     return is_microdata or bool(_WEIGHT_NAME.search(name.casefold()))
 
 
 def _label_of_totals(cells: Cells, counts: Sequence[int], keys: Sequence[Cells]) -> str | None:
-    """One named like a total; or one that in every combination has the sum of the others."""
+    """One with the sum of the others: roughly if it is named so, else in every combination."""
     sums: Counter[str] = Counter()
     for cell, count in zip(cells, counts, strict=True):
         sums[cell] += count
     if len(sums) < 2:
         return None
-
-    if (label := total_level(sums)) and sums[label] >= max(sums.values()):
+    if (label := total_level(sums)) and math.isclose(2 * sums[label], sums.total(), rel_tol=0.1):
         return label
     label, most = sums.most_common(1)[0]
     if len(sums) < 3 or 2 * most != sums.total():
         return None
     balance: Counter[tuple[str, ...]] = Counter()
-    for key, cell, count in zip(zip(*keys, strict=True), cells, counts, strict=True):
-        balance[key] += count if cell == label else -count
+    for count, cell, *key in zip(counts, cells, *keys, strict=True):
+        balance[tuple(key)] += count if cell == label else -count
     return None if any(balance.values()) else label

@@ -49,6 +49,10 @@ def folder_columns(path: Path) -> dict[str, str]:
 
 def refuse_copies(paths: Sequence[Path], source: FileSource) -> None:
     """Files in different partitions hold different rows, even if their bytes are the same."""
+    listed = set(paths)
+    for path in paths:
+        if path.suffix == ".gz" and path.with_suffix("") in listed:
+            raise _copies(path.with_suffix(""), path, "look like one file, packed and not", source)
     by_size: dict[object, list[Path]] = {}
     for path in paths:
         by_size.setdefault((path.stat().st_size, *folder_columns(path).items()), []).append(path)
@@ -58,17 +62,22 @@ def refuse_copies(paths: Sequence[Path], source: FileSource) -> None:
             with path.open("rb") as file:
                 first = first_with.setdefault(hashlib.file_digest(file, "sha256").digest(), path)
             if first != path:
-                both = f"{quoted(first.name)} and {quoted(path.name)}"
-                raise source.place.error(
-                    f"{both} are identical, so the same rows would count twice. Leave one out.",
-                    private={both: "two of the files"},
-                )
+                raise _copies(first, path, "are identical", source)
+
+
+def _copies(one: Path, two: Path, relation: str, source: FileSource) -> InputError:
+    both = f"{quoted(one.name)} and {quoted(two.name)}"
+    return source.place.error(
+        f"{both} {relation}, so the same rows would count twice. Leave one out.",
+        private={both: "two of the files"},
+    )
 
 
 def _data_files(matches: Sequence[Path], pattern: str, source: FileSource) -> list[Path]:
     """Spark and Hive pass over names that start with `_`, and keep their own files there."""
     typed, kept = {*source.folder.parts, *Path(os.path.expanduser(pattern)).parts}, []  # noqa: PTH111
-    for path in matches:
+    # Excel keeps a lock file beside a workbook that is open.
+    for path in (path for path in matches if not path.name.startswith("~$")):
         marked = [p for p in path.parts if p[0] == "_" and "=" not in p and p not in typed]
         if not marked or Path(pattern).name.startswith("_"):
             kept.append(path)
@@ -106,7 +115,8 @@ def _why_absent(pattern: str, folder: Path) -> str:
         return "the data cannot be a URL: hypotest never reaches the network. Download it first."
     shown, path = shareable(pattern), folder / pattern
     if os.path.isdir(path):  # noqa: PTH112 (as above)
-        return f"{quoted(shown)} is a folder. Name its files, as {quoted(shown + '/**/*')}."
+        files = quoted(pattern.rstrip("/") + "/**/*")
+        return f"{quoted(shown)} is a folder. Name its files, as {files}."
     if not is_absolute(pattern) and folder != Path() and matching_files(pattern, Path()):
         from_spec = yaml_name(Path(os.path.relpath(pattern, folder)).as_posix())
         return f"the spec's folder has no {quoted(shown)}. Write `file: {from_spec}`."

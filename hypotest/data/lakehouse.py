@@ -45,6 +45,8 @@ def _replay(folder: Path, place: Place) -> set[Path]:
                     live.discard(folder / unquote(removed["path"]))
     except (OSError, ValueError, KeyError, AttributeError):
         raise _unsupported("a Delta table with a shortened log or deleted rows", place) from None
+    if not all(path.is_file() for path in live):
+        raise place.error("this Delta table's log lists a file that is not here. Copy it whole.")
     return live
 
 

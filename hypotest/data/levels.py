@@ -20,12 +20,14 @@ class Interpreted:
     """One source's part of a column.
 
     `strays` maps each raw text that fits no level to what is wrong with it. `has_text` says that
-    the cells were untyped, and `markers` are those that spelt a missing value.
+    the cells were untyped, and `markers` are those that spelt a missing value. `labels` has each
+    code of a labelled column that was not taken for missing, with its label if it has one.
     """
 
     column: Column
     strays: dict[str, str] = field(default_factory=dict)
     has_text: bool = False
+    labels: dict[str, str] = field(default_factory=dict)
     markers: set[str] = field(default_factory=set)
 
 
@@ -42,6 +44,11 @@ def interpret(variable: Variable, raw: RawColumn) -> Interpreted:
         found = _declared(variable.levels, raw, texts, absent)
     else:
         found = _seen(variable, raw, texts, absent)
+    if raw.labels and found.column.values is not None:
+        seen = np.unique(found.column.values)
+        found.labels = {c: label for c, label in raw.labels.items() if as_number(c) in seen}
+    elif raw.labels:
+        found.labels = {text: raw.labels.get(text, text) for text in texts if text not in absent}
     found.has_text = not raw.is_typed
     found.markers = markers - {"", *(variable.levels or ())}
     return found

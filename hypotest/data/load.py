@@ -155,7 +155,7 @@ def _checked(parts: Sequence[Part], variables: Sequence[Variable], source: FileS
         column = dataset.columns[variable.name]
         mistakes += [
             *doubts.measurements(variable, column, dataset.rows),
-            *doubts.missing_codes(variable, column, has_text=_has_text(parts, variable)),
+            *doubts.missing_codes(variable, column, [p.interpreted[variable.name] for p in parts]),
         ]
         is_grouped = source.count not in (None, "none") and not column.is_declared
         if is_grouped and (total := total_level(column.levels)):
@@ -172,10 +172,6 @@ def _checked(parts: Sequence[Part], variables: Sequence[Variable], source: FileS
     return dataset
 
 
-def _has_text(parts: Sequence[Part], variable: Variable) -> bool:
-    return any(part.interpreted[variable.name].has_text for part in parts)
-
-
 def _alike_levels(
     dataset: Dataset, parts: Sequence[Part], variables: Sequence[Variable]
 ) -> list[Mistake]:
@@ -183,7 +179,7 @@ def _alike_levels(
     return [
         mistake
         for v in variables
-        if _has_text(parts, v)
+        if any(part.interpreted[v.name].has_text for part in parts)
         for mistake in doubts.alike_levels(v, dataset.columns[v.name], partial(_locate, parts))
     ]
 

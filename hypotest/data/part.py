@@ -40,9 +40,7 @@ class Part:
             found.column.codes == found.column.levels.index(level),
         )
         raw = self.table.columns[i]
-        return _places(
-            self.reader, self.table, self.wanted, [(i, raw.texts[raw.codes[row.argmax()]])]
-        )[0]
+        return _places(self.reader, self.wanted, [(i, raw.texts[raw.codes[row.argmax()]])])[0]
 
 
 def read_part(
@@ -70,7 +68,7 @@ def read_part(
             mistakes += error.mistakes
     if mistakes := [
         *mistakes,
-        *_strays(reader, table, wanted, list(raws), interpreted, len(variables)),
+        *_strays(reader, wanted, list(raws), interpreted, len(variables)),
     ]:
         raise InputError(mistakes)
     # The numbers now live in the interpreted columns.
@@ -91,15 +89,14 @@ def _read(
 
 
 def _places(
-    reader: Reader, table: RawTable, wanted: Sequence[Wanted], cells: Sequence[tuple[int, str]]
+    reader: Reader, wanted: Sequence[Wanted], cells: Sequence[tuple[int, str]]
 ) -> list[Place]:
-    lines = reader.find(table, wanted, [{i: text} for i, text in cells]) if cells else []
+    lines = reader.find(wanted, [{i: text} for i, text in cells]) if cells else []
     return [reader.place(at, wanted[i].position) for at, (i, _) in zip(lines, cells, strict=True)]
 
 
 def _strays(
     reader: Reader,
-    table: RawTable,
     wanted: Sequence[Wanted],
     variables: Sequence[Variable],
     interpreted: Mapping[str, Interpreted],
@@ -112,7 +109,7 @@ def _strays(
         for text, fault in islice(interpreted[variable.name].strays.items(), _MOST_STRAYS)
     }
     cells = [cell for cell in strays if cell[0] < in_file]
-    places = dict(zip(cells, _places(reader, table, wanted, cells), strict=True))
+    places = dict(zip(cells, _places(reader, wanted, cells), strict=True))
     for (i, text), fault in strays.items():
         found = f"{quoted(clean(text))} in {quoted(variables[i].name)}"
         yield places.get((i, text), Place(reader.file)).mistake(
@@ -127,7 +124,7 @@ def _frequencies(reader: Reader, table: RawTable, wanted: Sequence[Wanted]) -> I
     used = np.unique(raw.codes[table.repeats > 0]).tolist()
     if bad := [code for code in used if counts[code] is None][:_MOST_STRAYS]:
         located = [(i, texts[code]) for code in bad if code != NULL]
-        places = dict(zip(located, _places(reader, table, wanted, located), strict=True))
+        places = dict(zip(located, _places(reader, wanted, located), strict=True))
         header = reader.place(reader.header.line, wanted[i].position)
         raise InputError(_bad_count(texts[c], places.get((i, texts[c]), header)) for c in bad)
     each = np.array([count or 0 for count in counts], np.int64)[raw.codes]
@@ -160,7 +157,7 @@ def _refuse_repeated_header(
     if is_header.any():
         row, columns = int(is_header.argmax()), table.columns[: len(names)]
         match = {i: raw.texts[raw.codes[row]] for i, raw in enumerate(columns)}
-        raise reader.place(reader.find(table, wanted, [match])[0]).error(
+        raise reader.place(reader.find(wanted, [match])[0]).error(
             "the header is repeated here. Remove this line; to join files, list them under "
             "`file`. If these are real values, declare each variable's `levels`."
         )

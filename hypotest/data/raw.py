@@ -87,11 +87,10 @@ class RawColumn:
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    """Row r occurs `repeats[r]` times, and first on `lines[r]` if the reader kept track."""
+    """Row r occurs `repeats[r]` times."""
 
     columns: Sequence[RawColumn]
     repeats: Ints
-    lines: Ints | None = None
 
 
 def spell(value: object) -> str:

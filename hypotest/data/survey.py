@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.dataset import Column
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import Progress
@@ -17,7 +16,7 @@ from hypotest.data.doubts import look_alikes, looks_continuous
 from hypotest.data.frequencies import count_column
 from hypotest.data.globs import expand, folder_columns
 from hypotest.data.load import load_files
-from hypotest.data.missing_codes import suspected_codes
+from hypotest.data.missing_codes import far_off, suspected_levels
 from hypotest.data.raw import RawColumn
 from hypotest.data.readers import open_file
 from hypotest.data.readers.header import match_columns
@@ -53,7 +52,9 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
     samples = reader.columns(list(positions), _SAMPLED_ROWS) if positions else []
     if not samples or not len(samples[0].codes):
         raise place.error("the data has no rows. Give a table with rows under its header.")
-    if (counted := count_column(reader, list(positions) if names else ())) is not None:
+    if (
+        counted := count_column(reader, list(positions) if names else (), is_sure=True)
+    ) is not None:
         source = replace(source, count=header.names[counted])
     variables = [Variable(printable(n), n, None, None, None, place) for n in in_folders]
     left_out = {}
@@ -96,7 +97,7 @@ def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str 
     if is_numeric and _is_id(name, numbers):
         return variable, "it looks like an ID"
     if is_numeric and (is_wide or len(distinct) > _MOST_NUMERIC_LEVELS):
-        codes = suspected_codes(Column((), np.zeros(0, np.int8), values=numbers), has_text=False)
+        codes = _plain_guesses(far_off(numbers))
         ordered = np.sort(numbers[~np.isin(numbers, list(map(float, codes)))])
         median = max(ordered[len(ordered) // 2], ordered[ordered > ordered[0]][0])
         return replace(variable, cut=(min(float(median), 1e300),), missing_codes=tuple(codes)), None
@@ -104,9 +105,14 @@ def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str 
         return variable, "it looks like an ID or free text"
     if not sample.is_typed and look_alikes(distinct):
         return replace(variable, levels=tuple(distinct)), None
-    labelled = Column(tuple(sample.labels.get(c, c) for c in distinct), np.zeros(0, np.int8))
-    codes = suspected_codes(labelled, has_text=not sample.is_typed)
+    levels = [sample.labels.get(cell, cell) for cell in distinct]
+    codes = _plain_guesses(suspected_levels(levels, has_text=not sample.is_typed))
     return replace(variable, missing_codes=tuple(codes)), None
+
+
+def _plain_guesses(codes: list[str]) -> list[str]:
+    """A lone digit may well be real, so it is left for `check` to ask about."""
+    return [] if any(len(code) == 1 and code.isdigit() for code in codes) else codes
 
 
 def _is_id(name: str, numbers: np.typing.NDArray[np.float64]) -> bool:

@@ -39,10 +39,8 @@ def _by_key(mistake: Mistake, text: str) -> Mistake:
     except InputError:
         node = None
     path = ""
-    # No key names the mapping as a whole, and its first key shares its place.
-    is_whole = mistake.message.startswith(
-        ("`observed` is missing", "there is nothing", "this spec")
-    )
+    # The first key shares its place with the mapping as a whole.
+    is_whole = (mistake.line, mistake.column) == (1, 1)
     while node and not is_whole and not isinstance(node.value, str):
         starts = {f".{name}": (key, node.entries[name]) for name, key in (node.keys or {}).items()}
         starts = starts or {

@@ -123,5 +123,17 @@ def test_nothing_is_left_on_disk_after_a_signal(work, name):
             time.sleep(0.005)
         process.send_signal(number)
         assert b"Traceback" not in process.stderr.read()
-    assert process.returncode in (128 + number, -signal.SIGKILL)
+    assert process.returncode in (128 + number, -number)
     assert set(Path().rglob("*")) == before
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_while_a_report_is_written_leaves_no_draft(work, name):
+    code = (
+        "import os, pathlib, signal, sys; from hypotest.cli.main import start; "
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL); "
+        f"pathlib.Path.write_text = lambda *_, **__: signal.raise_signal(signal.{name}); "
+        "sys.exit(start())"
+    )
+    result = subprocess.run([sys.executable, "-c", code, *FIGURE_8, "-o", "r.json"], check=False)
+    assert (result.returncode, list(Path().iterdir())) == (128 + getattr(signal, name), [])

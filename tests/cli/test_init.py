@@ -112,3 +112,12 @@ def test_a_graph_chooses_the_variables(work, graph):
     assert yaml.safe_load(text)["observed"] == {"A": None, "age": {"cut": [45]}}
     assert ["age", "A"] in work.check(text).spec["hypotheses"][0]["graph"]["edges"]
     work.run("init", "t.csv", "--dag", work.write("g.txt", "A -> Z")).assert_error("no column 'Z'")
+
+
+@pytest.mark.parametrize(("name", "ending"), [("N", ""), ("len", ".5")])
+def test_a_measurement_named_like_a_count_stays_a_measurement(work, name, ending):
+    rows = "".join(f"{i % 2},{i % 3},{i * 7 % 53}{ending}\n" for i in range(300))
+    assert (
+        work.check(start(work, work.write("t.csv", f"A,B,{name}\n{rows}"))).spec["data"]["rows"]
+        == 300
+    )

@@ -1,5 +1,6 @@
 """Tables that would be misread get a message that names the cause."""
 
+import gzip
 import json
 import re
 from itertools import product
@@ -32,6 +33,13 @@ def test_markers_that_can_only_mean_missing(marker):
         (["yes", "no", "Unknown"], ["Unknown"]),
         (["yes", "no", "Refused", "Don't know"], ["Don't know", "Refused"]),
         (["yes", "no", "*"], ["*"]),
+        (["1", "2", "3", "-97", "-98", "-100"], ["-100", "-98", "-97"]),
+        (["1", "2", "3", "94", "97", "98"], ["94", "97", "98"]),
+        (["1", "2", "-1", "-2", "-8", "-9"], ["-9", "-8", "-2", "-1"]),
+        (
+            ["yes", "(Missing)", "NOT_REPORTED", "Refused to answer"],
+            ["(Missing)", "NOT_REPORTED", "Refused to answer"],
+        ),
     ],
 )
 def test_a_likely_code_is_an_error_until_the_spec_says_which(values, codes):
@@ -69,10 +77,17 @@ def test_a_far_off_code_under_cut(code):
         range(90, 100),
         [0, 50, 99],
         ["+", "-"],
+        [-9, 0, 9],
+        ["missing teeth", "caries"],
     ],
 )
 def test_ordinary_scales_raise_no_doubt(values):
     assert len(column(values)) == len(values)
+
+
+def test_a_negative_code_among_widely_spread_amounts():
+    incomes = [0, *np.random.default_rng(0).lognormal(10, 1, 300).round(), -99]
+    assert "missing_codes: [-99]" in column_fault(incomes, {"cut": 20_000})
 
 
 def test_a_variables_codes_add_to_the_shared_ones():
@@ -150,6 +165,35 @@ def test_survey_weights_are_not_counts(name):
     assert sum(
         read(grid(f"A,B,C,{name}", lambda key, n, i: f"{key},{n}"), count=name).values()
     ) == sum(COUNTS)
+
+
+def test_weights_beside_other_columns():
+    cells = np.random.default_rng(0).integers([0, 0, 0, 18, 20], [2, 2, 2, 90, 400], (2000, 5))
+    np.savetxt("t.csv", cells, "%d", ",", header="A,B,C,age,FACTOR", comments="")
+    assert "`weight`" in fault(None, count="FACTOR")
+
+
+def test_a_sparse_frequency_table():
+    rng = np.random.default_rng(0)
+    cells = rng.permutation(list(product(range(4), repeat=3)))[:30]
+    rows = np.column_stack([cells, rng.integers(5, 300, 30)])
+    np.savetxt("t.csv", rows, "%d", ",", header="A,B,C,patients", comments="")
+    assert "`count: patients`" in fault(None)
+
+
+def test_a_real_value_called_total():
+    text = grid("A,B,C,surgery,n", lambda key, n, i: f"{key},Total,{n}\n{key},Partial,{i}")
+    assert sum(read(text, count="n").values()) == sum(COUNTS) + 28
+
+
+def test_a_file_beside_its_packed_copy():
+    write_part("t.csv")
+    Path("t.csv.gz").write_bytes(gzip.compress(Path("t.csv").read_bytes()))
+    assert "count twice" in fault(None, "t.csv*")
+
+
+def test_a_missing_heading_is_not_taken_for_row_names():
+    assert "one cell more" in fault('id,A,B,C\n"P0",0,1,1,x\n"P1",1,1,0,y\n')
 
 
 def write_part(path, level="x"):

@@ -120,12 +120,24 @@ def test_value_labels_and_declared_missing_values(name, write, missing):
     assert summary(name, A={"levels": [1, 2, 3]}).rows == summary(name, A={"cut": 2}).rows == 3
 
 
-def test_a_label_that_says_refused_is_a_doubt():
-    labels = {"A": {1: "yes", 2: "no", 3: "Refused"}}
-    pyreadstat.write_sav(
-        pd.DataFrame({"A": [1, 2, 3], "B": 0}), "t.sav", variable_value_labels=labels
-    )
-    assert "missing_codes: [Refused]" in fault(None, "t.sav", ["A", "B"])
+@pytest.mark.parametrize(
+    ("code", "label", "settings"),
+    [(3, "Refused", {}), (3, "Refused", {"cut": 2}), (-9, "Filter", {})],
+)
+def test_a_label_hides_no_missing_code(code, label, settings):
+    frame, labels = pd.DataFrame({"A": [1, 2, code], "B": 0}), {1: "yes", 2: "no", code: label}
+    pyreadstat.write_sav(frame, "t.sav", variable_value_labels={"A": labels})
+    assert f"missing_codes: [{label}]" in fault(None, "t.sav", {"A": settings, "B": {}})
+    assert summary("t.sav", A=settings | {"missing_codes": label}).dropped == 1
+
+
+def test_odd_columns_that_are_not_observed():
+    frame = pd.DataFrame({"A": [0, 1], "B": [0, 1], "file_row_number": 99_999_999.0})
+    pyreadstat.write_dta(frame, "t.dta", variable_format={"file_row_number": "%td"})
+    sparse = frame.astype(pd.SparseDtype(int, 0))
+    assert [summary(d).rows for d in ("t.dta", as_parquet(frame.to_dict("list")), sparse)] == [
+        2
+    ] * 3
 
 
 @pytest.mark.parametrize("name", ["t.dta", "t.sav", "t.sas7bdat", "t.xpt"])

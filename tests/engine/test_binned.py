@@ -91,6 +91,7 @@ def test_plain_codes_and_names_are_the_variable_itself(levels):
         ("-2", "1", "10"),
         ("0,125", "0,25", "0,5"),
         ("No", "Mild", "Severe"),
+        ("Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree"),
         ("<-5", "-5 to <0", "0 to <1e+20", ">=1e+20"),
         ("Under 18", "18-64", "Over 64"),
         ("(0,500]", "(500,1000]", "(1000,2000]"),

@@ -78,6 +78,23 @@ def test_dowhys_inline_gml_and_dagittys_digraph():
     assert (len(two.unnamed), ("A", "B") in two.edges) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.dot", "strict digraph { A -> B; A <-> B }"),
+        (
+            "g.gml",
+            "\n".join(
+                nx.generate_gml(nx.MultiDiGraph([("A", "B", {}), ("A", "B", {"dir": "both"})]))
+            ),
+        ),
+    ],
+)
+def test_an_edge_beside_a_hidden_cause(work, name, text):
+    graph = graph_in(work, name, text)
+    assert (len(graph.unnamed), ("A", "B") in graph.edges) == (1, True)
+
+
 def test_a_networkx_graph_in_the_api():
     graph = nx.DiGraph([('a "b"', 2), ("U", 2), ("V", 2)])
     graph.nodes["U"]["latent"], graph.latents = True, {"V"}
@@ -108,6 +125,8 @@ def test_an_edge_in_dot_points_where_it_is_drawn(work, attributes, edges):
         ("g.txt", "A\tB\nC\n", "list of edges"),
         ("g.adjlist", "A B C\nB\nC\n", "list of edges"),
         ("g.txt", "A B C\n", "list of edges"),
+        ("g.txt", "A {B C}\nB {C}\n", "list of edges"),
+        ("g.dot", "digraph {\nA B\nB C\n}", "list of edges"),
         ("g.dot", "digraph { A -> B -> C [arrowhead=odot] }", "circle"),
         ("g.dot", "digraph { edge [dir=both, arrowtail=dot]; A -> B -> C }", "circle"),
         (
@@ -133,7 +152,7 @@ def test_an_edge_in_dot_points_where_it_is_drawn(work, attributes, edges):
             "g.gml:1:1: the graph has a cycle",
         ),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_what_is_not_read_names_its_cause(work, name, text, fragment):
     message = fault_in(work, name, text, observed=list("ABC"))

@@ -22,10 +22,11 @@ _NOT_READ = (
 def open_file(path: Path, source: FileSource, names: Sequence[str] | None) -> Reader:
     """`names` help to find the header, where a format lets other rows come before it."""
     suffix = path.suffix.lower()
-    if suffix in _NOT_READ.split():
+    inner = Path(path.stem).suffix.lower() if suffix == ".gz" else None
+    if suffix in _NOT_READ.split() or inner in " ".join(_BY_SUFFIX).split():
         raise Place(str(path)).error(
-            f"{path.suffix} files are not read. Unpack it, or save it as CSV, TSV, either of those "
-            "gzipped, Parquet, xlsx, or a Stata, SPSS or SAS file."
+            f"{inner or ''}{path.suffix} files are not read. Unpack it, or save it as CSV, TSV, "
+            "either of those gzipped, Parquet, xlsx, or a Stata, SPSS or SAS file."
         )
     name = next((name for known, name in _BY_SUFFIX.items() if suffix in known.split()), _OTHERWISE)
     reader: Reader = resolve_name(f"{__name__}.{name}")(path, source, names)

@@ -42,19 +42,19 @@ class Reader(ABC):
         """A format that may not fit in memory overrides this, to group equal rows as it reads."""
         columns = self.columns([column.position for column in wanted], None)
         rows = len(columns[0].codes)
-        return RawTable(columns, np.ones(rows, np.int64), self.lines(rows))
+        return RawTable(columns, np.ones(rows, np.int64))
 
     def lines(self, rows: int) -> np.typing.NDArray[np.int64]:
         """Rows are numbered as in a CSV file, with the header as line 1."""
         return np.arange(2, rows + 2)
 
-    def find(
-        self, table: RawTable, wanted: Sequence[Wanted], matches: Sequence[Match]
-    ) -> list[int]:
-        """The line of the first row that fits each match. It is asked for only by messages."""
-        assert table.lines is not None
-        fits = (np.all([table.columns[i].has([t]) for i, t in m.items()], axis=0) for m in matches)
-        return [int(table.lines[rows].min()) for rows in fits]
+    def find(self, wanted: Sequence[Wanted], matches: Sequence[Match]) -> list[int]:
+        """The line of the first row that fits each match. It reads again, as only messages ask."""
+        used = sorted({i for match in matches for i in match})
+        raws = zip(used, self.columns([wanted[i].position for i in used], None), strict=True)
+        columns = {i: raw if wanted[i].is_measurement else raw.as_categories() for i, raw in raws}
+        fits = [np.all([columns[i].has([t]) for i, t in m.items()], axis=0) for m in matches]
+        return [int(self.lines(len(rows))[rows.argmax()]) for rows in fits]
 
     def place(self, line: int, position: int = 0) -> Place:
         """Its column is the cell's number in the row."""

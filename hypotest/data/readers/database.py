@@ -70,30 +70,22 @@ class Database:
             return running.result()
 
     def read(
-        self,
-        relation: str,
-        cells: Sequence[Cell],
-        report: Report | None = None,
-        *,
-        grouped: bool,
-        line: str | None = None,
+        self, relation: str, cells: Sequence[Cell], report: Report | None = None, *, grouped: bool
     ) -> RawTable:
         """Equal rows become one if `grouped`, which bounds the memory for categorical columns."""
         selected = [f"{cell.text} AS t{i}" for i, cell in enumerate(cells) if cell.text]
         selected += [f"{cell.number} AS n{i}" for i, cell in enumerate(cells) if cell.number]
-        extras = {"line": f"min({line})" if grouped else line} if line else {}
-        extras |= {"repeats": "count(*)"} if grouped else {}
-        selected += [f"{expression} AS {name}" for name, expression in extras.items()]
+        selected += ["count(*) AS repeats"] if grouped else []
         query = f"CREATE TABLE cells AS SELECT {', '.join(selected)} FROM {relation}"
         if grouped:
             self._group(f"{query} GROUP BY ALL", relation, cells, report)
         else:
             self.execute(query, report)
         columns = [self._column(i, cell) for i, cell in enumerate(cells)]
-        found = {name: self._fetch(name) for name in extras}
         ones = np.broadcast_to(np.int64(1), len(columns[0].codes))
+        repeats = self._fetch("repeats") if grouped else ones
         self.execute("DROP TABLE cells")
-        return RawTable(columns, found.get("repeats", ones), found.get("line"))
+        return RawTable(columns, repeats)
 
     def _group(
         self, query: str, relation: str, cells: Sequence[Cell], report: Report | None

@@ -46,9 +46,10 @@ class DelimitedReader(Reader):
         self._decimal = source.decimal or (None if self._delimiter == ";" else ".")
 
     def _with_row_names(self, below: Sequence[Row]) -> Header:
-        """R quotes its row names. Otherwise the extra cell could be any of the row's."""
-        line = next(islice(self._text.lines(), below[0][0] - 1, None))
-        if not line.startswith('"') or not any(cells[-1].strip() for _, cells in below if cells):
+        """R quotes its headings and row names. Otherwise any cell could be the extra one."""
+        lines = list(islice(self._text.lines(), below[0][0]))
+        is_quoted = lines[self.header.line - 1][0] == lines[-1][0] == '"'
+        if not is_quoted or not any(cells[-1].strip() for _, cells in below if cells):
             raise self.place(below[0][0]).error(
                 "every row has one cell more than the header, so the columns cannot be told apart. "
                 "From R, save with `row.names = FALSE`; otherwise add the missing heading, or "
@@ -79,9 +80,7 @@ class DelimitedReader(Reader):
         columns = [replace(c, decimal=mark) for c, mark in zip(table.columns, marks, strict=True)]
         return replace(table, columns=columns)
 
-    def find(
-        self, table: RawTable, wanted: Sequence[Wanted], matches: Sequence[Match]
-    ) -> list[int]:
+    def find(self, wanted: Sequence[Wanted], matches: Sequence[Match]) -> list[int]:
         sought = [[(wanted[i].position, clean(text)) for i, text in m.items()] for m in matches]
         lines: dict[int, int] = {}
         for line, cells in self._rows():

@@ -57,7 +57,7 @@ class PolarsReader(Reader):
 def _from_pandas(series: Any) -> RawColumn:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
         return RawColumn.of_numbers(series.to_numpy())
-    if series.dtype.kind in "iuf":
+    if series.dtype.kind in "iuf" and hasattr(series.dtype, "numpy_dtype"):
         numbers = series.to_numpy(series.dtype.numpy_dtype, na_value=0)
         return RawColumn.of_numbers(numbers, np.asarray(series.isna()))
     try:

@@ -26,7 +26,7 @@ class InlineReader(Reader):
 
     def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
         table = super().read(wanted, report)
-        return RawTable(table.columns, np.array([row.count for row in self._rows]), table.lines)
+        return RawTable(table.columns, np.array([row.count for row in self._rows]))
 
     def lines(self, rows: int) -> Ints:
         return np.arange(rows)

@@ -36,9 +36,7 @@ class ParquetReader(Reader):
         cells = [self._cells[column.position] for column in wanted]
         grouped = not any(column.is_measurement for column in wanted)
         with self._database() as database:
-            table = database.read(
-                self._relation, cells, report, grouped=grouped, line="file_row_number + 2"
-            )
+            table = database.read(self._relation, cells, report, grouped=grouped)
         return replace(table, columns=[replace(c, is_typed=True) for c in table.columns])
 
     @contextmanager

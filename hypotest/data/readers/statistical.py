@@ -1,5 +1,6 @@
 """Stata, SPSS and SAS files, with their value labels and declared missing values."""
 
+import codecs
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +26,11 @@ _FORMATS: dict[str, tuple[str, Callable[..., Any]]] = {
 
 class StatisticalReader(Reader):
     def __init__(self, path: Path, source: FileSource, names: Sequence[str] | None) -> None:
-        self.file, self._path, self._encoding = str(path), path, source.encoding
+        self.file, self._path, self._encoding = (
+            str(path),
+            path,
+            source.encoding and codecs.lookup(source.encoding).name,
+        )
         _, self._metadata = self._read(path, metadataonly=True)
         self.header = Header.of(self._metadata.column_names)
         self._label_sets = dict(self._metadata.value_labels)
@@ -36,7 +41,10 @@ class StatisticalReader(Reader):
 
     def columns(self, positions: Sequence[int], rows: int | None) -> list[RawColumn]:
         names = [self._metadata.column_names[i] for i in positions]
-        values, _ = self._read(self._path, usecols=names, row_limit=rows or 0)
+        # A date stays its number, as a missing code in one is out of any calendar's range.
+        values, _ = self._read(
+            self._path, usecols=names, row_limit=rows or 0, disable_datetime_conversion=True
+        )
         return [self._column(name, values[name]) for name in names]
 
     def _column(self, name: str, values: Sequence[Any]) -> RawColumn:

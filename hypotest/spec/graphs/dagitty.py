@@ -1,12 +1,10 @@
 """dagitty's model text, with or without the `dag { }` around it."""
 
 import re
-from itertools import takewhile
 
 from hypotest.core.text import quoted
 from hypotest.spec.graphs.syntax import (
     ARROW,
-    FORMATS_READ,
     NAME,
     Attributes,
     GraphReader,
@@ -21,7 +19,9 @@ _HEADER = re.compile(
 
 
 def has_header(text: str) -> bool:
-    return (found := _HEADER.match(text.lstrip())) is not None and found[1].lower() != "graph"
+    return (
+        found := _HEADER.match(re.sub(r"\A(?:\s|(?:#|//).*)*+", "", text))
+    ) is not None and found[1].lower() != "graph"
 
 
 class DagittyReader(GraphReader):
@@ -31,12 +31,10 @@ class DagittyReader(GraphReader):
         rf"|(?P<name>{NAME})|(?P<arrow>{ARROW})|(?P<mark>.)"
     )
 
-    def read(self, *, suffix: str = "") -> Sketch:
+    def read(self) -> Sketch:
         header = _HEADER.match(self.text, self.token.offset)
         if header is None:
             self.statements(until="end")
-            if not self.sketch.directed and not self.sketch.bidirected and not self.sketch.faults:
-                self._refuse_a_list_of_edges(suffix)
             return self.sketch
         if header[1].lower() != "dag":
             raise GraphSyntaxError(
@@ -47,28 +45,6 @@ class DagittyReader(GraphReader):
             pass
         self.body(mend="Move it inside.")
         return self.sketch
-
-    def _refuse_a_list_of_edges(self, suffix: str) -> None:
-        """With no arrow, `A,B` and `B,C` would claim that all three are independent."""
-        lines: list[list[Token]] = []
-        for token in takewhile(lambda token: token.kind != "end", self._scan()):
-            if token.starts_line:
-                lines.append([])
-            lines[-1].append(token)
-        bare = [line for line in lines if not any(token.kind in "[{=" for token in line)]
-        names = [token.text for line in bare for token in line if token.kind in ("name", "string")]
-        is_table = suffix in (".csv", ".tsv") or len(set(names)) < len(names)
-        # One line of names in a spec is plainly a list of nodes.
-        may_be_rows = bool(suffix) or len(lines) > 1
-        for line in bare:
-            on_line = sum(token.kind in ("name", "string") for token in line)
-            is_statements = on_line <= 1 + sum(token.kind == ";" for token in line)
-            if on_line > 1 and (is_table or (may_be_rows and not is_statements)):
-                raise GraphSyntaxError(
-                    line[0].offset,
-                    f"this looks like a list of edges, but it has no arrows. {FORMATS_READ} "
-                    "For a graph with no edges, put ';' between the names.",
-                )
 
     def add_node(self, token: Token) -> None:
         if token.kind == "name" and token.text == "dag" and self.token.kind == "{":

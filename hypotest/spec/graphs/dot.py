@@ -40,7 +40,7 @@ class DotReader(GraphReader):
             tuple[object, ...], tuple[dict[str, None], dict[str, Attributes]]
         ] = {}
         self._own_defaults: dict[str, Attributes] = {kind: {} for kind in self._defaults}
-        self._edges: dict[tuple[str, str, int], tuple[int, Attributes]] = {}
+        self._edges: dict[tuple[str, str, object], tuple[int, Attributes]] = {}
         self._strict = self._keyword("strict")
 
     def read(self) -> Sketch:
@@ -127,7 +127,7 @@ class DotReader(GraphReader):
                 "with [dir=both] for a hidden common cause."
             )
         # A strict graph keeps one edge per pair, to which later statements add attributes.
-        key = (tail, head, 0 if self._strict else arrow.offset)
+        key = (tail, head, arrow.text if self._strict else arrow.offset)
         offset, earlier = self._edges.get(key, (arrow.offset, self._defaults["edge"]))
         self._edges[key] = (offset, earlier | attributes)
 

@@ -26,13 +26,22 @@ def as_dagitty(graph: Any, names: Mapping[Any, object] | None = None) -> str:
         text = str(names[node] if names else node)
         return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
-    latents, arrow = getattr(graph, "latents", ()), "->" if graph.is_directed() else "--"
-    lines = []
+    latents, lines = getattr(graph, "latents", ()), []
     for node, attributes in graph.nodes(data=True):
         flags = (latent_flag(str(key).lower(), str(v).lower()) for key, v in attributes.items())
         lines.append(name(node) + (" [latent]" if node in latents or any(flags) else ""))
-    lines += [f"{name(tail)} {arrow} {name(head)}" for tail, head in graph.edges()]
+    for tail, head, attributes in graph.edges(data=True):
+        arrow = _arrow(attributes) if graph.is_directed() else "--"
+        lines.append(f"{name(tail)} {arrow} {name(head)}")
     return "\n".join(["dag {", *lines, "}"])
+
+
+def _arrow(attributes: Mapping[str, Any]) -> str:
+    """As DOT's `dir` or yEd's arrows would draw it."""
+    drawn = attributes.get("graphics")
+    if isinstance(drawn, Mapping) and drawn.get("sourceArrow", "none") != "none":
+        return "<-" if drawn.get("targetArrow", "none") == "none" else "<->"
+    return {"both": "<->", "back": "<-", "none": "--"}.get(str(attributes.get("dir")), "->")
 
 
 def format_of(text: str, suffix: str) -> str | None:

@@ -15,6 +15,7 @@ from hypotest.spec.files import read_text
 from hypotest.spec.graphs import networkx_graphs
 from hypotest.spec.graphs.dagitty import DagittyReader, has_header
 from hypotest.spec.graphs.dot import DotReader, looks_like_dot
+from hypotest.spec.graphs.edge_lists import refuse_edge_list
 from hypotest.spec.graphs.syntax import FORMATS_READ, GraphSyntaxError, Sketch
 
 _OTHER_FORMATS = {
@@ -48,14 +49,15 @@ class GraphSource:
     def _read(self) -> Sketch:
         if kind := networkx_graphs.format_of(self.text, self.suffix):
             return DagittyReader(networkx_graphs.convert(self.text, kind)).read()
-        if looks_like_dot(self.text) or (
-            self.suffix in (".dot", ".gv") and not has_header(self.text)
-        ):
-            return DotReader(self.text).read()
         for name, opening in _OTHER_FORMATS.items():
             if re.match(opening, self.text):
                 raise GraphSyntaxError(0, f"this looks like {name}. {FORMATS_READ}")
-        return DagittyReader(self.text).read(suffix=self.suffix)
+        is_dagitty = has_header(self.text)
+        is_dot = looks_like_dot(self.text) or (self.suffix in (".dot", ".gv") and not is_dagitty)
+        reader = DotReader(self.text) if is_dot else DagittyReader(self.text)
+        sketch = reader.read()
+        refuse_edge_list(reader, self.suffix, has_header=is_dot or is_dagitty)
+        return sketch
 
 
 def from_file(name: str, folder: Path, named_at: Place) -> GraphSource:

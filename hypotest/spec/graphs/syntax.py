@@ -75,7 +75,7 @@ class GraphReader(ABC):
     def __init__(self, text: str) -> None:
         self.text = text
         self.sketch = Sketch()
-        self._tokens = self._scan()
+        self._tokens = self.scan()
         self.token = self._previous = next(self._tokens)
         self._depth = 0
         self._edges_typed = 0
@@ -92,7 +92,7 @@ class GraphReader(ABC):
     @abstractmethod
     def connect(self, tail: str, arrow: Token, head: str, attributes: Attributes) -> None: ...
 
-    def _scan(self) -> Iterator[Token]:
+    def scan(self) -> Iterator[Token]:
         starts_line = True
         for found in self.pattern.finditer(self.text):
             kind, text = str(found.lastgroup), found[0]
