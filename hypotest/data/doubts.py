@@ -7,17 +7,73 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from hypotest.core.dataset import Column, Dataset
-from hypotest.core.errors import Mistake, Place
-from hypotest.core.problem import Variable
-from hypotest.core.text import listing, quoted, shorten, yaml_name
+from hypotest.core.errors import InputError, Mistake, Place
+from hypotest.core.problem import FileSource, InlineSource, Variable
+from hypotest.core.text import counted, listing, quoted, shorten, yaml_name
 from hypotest.data.cells import as_number
+from hypotest.data.frequencies import total_level
 from hypotest.data.levels import Interpreted, declaration, measurement_mistake
 from hypotest.data.missing_codes import far_off, suspected_labels, suspected_levels
+from hypotest.data.part import Part
 
 Locate = Callable[[Variable, str], Place]
 """Gives the place of a level's first cell."""
 _FEWEST_ROWS = 30
 _MOST_ODD_ROWS = 3
+
+
+def refuse_doubtful(
+    dataset: Dataset,
+    parts: Sequence[Part],
+    variables: Sequence[Variable],
+    source: FileSource | InlineSource,
+) -> None:
+    """Counts that were typed into the spec are doubted only for their spelling."""
+
+    def locate(variable: Variable, level: str) -> Place:
+        return next(filter(None, (p.place_of(variable, level) for p in parts)), variable.place)
+
+    mistakes: list[Mistake] = []
+    for variable in variables:
+        column, own = dataset.columns[variable.name], [p.interpreted[variable.name] for p in parts]
+        if any(part.has_text for part in own):
+            mistakes += _alike_levels(variable, column, locate)
+        if isinstance(source, FileSource):
+            mistakes += _measurements(variable, column, dataset.rows)
+            mistakes += _missing_codes(variable, column, own)
+            mistakes += _totals(variable, column) if source.count not in (None, "none") else ()
+    if isinstance(source, FileSource):
+        # An odd row may be the cause of all the other doubts.
+        mistakes = list(_odd_rows(dataset, variables, locate)) or mistakes
+    if mistakes:
+        raise InputError(mistakes)
+
+
+def refuse_incomplete(
+    dataset: Dataset, parts: Sequence[Part], source: FileSource | InlineSource
+) -> None:
+    """Dropping incomplete rows is the user's decision."""
+    dropped, total = dataset.incomplete_rows, dataset.rows
+    if not dropped or (source.drop_missing and dropped < total):
+        return
+    worst_first = sorted(dataset.missing_cells.items(), key=lambda item: -item[1])
+    by_column = listing([f"{shorten(name)} {rows:,}" for name, rows in worst_first], most=20)
+    message = (
+        f"no complete rows are left: all {total:,} have missing cells ({by_column}). "
+        f"Observe fewer variables, starting without {quoted(worst_first[0][0])}."
+        if dropped == total
+        else f"cells are missing in {dropped:,} of {counted(total, 'row')} ({by_column}). To use "
+        "only the complete rows, add `missing: drop` under `data`. That assumes that which cells "
+        "are missing has nothing to do with these variables."
+    )
+    markers = sorted(
+        {m for part in parts for found in part.interpreted.values() for m in found.markers}
+    )
+    named = listing(list(map(quoted, markers)), last="or")
+    hint = (
+        f" If {named} is a real value, declare it in that variable's `levels`." if markers else ""
+    )
+    raise source.place.error(message + hint, private={hint: ""} if hint else {})
 
 
 def look_alikes(names: Sequence[str]) -> list[str]:
@@ -37,7 +93,7 @@ def looks_continuous(names: Sequence[str], rows: int) -> bool:
     return (len(names) > 12 and len(names) >= 0.9 * rows) or fractional > 20
 
 
-def alike_levels(variable: Variable, column: Column, locate: Locate) -> Iterator[Mistake]:
+def _alike_levels(variable: Variable, column: Column, locate: Locate) -> Iterator[Mistake]:
     if column.is_declared or not (alike := look_alikes(column.levels)):
         return
     found, line = listing(list(map(quoted, alike))), _levels_line(column.levels)
@@ -49,7 +105,7 @@ def alike_levels(variable: Variable, column: Column, locate: Locate) -> Iterator
     )
 
 
-def measurements(variable: Variable, column: Column, rows: int) -> Iterator[Mistake]:
+def _measurements(variable: Variable, column: Column, rows: int) -> Iterator[Mistake]:
     if not column.is_declared and looks_continuous(column.levels, rows):
         cause = (
             f"{quoted(variable.name)} has {len(column.levels)} different values in {rows:,} rows."
@@ -58,7 +114,7 @@ def measurements(variable: Variable, column: Column, rows: int) -> Iterator[Mist
         yield measurement_mistake(variable, column.levels, cause, more)
 
 
-def missing_codes(
+def _missing_codes(
     variable: Variable, column: Column, parts: Sequence[Interpreted]
 ) -> Iterator[Mistake]:
     if variable.levels is not None or variable.lists_missing_codes:
@@ -81,7 +137,16 @@ def missing_codes(
     )
 
 
-def odd_rows(dataset: Dataset, variables: Sequence[Variable], locate: Locate) -> Iterator[Mistake]:
+def _totals(variable: Variable, column: Column) -> Iterator[Mistake]:
+    if not column.is_declared and (total := total_level(column.levels)):
+        yield variable.place.mistake(
+            f"{quoted(total)} in {quoted(variable.name)} looks like a total of other rows. "
+            "Remove the totals from the file or, if it is a real value, declare `levels`.",
+            private={quoted(total): "a value"},
+        )
+
+
+def _odd_rows(dataset: Dataset, variables: Sequence[Variable], locate: Locate) -> Iterator[Mistake]:
     """A totals row or a second header: each of its values is one that no other row has."""
     free: Mapping[Variable, Column] = {
         v: dataset.columns[v.name] for v in variables if v.declared_levels is None

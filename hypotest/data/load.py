@@ -14,9 +14,9 @@ from hypotest.core.paths import shareable
 from hypotest.core.problem import FileSource, InlineSource, SimulatedSource, Source, Variable
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import Origin
-from hypotest.core.text import counted, listing, percent, quoted, shorten, yaml_name
-from hypotest.data import doubts
-from hypotest.data.frequencies import count_column, miscounts, total_level
+from hypotest.core.text import listing, percent, yaml_name
+from hypotest.data.doubts import refuse_doubtful, refuse_incomplete
+from hypotest.data.frequencies import count_column, miscounts
 from hypotest.data.globs import expand, folder_columns, refuse_copies
 from hypotest.data.levels import interpret, join
 from hypotest.data.part import Part, read_part
@@ -39,13 +39,11 @@ def load(
         reader = InlineReader(source, [variable.name for variable in variables])
         positions = {variable: i for i, variable in enumerate(variables)}
         parts = [read_part(reader, positions, None, {}, partial(no_progress, ""))]
-        dataset = _joined(parts, variables, source.place)
-        if mistakes := _alike_levels(dataset, parts, variables):
-            raise InputError(mistakes)
-        return _consented(dataset, parts, source), Origin("counts", "the spec")
-    parts = _read_files(source, variables, progress)
-    names = listing([shareable(pattern) for pattern in source.patterns])
-    return _consented(_checked(parts, variables, source), parts, source), Origin("file", names)
+        origin = Origin("counts", "the spec")
+    else:
+        parts = _read_files(source, variables, progress)
+        origin = Origin("file", listing([shareable(pattern) for pattern in source.patterns]))
+    return _checked(parts, variables, source), origin
 
 
 def load_frame(
@@ -53,8 +51,7 @@ def load_frame(
 ) -> tuple[Dataset, Origin]:
     """Of `options`, only `count` and `missing` apply."""
     parts = [_read(open_frame(frame), {}, options, variables, partial(no_progress, ""))]
-    dataset = _consented(_checked(parts, variables, options), parts, options)
-    return dataset, Origin("frame", "a data frame")
+    return _checked(parts, variables, options), Origin("frame", "a data frame")
 
 
 def load_files(source: FileSource, variables: Sequence[Variable], progress: Progress) -> Dataset:
@@ -148,68 +145,10 @@ def _joined(parts: Sequence[Part], variables: Sequence[Variable], place: Place) 
     return dataset if dataset.frequencies.all() else dataset.take(dataset.frequencies > 0)
 
 
-def _checked(parts: Sequence[Part], variables: Sequence[Variable], source: FileSource) -> Dataset:
-    dataset = _joined(parts, variables, source.place)
-    mistakes = _alike_levels(dataset, parts, variables)
-    for variable in variables:
-        column = dataset.columns[variable.name]
-        mistakes += [
-            *doubts.measurements(variable, column, dataset.rows),
-            *doubts.missing_codes(variable, column, [p.interpreted[variable.name] for p in parts]),
-        ]
-        is_grouped = source.count not in (None, "none") and not column.is_declared
-        if is_grouped and (total := total_level(column.levels)):
-            mistakes.append(
-                variable.place.mistake(
-                    f"{quoted(total)} in {quoted(variable.name)} looks like a total of other rows. "
-                    "Remove the totals from the file or, if it is a real value, declare `levels`.",
-                    private={quoted(total): "a value"},
-                )
-            )
-    # An odd row may be the cause of all the other doubts.
-    if mistakes := list(doubts.odd_rows(dataset, variables, partial(_locate, parts))) or mistakes:
-        raise InputError(mistakes)
-    return dataset
-
-
-def _alike_levels(
-    dataset: Dataset, parts: Sequence[Part], variables: Sequence[Variable]
-) -> list[Mistake]:
-    """Typed values are believed to differ."""
-    return [
-        mistake
-        for v in variables
-        if any(part.interpreted[v.name].has_text for part in parts)
-        for mistake in doubts.alike_levels(v, dataset.columns[v.name], partial(_locate, parts))
-    ]
-
-
-def _locate(parts: Sequence[Part], variable: Variable, level: str) -> Place:
-    return next(filter(None, (part.place_of(variable, level) for part in parts)), variable.place)
-
-
-def _consented(
-    dataset: Dataset, parts: Sequence[Part], source: FileSource | InlineSource
+def _checked(
+    parts: Sequence[Part], variables: Sequence[Variable], source: FileSource | InlineSource
 ) -> Dataset:
-    """Dropping incomplete rows is the user's decision."""
-    dropped, total = dataset.incomplete_rows, dataset.rows
-    if not dropped or (source.drop_missing and dropped < total):
-        return dataset
-    worst_first = sorted(dataset.missing_cells.items(), key=lambda item: -item[1])
-    by_column = listing([f"{shorten(name)} {rows:,}" for name, rows in worst_first], most=20)
-    message = (
-        f"no complete rows are left: all {total:,} have missing cells ({by_column}). "
-        f"Observe fewer variables, starting without {quoted(worst_first[0][0])}."
-        if dropped == total
-        else f"cells are missing in {dropped:,} of {counted(total, 'row')} ({by_column}). To use "
-        "only the complete rows, add `missing: drop` under `data`. That assumes that which cells "
-        "are missing has nothing to do with these variables."
-    )
-    markers = sorted(
-        {m for part in parts for found in part.interpreted.values() for m in found.markers}
-    )
-    named = listing(list(map(quoted, markers)), last="or")
-    hint = (
-        f" If {named} is a real value, declare it in that variable's `levels`." if markers else ""
-    )
-    raise source.place.error(message + hint, private={hint: ""} if hint else {})
+    dataset = _joined(parts, variables, source.place)
+    refuse_doubtful(dataset, parts, variables, source)
+    refuse_incomplete(dataset, parts, source)
+    return dataset

@@ -35,12 +35,10 @@ class Part:
         found = self.interpreted[variable.name]
         if variable not in self.variables or level not in found.column.levels:
             return None
-        i, row = (
-            self.variables.index(variable),
-            found.column.codes == found.column.levels.index(level),
-        )
+        i = self.variables.index(variable)
+        row = (found.column.codes == found.column.levels.index(level)).argmax()
         raw = self.table.columns[i]
-        return _places(self.reader, self.wanted, [(i, raw.texts[raw.codes[row.argmax()]])])[0]
+        return _places(self.reader, self.wanted, [(i, raw.texts[raw.codes[row]])])[0]
 
 
 def read_part(
@@ -53,8 +51,9 @@ def read_part(
     """`constants` are the variables that have one value throughout, from the file's folders."""
     variables = list(positions)
     wanted = [Wanted(at, variable.cut is not None) for variable, at in positions.items()]
-    wanted += [] if count is None else [Wanted(count)]
-    table = _read(reader, wanted or [Wanted(0)], variables, report)
+    wanted += [] if count is None else [Wanted(count, is_count=True)]
+    # If every variable is in a folder's name, any column will do to count the rows.
+    table = _read(reader, wanted or [Wanted(0, is_count=True)], variables, report)
     _refuse_repeated_header(reader, table, wanted, variables)
     frequencies = table.repeats if count is None else _frequencies(reader, table, wanted)
     raws = dict(zip(variables, table.columns, strict=False))
@@ -66,10 +65,8 @@ def read_part(
             interpreted[variable.name] = interpret(variable, raw)
         except InputError as error:
             mistakes += error.mistakes
-    if mistakes := [
-        *mistakes,
-        *_strays(reader, wanted, list(raws), interpreted, len(variables)),
-    ]:
+    mistakes += _strays(reader, wanted, list(raws), interpreted, len(variables))
+    if mistakes:
         raise InputError(mistakes)
     # The numbers now live in the interpreted columns.
     table = replace(table, columns=[replace(column, numbers=None) for column in table.columns])
@@ -82,8 +79,7 @@ def _read(
     try:
         table = reader.read(wanted, report)
     except TooManyValuesError as error:
-        wide = [variables[i] for i in error.indexes if i < len(variables)]
-        raise InputError(too_many_levels(variable, ()) for variable in wide) from None
+        raise InputError(too_many_levels(variables[i], ()) for i in error.indexes) from None
     pairs = zip(table.columns, wanted, strict=True)
     return replace(table, columns=[c if w.is_measurement else c.as_categories() for c, w in pairs])
 

@@ -200,14 +200,25 @@ def test_the_dataset_keeps_measurements_and_incomplete_rows():
     found = dataset(
         "A,B\n1.5,x\n,y\n7,\n2.25,x\n", observed={"A": {"cut": 2}, "B": {}}, missing="drop"
     )
-    np.testing.assert_array_equal(found.columns["A"].values, [1.5, np.nan, 7, 2.25])
-    assert found.columns["B"].missing.tolist() == [False, False, True, False]
+    order = np.argsort(found.columns["A"].values)
+    np.testing.assert_array_equal(found.columns["A"].values[order], [1.5, 2.25, 7, np.nan])
+    assert found.columns["B"].missing[order].tolist() == [False, False, True, False]
     assert (found.rows, found.counts.rows, found.missing_cells) == (4, 2, {"A": 1, "B": 1})
-    sampled = Dataset(
-        found.columns, found.frequencies, np.array([1.0, 2, 3, 4]), np.array([0, 0, 1, 1])
-    )
+    values = found.columns["A"].values
+    sampled = Dataset(found.columns, found.frequencies, 2 * values, (values > 2).astype(int))
     complete = sampled.take(sampled.complete)
-    assert (complete.weights.tolist(), complete.clusters.tolist()) == ([1, 4], [0, 1])
+    assert sorted(zip(complete.weights, complete.clusters, strict=True)) == [(3, 0), (4.5, 1)]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_the_measurements_of_a_row_stay_together(name):
+    rows = "SELECT i AS A, 3 * i + 0.5 AS B, i % 7 AS C FROM range(600000) t(i)"
+    duckdb.sql(f"COPY ({rows}) TO '{name}'")
+    found = dataset(None, name, {"A": {"cut": 9}, "B": {"cut": 9}, "C": {}})
+    a, b, c = (found.columns[variable] for variable in "ABC")
+    assert len(np.unique(a.values)) == 600_000
+    assert (b.values == 3 * a.values + 0.5).all()
+    assert (c.codes == a.values % 7).all()
 
 
 def test_a_long_categorical_file_is_held_as_its_counts():

@@ -19,6 +19,7 @@ Match = Mapping[int, str]
 class Wanted(NamedTuple):
     position: int
     is_measurement: bool = False
+    is_count: bool = False
 
 
 class TooManyValuesError(Exception):

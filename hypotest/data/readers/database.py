@@ -2,17 +2,18 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
 from hypotest.core import limits
+from hypotest.core.counts import Ints
 from hypotest.data.raw import NULL, NUMBER, RawColumn, RawTable
-from hypotest.data.readers.base import Report, TooManyValuesError
+from hypotest.data.readers.base import Report, TooManyValuesError, Wanted
 
 _MOST_THREADS = 4
 
@@ -69,41 +70,61 @@ class Database:
                 raise
             return running.result()
 
-    def read(
-        self, relation: str, cells: Sequence[Cell], report: Report | None = None, *, grouped: bool
-    ) -> RawTable:
-        """Equal rows become one if `grouped`, which bounds the memory for categorical columns."""
-        selected = [f"{cell.text} AS t{i}" for i, cell in enumerate(cells) if cell.text]
-        selected += [f"{cell.number} AS n{i}" for i, cell in enumerate(cells) if cell.number]
-        selected += ["count(*) AS repeats"] if grouped else []
-        query = f"CREATE TABLE cells AS SELECT {', '.join(selected)} FROM {relation}"
-        if grouped:
-            self._group(f"{query} GROUP BY ALL", relation, cells, report)
-        else:
-            self.execute(query, report)
-        columns = [self._column(i, cell) for i, cell in enumerate(cells)]
-        ones = np.broadcast_to(np.int64(1), len(columns[0].codes))
-        repeats = self._fetch("repeats") if grouped else ones
-        self.execute("DROP TABLE cells")
-        return RawTable(columns, repeats)
+    def head(self, relation: str, cells: Sequence[Cell]) -> list[RawColumn]:
+        """Every row of `relation`, in order."""
+        selected = ", ".join(_selection(cells, listed=()))
+        self.execute(f"CREATE TABLE cells AS SELECT {selected} FROM {_projection(relation, cells)}")
+        return [self._column(i, cell) for i, cell in enumerate(cells)]
 
-    def _group(
-        self, query: str, relation: str, cells: Sequence[Cell], report: Report | None
-    ) -> None:
-        self.execute(f"SET memory_limit='{self._threads * (96 + 4 * len(cells))}MB'")
+    def read(
+        self, relation: str, cells: Sequence[Cell], wanted: Sequence[Wanted], report: Report
+    ) -> RawTable:
+        """Equal rows are grouped as they stream by. A measurement's numbers are kept in lists."""
+        listed = [i for i, w in enumerate(wanted) if w.is_measurement and cells[i].number]
+        selected = ", ".join(_selection(cells, listed))
+        grouped = (
+            f"SELECT {selected}, count(*) AS n FROM {_projection(relation, cells)} GROUP BY ALL"
+        )
+        query = f"CREATE TABLE cells AS {grouped}"
+        if listed:
+            self.execute(query, report)
+        elif not self._fits_in_little_memory(query, len(cells), report):
+            self._refuse_ids(relation, cells, wanted, report)
+            self.execute(query, report)
+        columns, repeats = [self._column(i, c) for i, c in enumerate(cells)], self._fetch("n")
+        if not listed:
+            return RawTable(columns, repeats)
+        columns = [
+            RawColumn(
+                column.texts,
+                column.codes.repeat(repeats),
+                self._fetch(f"unnest(list{i})")
+                if i in listed
+                else _repeated(column.numbers, repeats),
+            )
+            for i, column in enumerate(columns)
+        ]
+        return RawTable(columns, np.broadcast_to(np.int64(1), repeats.sum()))
+
+    def _fits_in_little_memory(self, query: str, columns: int, report: Report) -> bool:
+        self.execute(f"SET memory_limit='{self._threads * (96 + 4 * columns)}MB'")
         try:
             self.execute(query, report)
-            return
         except duckdb.OutOfMemoryException:
-            pass
+            return False
         finally:
             self.execute("RESET memory_limit")
-        # The usual reason for so many different rows is a column of IDs, which can be refused now.
+        return True
+
+    def _refuse_ids(
+        self, relation: str, cells: Sequence[Cell], wanted: Sequence[Wanted], report: Report
+    ) -> None:
+        """They are the usual reason for very many different rows, and cheap to find."""
         estimates = ", ".join(f"approx_count_distinct({c.text or c.number})" for c in cells)
         (found,) = self.execute(f"SELECT {estimates} FROM {relation}", report).fetchall()
-        if wide := [i for i, values in enumerate(found) if values > limits.SPELLINGS]:
+        wide = [i for i, w in enumerate(wanted) if found[i] > limits.SPELLINGS and not w.is_count]
+        if wide:
             raise TooManyValuesError(wide)
-        self.execute(query, report)
 
     def _column(self, i: int, cell: Cell) -> RawColumn:
         numbers = self._fetch(f"coalesce(n{i}, 0)") if cell.number else None
@@ -112,10 +133,32 @@ class Database:
         if cell.text:
             distinct = f"SELECT DISTINCT t{i} FROM cells WHERE t{i} NOT NULL ORDER BY 1"
             if texts := [text for (text,) in self.execute(distinct).fetchall()]:
-                self.execute(f"CREATE OR REPLACE TYPE texts{i} AS ENUM ({distinct})")
+                self.execute(f"CREATE TYPE texts{i} AS ENUM ({distinct})")
                 code = f"coalesce(enum_code(t{i}::texts{i})::INTEGER, {code})"
         kind = "TINYINT" if len(texts) < 2**7 else "INTEGER"
         return RawColumn(texts, self._fetch(f"({code})::{kind}"), numbers)
 
     def _fetch(self, expression: str) -> NDArray[np.int64]:
         return np.asarray(self.execute(f"SELECT {expression} AS x FROM cells").fetchnumpy()["x"])
+
+
+def _projection(relation: str, cells: Sequence[Cell]) -> str:
+    """Cell i gives t{i} and x{i}."""
+    selected = [f"{cell.text} AS t{i}" for i, cell in enumerate(cells) if cell.text]
+    selected += [f"{cell.number} AS x{i}" for i, cell in enumerate(cells) if cell.number]
+    return f"(SELECT {', '.join(selected)} FROM {relation})"
+
+
+def _selection(cells: Sequence[Cell], listed: Collection[int]) -> Iterator[str]:
+    """x{i} becomes n{i}. Where the numbers are listed, n{i} only says whether there are any."""
+    for i, cell in enumerate(cells):
+        if cell.text:
+            yield f"t{i}"
+        if i in listed:
+            yield f"if(NOT isnan(x{i}), 0, NULL) AS n{i}, list(coalesce(x{i}, 0)) AS list{i}"
+        elif cell.number:
+            yield f"x{i} AS n{i}"
+
+
+def _repeated(numbers: NDArray[Any] | None, repeats: Ints) -> NDArray[Any] | None:
+    return None if numbers is None else numbers.repeat(repeats)

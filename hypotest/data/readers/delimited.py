@@ -65,11 +65,10 @@ class DelimitedReader(Reader):
     def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
         marks = self._decimal_marks(wanted)
         cells = [_cell(column, mark) for column, mark in zip(wanted, marks, strict=True)]
-        grouped = not any(column.is_measurement for column in wanted)
         try:
             with self._relation() as relation, Database() as database:
                 ragged = Cell(number=f"({self._is_ragged})::TINYINT")
-                table = database.read(relation, [*cells, ragged], report, grouped=grouped)
+                table = database.read(relation, [*cells, ragged], wanted, report)
                 table = self._without_blank_rows(table, relation, database, report)
         except duckdb.OutOfMemoryException:
             raise MemoryError from None
@@ -204,4 +203,4 @@ def _cell(wanted: Wanted, mark: str | None) -> Cell:
     is_plain = " AND ".join(f"NOT contains({cell}, '{character}')" for character in foreign)
     digits = f"replace({cell}, ',', '.')" if mark == "," else cell
     number = f"if({is_plain}, try_cast({digits} AS DOUBLE), NULL)"
-    return Cell(f"if(coalesce(isnan({number}), true), {cell}, NULL)", number)
+    return Cell(f"if(NOT isnan({number}), NULL, {cell})", number)

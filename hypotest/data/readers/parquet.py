@@ -29,14 +29,13 @@ class ParquetReader(Reader):
     def columns(self, positions: Sequence[int], rows: int | None) -> list[RawColumn]:
         relation = f"(FROM {self._relation} LIMIT {'ALL' if rows is None else rows})"
         with self._database() as database:
-            table = database.read(relation, [self._cells[i] for i in positions], grouped=False)
-        return [replace(column, is_typed=True) for column in table.columns]
+            columns = database.head(relation, [self._cells[i] for i in positions])
+        return [replace(column, is_typed=True) for column in columns]
 
     def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
         cells = [self._cells[column.position] for column in wanted]
-        grouped = not any(column.is_measurement for column in wanted)
         with self._database() as database:
-            table = database.read(self._relation, cells, report, grouped=grouped)
+            table = database.read(self._relation, cells, wanted, report)
         return replace(table, columns=[replace(c, is_typed=True) for c in table.columns])
 
     @contextmanager
