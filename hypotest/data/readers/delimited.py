@@ -166,7 +166,7 @@ class DelimitedReader(Reader):
     def _is_ragged(self) -> str:
         width = len(self.header.names)
         spare = ", ".join(f"c{width + i}" for i in range(_SPARE_COLUMNS))
-        too_long = f"c{width} NOT NULL AND trim(concat({spare}), {_BLANKS}) <> ''"
+        too_long = f"if(c{width} IS NULL, false, trim(concat({spare}), {_BLANKS}) <> '')"
         return f"c{self.header.least_width - 1} IS NULL OR ({too_long})"
 
     def _without_blank_rows(

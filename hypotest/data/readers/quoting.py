@@ -5,7 +5,8 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-_CHUNK = 2**20
+# Small enough for its arrays to stay in the cache, and to be allocated without the system.
+_CHUNK = 120_000
 _QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
 
 
