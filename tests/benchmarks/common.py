@@ -1,6 +1,7 @@
 """What the benchmarks share: seeds, two-core maps, timing and Markdown tables."""
 
 import argparse
+import compileall
 import os
 import statistics
 import subprocess
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.support.specs import SPECS
+from tests.support.specs import ROOT, SPECS
 
 HYPOTEST = [sys.executable, "-m", "hypotest"]
 FIGURE_8 = [*HYPOTEST, "check", SPECS / "fig8.yaml"]
@@ -74,6 +75,8 @@ def measure(command):
 
 def side_by_side(commands, repeats):
     """Median seconds and peak MB of each command, taking turns after one warm-up round."""
+    # As pip does for the peers. Under PYTHONDONTWRITEBYTECODE a clone would compile on each run.
+    compileall.compile_dir(ROOT / "hypotest", quiet=1)
     rounds = [{name: measure(c) for name, c in commands.items()} for _ in range(repeats + 1)][1:]
     seconds = {name: statistics.median(r[name].seconds for r in rounds) for name in commands}
     return seconds, {name: 1000 * max(r[name].peak_gb for r in rounds) for name in commands}
