@@ -86,7 +86,7 @@ class Independence(Method[Independency, _Summary]):
         return structure.projection.separates(first, second, given, given & ~structure.binned)
 
     def state(self, claim: Independency) -> str:
-        return f"{listing(claim.variables)} are independent{held_fixed(claim.given)}"
+        return f"{listing(claim.variables)} are independent{held_fixed(claim.given, in_full=True)}"
 
     def test(self, claim: Independency, sample: Sample) -> Finding[_Summary]:
         if sample.constant.intersection(claim.variables):

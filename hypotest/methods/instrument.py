@@ -82,7 +82,7 @@ class Instrument(Method[Inequality, None]):
         instrument, outcome, *through = claim.variables
         return (
             f"The instrumental inequality for {instrument} acting on {outcome} through "
-            f"{listing(through)} is met{held_fixed(claim.given)}"
+            f"{listing(through)} is met{held_fixed(claim.given, in_full=True)}"
         )
 
     def test(self, claim: Inequality, sample: Sample) -> Finding[None]:

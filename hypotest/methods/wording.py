@@ -7,8 +7,9 @@ from hypotest.methods.base import Wording
 from hypotest.methods.sample import Sample
 
 
-def held_fixed(given: Sequence[str]) -> str:
-    return f" with {listing(given)} held fixed" if given else ""
+def held_fixed(given: Sequence[str], *, in_full: bool = False) -> str:
+    names = listing(given, len(given)) if in_full else listing(given)
+    return f" with {names} held fixed" if given else ""
 
 
 def too_few_rows(sample: Sample) -> Wording:

@@ -138,6 +138,7 @@ def test_an_exact_copy_in_thin_strata_is_never_plausible(rows, share):
         values = np.column_stack([rng.integers(2, size=(rows, 14)), copied, copied])
         found = worlds.run(problem, worlds.table_of([*causes, "X", "Y"], values)).hypotheses[0]
         assert (found.verdict, found.claims[0].cause) == ("undecided", "too-few-rows")
+    assert all(cause in found.claims[0].statement for cause in causes)
 
 
 def test_asia_is_plausible_though_its_strata_determine_a_variable():
