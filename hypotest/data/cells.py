@@ -47,13 +47,18 @@ def as_number(text: str, decimal: str = ".") -> float | None:
     return float(digits) if _NUMBER.fullmatch(digits) else None
 
 
+def as_number_either_mark(text: str) -> float | None:
+    """For where it does not matter, or is not yet known, whether decimals follow `.` or `,`."""
+    return as_number(text.replace(",", "."))
+
+
 def may_have_thousands_mark(text: str) -> bool:
     return bool(_MAYBE_THOUSANDS.fullmatch(text))
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that these numbers show, if they show one and leave no doubt."""
-    numbers = [text for text in texts if as_number(text.replace(",", ".")) is not None]
+    numbers = [text for text in texts if as_number_either_mark(text) is not None]
     dotted = [text for text in numbers if "." in text]
     if any("," in text for text in numbers):
         return None if dotted else ","

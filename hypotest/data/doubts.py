@@ -10,7 +10,7 @@ from hypotest.core.dataset import Column, Dataset
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.problem import FileSource, InlineSource, Variable
 from hypotest.core.text import counted, listing, quoted, shorten, yaml_name
-from hypotest.data.cells import as_number
+from hypotest.data.cells import as_number_either_mark
 from hypotest.data.frequencies import total_level
 from hypotest.data.levels import Interpreted, declaration, measurement_mistake
 from hypotest.data.missing_codes import far_off, suspected_labels, suspected_levels
@@ -80,8 +80,9 @@ def look_alikes(names: Sequence[str]) -> list[str]:
     """The first group of levels that differ only in how the same word or number is typed."""
     groups: dict[str | float, list[str]] = {}
     for name in names:
-        number = as_number(unicodedata.normalize("NFKC", name).replace(",", "."))
-        words = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:").split()
+        text = unicodedata.normalize("NFKC", name)
+        number = as_number_either_mark(text)
+        words = text.casefold().rstrip(".,;:").split()
         key = " ".join(words) if number is None else number
         groups.setdefault({"true": 1.0, "false": 0.0}.get(name, key), []).append(name)
     return next((group for group in groups.values() if len(group) > 1), [])

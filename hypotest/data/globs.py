@@ -102,30 +102,26 @@ def matching_files(pattern: str, folder: Path) -> list[Path]:
 
 
 def _absence(pattern: str, source: FileSource) -> Mistake:
-    """The names of other files are not for sharing."""
-    message = _why_absent(pattern, source.folder)
-    hint = message.partition(" Did you mean ")
-    return source.place.mistake(
-        message, private={hint[1] + hint[2]: " Check the path."} if hint[1] else {}
-    )
-
-
-def _why_absent(pattern: str, folder: Path) -> str:
+    folder, mistake = source.folder, source.place.mistake
     if is_url(pattern):
-        return "the data cannot be a URL: hypotest never reaches the network. Download it first."
-    shown, path = shareable(pattern), folder / pattern
+        return mistake(
+            "the data cannot be a URL: hypotest never reaches the network. Download it first."
+        )
+    shown, path = quoted(shareable(pattern)), folder / pattern
     if os.path.isdir(path):  # noqa: PTH112 (as above)
         files = quoted(pattern.rstrip("/") + "/**/*")
-        return f"{quoted(shown)} is a folder. Name its files, as {files}."
+        return mistake(f"{shown} is a folder. Name its files, as {files}.")
     if not is_absolute(pattern) and folder != Path() and matching_files(pattern, Path()):
         from_spec = yaml_name(Path(os.path.relpath(pattern, folder)).as_posix())
-        return f"the spec's folder has no {quoted(shown)}. Write `file: {from_spec}`."
+        return mistake(f"the spec's folder has no {shown}. Write `file: {from_spec}`.")
     if "*" not in pattern and not os.path.isdir(path.parent):  # noqa: PTH112
-        return f"no data file matches {quoted(shown)}: its folder does not exist. Check the path."
+        return mistake(f"no data file matches {shown}: its folder does not exist. Check the path.")
     beside = matching_files("*", path.parent) if "\0" not in pattern else []
     if close := nearest(path.name, [other.name for other in beside]):
-        return f"no data file matches {quoted(shown)}. Did you mean {quoted(close)}?"
-    return (
-        f"no data file matches {quoted(shown)}. A path in a spec starts from the spec's folder; "
+        # The names of other files are not for sharing.
+        hint = f" Did you mean {quoted(close)}?"
+        return mistake(f"no data file matches {shown}.{hint}", private={hint: " Check the path."})
+    return mistake(
+        f"no data file matches {shown}. A path in a spec starts from the spec's folder; "
         "one on the command line, from the working folder."
     )

@@ -11,7 +11,15 @@ from hypotest.core.dataset import MISSING, Column
 from hypotest.core.errors import InputError, Mistake
 from hypotest.core.problem import Variable
 from hypotest.core.text import listing, quoted, yaml_name
-from hypotest.data.cells import as_number, canonical, clean, common_word, decimal_mark, is_missing
+from hypotest.data.cells import (
+    as_number,
+    as_number_either_mark,
+    canonical,
+    clean,
+    common_word,
+    decimal_mark,
+    is_missing,
+)
 from hypotest.data.raw import NUMBER, RawColumn
 
 
@@ -75,7 +83,7 @@ def too_many_levels(variable: Variable, names: Iterable[str]) -> Mistake:
 def measurement_mistake(
     variable: Variable, names: Iterable[str], cause: str, more: str = ""
 ) -> Mistake:
-    numbers = sorted(n for name in names if (n := as_number(name.replace(",", "."))) is not None)
+    numbers = sorted(n for name in names if (n := as_number_either_mark(name)) is not None)
     cut = f"cut: [{numbers[len(numbers) // 2] if numbers else 10:.3g}]"
     return variable.place.mistake(
         f"{cause} If it is a measurement, bin it {declaration(variable, cut)}. "
@@ -95,8 +103,8 @@ def declaration(variable: Variable, settings: str) -> str:
 def _markers(texts: Sequence[str]) -> set[str]:
     """A star means missing only among numbers."""
     markers = set(filter(is_missing, texts))
-    others = (text.replace(",", ".") for text in texts if text not in markers and text != "*")
-    if "*" in texts and all(as_number(text) is not None for text in others):
+    others = (text for text in texts if text not in markers and text != "*")
+    if "*" in texts and all(as_number_either_mark(text) is not None for text in others):
         markers.add("*")
     return markers
 
@@ -104,7 +112,7 @@ def _markers(texts: Sequence[str]) -> set[str]:
 def _is_missing_code(variable: Variable, text: str, label: str) -> bool:
     if not variable.missing_codes:
         return False
-    number, words = as_number(text.replace(",", ".")), {text.casefold(), label.casefold()}
+    number, words = as_number_either_mark(text), {text.casefold(), label.casefold()}
     return any(
         code.casefold() in words or (number is not None and as_number(code) == number)
         for code in variable.missing_codes
@@ -116,7 +124,7 @@ def _ordered(variable: Variable, names: Iterable[str]) -> tuple[str, ...]:
         raise InputError([too_many_levels(variable, distinct)])
 
     def numbers_first(name: str) -> tuple[bool, float, str]:
-        number = as_number(name.replace(",", "."))
+        number = as_number_either_mark(name)
         return number is None, number or 0.0, name
 
     return tuple(sorted(distinct, key=numbers_first))
@@ -211,7 +219,7 @@ def _measured(
 
 
 def _shown_mark(variable: Variable, texts: Sequence[str]) -> str:
-    has_marks = any("." in t.replace(",", ".") and as_number(t.replace(",", ".")) for t in texts)
+    has_marks = any(("." in t or "," in t) and as_number_either_mark(t) for t in texts)
     if (mark := decimal_mark(texts)) or not has_marks:
         return mark or "."
     raise variable.place.error(

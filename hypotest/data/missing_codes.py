@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from hypotest.core.counts import Floats
-from hypotest.data.cells import as_number
+from hypotest.data.cells import as_number_either_mark
 from hypotest.data.raw import spell
 
 _WORDS = re.compile(
@@ -22,7 +22,7 @@ _MOST_CODES, _MANY_VALUES, _FAR = 6, 20, 3
 
 def suspected_levels(levels: Iterable[str], *, has_text: bool) -> list[str]:
     """`has_text` says that the cells were untyped, so that a mark may spell a missing value."""
-    numbers = {level: as_number(level.replace(",", ".")) for level in levels}
+    numbers = {level: as_number_either_mark(level) for level in levels}
     has_marks = has_text and "+" not in numbers
     words = [n for n in numbers if _says_missing(n) or (has_marks and _MARKS.fullmatch(n))]
     return words + far_off(np.array(list(numbers.values()), np.float64))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from hypotest.core import limits
@@ -35,7 +36,7 @@ class Assessment:
     def could_reject(self) -> bool:
         return self.judgement.fails or self.finding.least_p <= self.judgement.level
 
-    @property
+    @cached_property
     def rank(self) -> tuple[Any, ...]:
         """Sorts the worst claims first, and among equals a pair before an inequality."""
         found, effect = self.judgement, self.judgement.effect

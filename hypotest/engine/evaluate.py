@@ -50,10 +50,7 @@ def evaluate(
             dropped=dataset.incomplete_rows,
             missing=dataset.missing_cells,
             levels={variable.name: levels[variable.name] for variable in problem.variables},
-            ascending={
-                name: tuple(levels[name][code] for code in order)
-                for name, order in sample.orders.items()
-            },
+            ascending=sample.ascending_levels,
             sha256=counts.sha256,
             resamples=sample.bootstrap.resamples if c_values else 0,
         ),

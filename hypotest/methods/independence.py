@@ -207,10 +207,7 @@ def _reason(
 
 def _direction(claim: Independency, effect: Effect, sample: Sample) -> str:
     """Spell out a sign that rests on the order of two plain names, such as case and control."""
-    ends = {
-        name: [sample.counts.levels_by_name[name][code] for code in sample.orders.get(name, ())]
-        for name in claim.variables
-    }
+    ends = {name: sample.ascending_levels.get(name, ()) for name in claim.variables}
     if effect.measure != "correlation" or all(map(has_natural_order, ends.values())):
         return ""
     (first, first_levels), (second, second_levels) = ends.items()

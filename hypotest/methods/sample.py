@@ -48,8 +48,15 @@ class Sample:
         return {name: order for name, order in orders.items() if order}
 
     @cached_property
+    def ascending_levels(self) -> dict[str, tuple[str, ...]]:
+        levels = self.counts.levels_by_name
+        return {
+            name: tuple(levels[name][code] for code in order) for name, order in self.orders.items()
+        }
+
+    @cached_property
     def scores(self) -> dict[str, Floats]:
-        """Each level's place in that order."""
+        """Each level's place in `orders`."""
         return {name: np.argsort(order).astype(np.float64) for name, order in self.orders.items()}
 
     @cached_property
