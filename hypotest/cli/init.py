@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> Exit:
         raise InputError(replace(m, message=_as_flags(m.message)) for m in error.mistakes) from None
     write(
         starter_spec(
-            found.source, found.variables, found.levels, found.left_out, found.gaps, arguments.dag
+            found.source, found.variables, found.columns, found.left_out, found.gaps, arguments.dag
         )
     )
     if alike := [quoted(variable.name) for variable in found.variables if variable.levels]:

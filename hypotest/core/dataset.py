@@ -18,13 +18,16 @@ _BATCH_ROWS = 2**20
 class Column:
     """`codes` index `levels`, or are MISSING. A measurement also keeps the `values` behind them.
 
-    With `is_declared`, no other level can occur, and one that the rows lack still counts.
+    With `is_declared`, no other level can occur, and one that the rows lack still counts. One
+    that `is_continuous` is tested for independence on its values. `median` is where it was split.
     """
 
     levels: tuple[str, ...]
     codes: NDArray[np.int8]
     is_declared: bool = False
     values: Floats | None = None
+    is_continuous: bool = False
+    median: float | None = None
 
     @property
     def missing(self) -> Mask:
@@ -73,6 +76,14 @@ class Dataset:
         for column in self.columns.values():
             complete &= ~column.missing
         return complete
+
+    def complete_values(self, name: str) -> Floats | NDArray[np.int8]:
+        """In the complete rows: a continuous variable's values, or another's codes."""
+        column = self.columns[name]
+        values = (
+            column.values if column.is_continuous and column.values is not None else column.codes
+        )
+        return values[self.complete] if self.incomplete_rows else values
 
     @cached_property
     def incomplete_rows(self) -> int:

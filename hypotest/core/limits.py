@@ -18,3 +18,5 @@ ROWS = 10**15
 SIMULATED_ROWS = 10**7
 # The rows on which a table is first looked over.
 PREVIEW_ROWS = 1000
+# A numeric variable with more distinct values than this is continuous.
+DISCRETE_VALUES = 12

@@ -11,6 +11,7 @@ from hypotest.core.graph import Dag
 from hypotest.core.scales import are_bins
 
 Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
+VariableType = Literal["continuous", "categorical"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,13 @@ class Variable:
     missing_codes: tuple[str, ...] = ()
     lists_missing_codes: bool = False
     is_listed: bool = True
+    type: VariableType | None = None
+
+    def is_continuous(self, *, has_many_values: bool) -> bool:
+        """For a column of numbers. With `coarsened: false`, the bin of a `cut` is the variable."""
+        if self.type is not None:
+            return self.type == "continuous"
+        return has_many_values and (self.cut is None or self.coarsened is not False)
 
     def is_binned(self, levels: Sequence[str]) -> bool:
         """Unless the spec says, `cut` or the names of the levels show that it was binned."""

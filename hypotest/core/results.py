@@ -20,7 +20,10 @@ Cause = Literal[
     "simulation-limit",
     "claim-limit",
     "no-variation",
+    "possible-bias",
+    "approximate-only",
 ]
+Pattern = Literal["trend", "groups", "spread", "spreads", "modified", "shape"]
 
 SMALLEST_P = 1e-300
 _PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "silent")
@@ -114,6 +117,7 @@ class ClaimResult:
 
     `p` is already adjusted, so it compares with alpha, and `exact` says that it holds at any
     number of rows. `decides` is false for a claim that is shown but has no say in the verdict.
+    `pattern` is the kind of dependence that the approximate test found.
     """
 
     test: str
@@ -129,6 +133,7 @@ class ClaimResult:
     reason: str = ""
     advice: str | None = None
     decides: bool = True
+    pattern: Pattern | None = None
 
 
 @dataclass(frozen=True)
@@ -172,7 +177,9 @@ class Origin:
 class DataSummary:
     """`ascending` has the levels of each ordered variable, which fixes the sign of an effect.
 
-    `missing` counts the missing cells of the `dropped` rows, by variable.
+    `missing` counts the missing cells of the `dropped` rows, by variable. `medians` has the
+    `continuous` variables that the count table splits there. `sampled_rows` stood for all the rows
+    in the approximate test, where there were too many.
     """
 
     origin: Origin
@@ -184,6 +191,9 @@ class DataSummary:
     ascending: Mapping[str, tuple[str, ...]]
     sha256: str
     resamples: int
+    continuous: tuple[str, ...] = ()
+    medians: Mapping[str, float | None] = field(default_factory=dict)
+    sampled_rows: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Values that are unlikely to mean what they would be taken for. The spec settles each doubt."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -13,6 +12,7 @@ from hypotest.core.text import counted, listing, quoted, shorten, yaml_name
 from hypotest.data.cells import as_number_either_mark
 from hypotest.data.frequencies import total_level
 from hypotest.data.levels import Interpreted, declaration, measurement_mistake
+from hypotest.data.measurements import looks_continuous
 from hypotest.data.missing_codes import far_off, suspected_labels, suspected_levels
 from hypotest.data.part import Part
 
@@ -88,12 +88,6 @@ def look_alikes(names: Sequence[str]) -> list[str]:
     return next((group for group in groups.values() if len(group) > 1), [])
 
 
-def looks_continuous(names: Sequence[str], rows: int) -> bool:
-    """Nearly every row has its own value, or there are many values with decimals."""
-    fractional = sum(bool(re.fullmatch(r"-?\d*[.,]\d+", name)) for name in names)
-    return (len(names) > 12 and len(names) >= 0.9 * rows) or fractional > 20
-
-
 def _alike_levels(variable: Variable, column: Column, locate: Locate) -> Iterator[Mistake]:
     if column.is_declared or not (alike := look_alikes(column.levels)):
         return
@@ -107,12 +101,13 @@ def _alike_levels(variable: Variable, column: Column, locate: Locate) -> Iterato
 
 
 def _measurements(variable: Variable, column: Column, rows: int) -> Iterator[Mistake]:
-    if not column.is_declared and looks_continuous(column.levels, rows):
+    is_settled = column.is_declared or variable.type is not None
+    if not is_settled and looks_continuous(column.levels, rows):
         cause = (
             f"{quoted(variable.name)} has {len(column.levels)} different values in {rows:,} rows."
         )
-        more = " If they are categories, list them in `levels`."
-        yield measurement_mistake(variable, column.levels, cause, more)
+        more = " If they are categories, give it `type: categorical`."
+        yield measurement_mistake(variable, cause, more)
 
 
 def _missing_codes(
@@ -133,7 +128,7 @@ def _missing_codes(
     yield variable.place.mistake(
         f"{quoted(variable.name)} has {found}, which may stand for a missing value. If so, say it "
         f"{declaration(variable, line)}. If not, give it `missing_codes: []`"
-        f"{'' if variable.cut else ', or list its `levels`'}.",
+        f"{'' if column.values is not None else ', or list its `levels`'}.",
         private={found: "a far-off number or a word", line: "missing_codes: [...]"},
     )
 
@@ -150,7 +145,7 @@ def _totals(variable: Variable, column: Column) -> Iterator[Mistake]:
 def _odd_rows(dataset: Dataset, variables: Sequence[Variable], locate: Locate) -> Iterator[Mistake]:
     """A totals row or a second header: each of its values is one that no other row has."""
     free: Mapping[Variable, Column] = {
-        v: dataset.columns[v.name] for v in variables if v.declared_levels is None
+        v: column for v in variables if not (column := dataset.columns[v.name]).is_declared
     }
     if len(free) < 2 or dataset.rows < _FEWEST_ROWS:
         return

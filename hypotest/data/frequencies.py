@@ -127,7 +127,7 @@ def _are_counts(cells: Cells, over: int) -> bool:
     if not (amounts := _amounts(cells)):
         return False
     if all(amount.is_integer() for amount in amounts):
-        counts_up = sorted(amounts) == [min(amounts) + step for step in range(len(amounts))]
+        counts_up = len(set(amounts)) == len(amounts) == max(amounts) - min(amounts) + 1
         return max(amounts) > over and not (counts_up and len(amounts) > 3)
     return any(math.isclose(sum(amounts), whole, rel_tol=0.01) for whole in (1, 100))
 

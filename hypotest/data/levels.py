@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hypotest.core import limits
+from hypotest.core.counts import Floats
 from hypotest.core.dataset import MISSING, Column
 from hypotest.core.errors import InputError, Mistake
 from hypotest.core.problem import Variable
@@ -17,10 +18,10 @@ from hypotest.data.cells import (
     canonical,
     clean,
     common_word,
-    decimal_mark,
     is_missing,
 )
-from hypotest.data.raw import NUMBER, RawColumn
+from hypotest.data.measurements import numbers_of, read_numbers
+from hypotest.data.raw import RawColumn
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Interpreted:
     `strays` maps each raw text that fits no level to what is wrong with it. `has_text` says that
     the cells were untyped, and `markers` are those that spelt a missing value. `labels` has each
     code of a labelled column that was not taken for missing, with its label if it has one.
+    `numbers` has the value of each level, where all are numbers and so may be measurements.
     """
 
     column: Column
@@ -37,17 +39,27 @@ class Interpreted:
     has_text: bool = False
     labels: dict[str, str] = field(default_factory=dict)
     markers: set[str] = field(default_factory=set)
+    numbers: list[float] | None = None
+
+    @property
+    def values(self) -> Floats:
+        """Each row's number, where there are any."""
+        if self.column.values is not None:
+            return self.column.values
+        return np.array([*(self.numbers or ()), np.nan])[self.column.codes]
 
 
-def interpret(variable: Variable, raw: RawColumn) -> Interpreted:
-    """A categorical variable needs `raw.as_categories()`."""
-    if len(raw.texts) > limits.SPELLINGS and variable.cut is None:
-        raise InputError([too_many_levels(variable, raw.texts[:: len(raw.texts) // 100])])
+def interpret(variable: Variable, raw: RawColumn, *, as_numbers: bool) -> Interpreted:
+    """Unless `as_numbers`, it needs `raw.as_categories()`."""
+    if len(raw.texts) > limits.SPELLINGS and not as_numbers:
+        raise InputError([too_many_levels(variable)])
     texts = list(raw.texts if raw.is_typed else map(clean, raw.texts))
     markers = set() if raw.is_typed else _markers(texts)
     absent = markers | {t for t in texts if _is_missing_code(variable, t, raw.labels.get(t, t))}
-    if variable.cut is not None:
-        found = _measured(variable, raw, texts, absent)
+    if as_numbers:
+        coded = [c for c, label in raw.labels.items() if _is_missing_code(variable, c, label)]
+        codes = [*variable.missing_codes, *coded]
+        found = Interpreted(*read_numbers(variable, raw, texts, absent, codes))
     elif variable.levels is not None:
         found = _declared(variable.levels, raw, texts, absent)
     else:
@@ -62,33 +74,38 @@ def interpret(variable: Variable, raw: RawColumn) -> Interpreted:
     return found
 
 
-def join(variable: Variable, parts: Sequence[Column]) -> Column:
-    """The parts in turn, under the levels of all of them."""
-    levels = variable.declared_levels or _ordered(variable, (n for p in parts for n in p.levels))
-    codes = [np.array([*map(levels.index, p.levels), MISSING], np.int8)[p.codes] for p in parts]
-    values = [part.values for part in parts if part.values is not None]
-    return Column(
-        levels,
-        np.concatenate(codes),
-        variable.declared_levels is not None,
-        np.concatenate(values) if len(values) > 1 else next(iter(values), None),
-    )
+def join(variable: Variable, parts: Sequence[Interpreted]) -> Column:
+    """The parts in turn, under the levels of all of them. A measurement has only those of `cut`."""
+    columns = [part.column for part in parts]
+    numbers = {number for part in parts for number in part.numbers or ()}
+    is_numeric = all(p.numbers is not None or p.column.values is not None for p in parts)
+    is_measured = any(column.values is not None for column in columns)
+    if is_measured and not is_numeric:
+        raise variable.place.error(
+            f"{quoted(variable.name)} holds measurements in one file and text in another. To find "
+            f"the cell, say it {declaration(variable, 'type: continuous')}."
+        )
+    if is_numeric and (is_measured or len(numbers) > limits.DISCRETE_VALUES):
+        values = [part.values for part in parts]
+        codes = np.concatenate([column.codes for column in columns])
+        levels = variable.declared_levels or ()
+        return Column(
+            levels, codes, bool(levels), np.concatenate(values) if parts[1:] else values[0]
+        )
+    levels = variable.levels or _ordered(variable, (n for c in columns for n in c.levels))
+    recoded = [np.array([*map(levels.index, c.levels), MISSING], np.int8)[c.codes] for c in columns]
+    return Column(levels, np.concatenate(recoded), variable.levels is not None)
 
 
-def too_many_levels(variable: Variable, names: Iterable[str]) -> Mistake:
+def too_many_levels(variable: Variable) -> Mistake:
     cause = f"{quoted(variable.name)} has more values than the limit of {limits.LEVELS} levels."
-    return measurement_mistake(variable, names, cause)
+    return measurement_mistake(variable, cause)
 
 
-def measurement_mistake(
-    variable: Variable, names: Iterable[str], cause: str, more: str = ""
-) -> Mistake:
-    numbers = sorted(n for name in names if (n := as_number_either_mark(name)) is not None)
-    cut = f"cut: [{numbers[len(numbers) // 2] if numbers else 10:.3g}]"
+def measurement_mistake(variable: Variable, cause: str, more: str = "") -> Mistake:
     return variable.place.mistake(
-        f"{cause} If it is a measurement, bin it {declaration(variable, cut)}. "
-        f"If it is an ID, leave it out.{more}",
-        private={cut: "cut: [NUMBER]"},
+        f"{cause} If it is a measurement, say so {declaration(variable, 'type: continuous')}. "
+        f"If it is an ID, leave it out.{more}"
     )
 
 
@@ -121,7 +138,7 @@ def _is_missing_code(variable: Variable, text: str, label: str) -> bool:
 
 def _ordered(variable: Variable, names: Iterable[str]) -> tuple[str, ...]:
     if len(distinct := set(names)) > limits.LEVELS:
-        raise InputError([too_many_levels(variable, distinct)])
+        raise InputError([too_many_levels(variable)])
 
     def numbers_first(name: str) -> tuple[bool, float, str]:
         number = as_number_either_mark(name)
@@ -141,7 +158,11 @@ def _seen(variable: Variable, raw: RawColumn, texts: list[str], absent: set[str]
     names = _typed_names(present, raw) if raw.is_typed else {t: canonical(t) for t in present}
     levels = _ordered(variable, names.values())
     column = _coded(levels, [levels.index(names[t]) if t in names else MISSING for t in texts], raw)
-    return Interpreted(column)
+    numbers = None if variable.type == "categorical" else numbers_of(present, raw)
+    if numbers is None:
+        return Interpreted(column)
+    by_level = {names[text]: number for text, number in zip(present, numbers, strict=True)}
+    return Interpreted(column, numbers=[by_level[level] for level in levels])
 
 
 def _typed_names(texts: Sequence[str], raw: RawColumn) -> dict[str, str]:
@@ -184,59 +205,3 @@ def _matches(levels: Sequence[str], text: str) -> list[int]:
         if found := [i for i, name in enumerate(levels) if form(name) == form(text)]:
             return found
     return []
-
-
-def _measured(
-    variable: Variable, raw: RawColumn, texts: list[str], absent: set[str]
-) -> Interpreted:
-    mark = raw.decimal or _shown_mark(variable, texts)
-    parsed = [None if text in absent else as_number(text.strip(), mark) for text in texts]
-    strays = {
-        typed: f"is not a number, so `cut` cannot bin it. {_number_mend(text)}"
-        for typed, text, number in zip(raw.texts, texts, parsed, strict=True)
-        if number is None and text not in absent
-    }
-    # Single precision is compared as such, so that its 0.7 equals a cut at 0.7.
-    kind = np.float32 if raw.numbers is not None and raw.numbers.dtype == np.float32 else np.float64
-    values = np.array([*parsed, None, None], kind)[raw.codes]
-    if raw.numbers is not None:
-        np.copyto(values, raw.numbers, where=raw.codes == NUMBER, casting="unsafe")
-    coded = [code for code, label in raw.labels.items() if _is_missing_code(variable, code, label)]
-    numeric = [
-        n
-        for code in (*(variable.missing_codes or ()), *coded)
-        if (n := as_number(code)) is not None
-    ]
-    with np.errstate(over="ignore"):
-        values[np.isin(values, np.array(numeric, kind))] = np.nan
-        edges = np.array(variable.cut, kind)
-    bins = np.zeros(len(values), np.int8)
-    for edge in edges:
-        bins += values >= edge
-    bins[np.isnan(values)] = MISSING
-    measured = values.astype(np.float64, copy=False)
-    return Interpreted(Column(variable.declared_levels or (), bins, True, measured), strays=strays)
-
-
-def _shown_mark(variable: Variable, texts: Sequence[str]) -> str:
-    has_marks = any(("." in t or "," in t) and as_number_either_mark(t) for t in texts)
-    if (mark := decimal_mark(texts)) or not has_marks:
-        return mark or "."
-    raise variable.place.error(
-        f"in {quoted(variable.name)} a number such as 1.234 could have a decimal point or a "
-        'thousands mark. Set `decimal: "."` or `decimal: ","` under `data`, and save the '
-        "numbers without thousands marks."
-    )
-
-
-def _number_mend(text: str) -> str:
-    for mark in ",.":
-        if mark in text and as_number(text, mark) is not None:
-            return (
-                f'If "{mark}" groups thousands, remove it from the file. '
-                f'If it is the decimal mark, set `decimal: "{mark}"` under `data`.'
-            )
-    return (
-        "Write a plain number, with no unit or thousands mark; leave the cell empty; "
-        "or add the value to `missing_codes`."
-    )

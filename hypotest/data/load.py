@@ -19,6 +19,7 @@ from hypotest.data.doubts import refuse_doubtful, refuse_incomplete
 from hypotest.data.frequencies import count_column, miscounts
 from hypotest.data.globs import expand, folder_columns, refuse_copies
 from hypotest.data.levels import interpret, join
+from hypotest.data.measurements import is_measured, tabulated
 from hypotest.data.part import Part, read_part
 from hypotest.data.readers import open_file
 from hypotest.data.readers.base import Reader, Report
@@ -38,7 +39,7 @@ def load(
     if isinstance(source, InlineSource):
         reader = InlineReader(source, [variable.name for variable in variables])
         positions = {variable: i for i, variable in enumerate(variables)}
-        parts = [read_part(reader, positions, None, {}, partial(no_progress, ""))]
+        parts = [read_part(reader, positions, (), None, {}, partial(no_progress, ""))]
         origin = Origin("counts", "the spec")
     else:
         parts = _read_files(source, variables, progress)
@@ -101,23 +102,34 @@ def _read(
     constants = {variable: extra[header.names[at]] for variable, at in pairs if at >= width}
     if count is not None and count >= width:
         raise source.place.error("`count` names a folder's value. It must be a column of the file.")
-    if mistakes := list(_first_rows_faults(reader, positions, count, source)):
+    measured, mistakes = _first_rows(reader, positions)
+    if mistakes := mistakes + list(_count_faults(reader, list(positions.values()), count, source)):
         raise InputError(mistakes)
-    return read_part(reader, positions, count, constants, report)
+    return read_part(reader, positions, measured, count, constants, report)
 
 
-def _first_rows_faults(
-    reader: Reader, positions: Mapping[Variable, int], count: int | None, source: FileSource
-) -> Iterator[Mistake]:
-    """What would be slow, or silently wrong, to read in full."""
-    observed = list(positions.values())
+def _first_rows(
+    reader: Reader, positions: Mapping[Variable, int]
+) -> tuple[set[Variable], list[Mistake]]:
+    """The variables that hold measurements, and what would be slow to find by reading in full."""
+    measured = {variable for variable in positions if variable.cut is not None}
     free = {variable: at for variable, at in positions.items() if variable.declared_levels is None}
     previews = reader.columns(list(free.values()), limits.PREVIEW_ROWS) if free else []
+    mistakes: list[Mistake] = []
     for variable, raw in zip(free, previews, strict=True):
+        if is_measured(variable, raw):
+            measured.add(variable)
+            continue
         try:
-            interpret(variable, raw.as_categories())
+            interpret(variable, raw.as_categories(), as_numbers=False)
         except InputError as error:
-            yield from error.mistakes
+            mistakes += error.mistakes
+    return measured, mistakes
+
+
+def _count_faults(
+    reader: Reader, observed: list[int], count: int | None, source: FileSource
+) -> Iterator[Mistake]:
     if count is not None:
         yield from miscounts(reader, observed, count, source.place)
     elif source.count is None and (found := count_column(reader, observed)) is not None:
@@ -138,11 +150,14 @@ def _joined(parts: Sequence[Part], variables: Sequence[Variable], place: Place) 
             if total
             else "the data has no rows. Give a table with rows under its header."
         )
+    columns = {v.name: join(v, [part.interpreted[v.name] for part in parts]) for v in variables}
+    read = Dataset(columns, np.concatenate(frequencies) if parts[1:] else frequencies[0])
+    read = read if read.frequencies.all() else read.take(read.frequencies > 0)
     columns = {
-        v.name: join(v, [part.interpreted[v.name].column for part in parts]) for v in variables
+        v.name: tabulated(v, read.columns[v.name], read.complete, read.frequencies)
+        for v in variables
     }
-    dataset = Dataset(columns, np.concatenate(frequencies) if parts[1:] else frequencies[0])
-    return dataset if dataset.frequencies.all() else dataset.take(dataset.frequencies > 0)
+    return replace(read, columns=columns)
 
 
 def _checked(

@@ -71,6 +71,8 @@ def _far_end(values: Floats) -> list[str]:
     found: list[str] = []
     for count in range(1, min(_MOST_CODES + 1, len(values))):
         rest, names = values[:-count], _names(values[-count:])
+        if not any(map(_CODE.fullmatch, names)):
+            continue
         # A lone digit is a code only among other whole numbers.
         is_scale = not (rest % 1).any()
         coded = [bool(_CODE.fullmatch(name)) and (is_scale or len(name) > 1) for name in names]

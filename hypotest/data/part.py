@@ -1,6 +1,6 @@
 """One file, frame or inline table, read and interpreted under the spec."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -14,6 +14,7 @@ from hypotest.core.text import quoted
 from hypotest.data.cells import clean
 from hypotest.data.frequencies import whole_count
 from hypotest.data.levels import Interpreted, interpret, too_many_levels
+from hypotest.data.measurements import is_measured
 from hypotest.data.raw import NULL, RawColumn, RawTable
 from hypotest.data.readers.base import Reader, Report, TooManyValuesError, Wanted
 
@@ -44,25 +45,34 @@ class Part:
 def read_part(
     reader: Reader,
     positions: Mapping[Variable, int],
+    measured: Collection[Variable],
     count: int | None,
     constants: Mapping[Variable, str],
     report: Report,
 ) -> Part:
-    """`constants` are the variables that have one value throughout, from the file's folders."""
+    """`constants` are the variables that have one value throughout, from the file's folders.
+
+    `measured` are known to hold measurements. Others may turn out to.
+    """
     variables = list(positions)
-    wanted = [Wanted(at, variable.cut is not None) for variable, at in positions.items()]
+    wanted = [Wanted(at, variable in measured) for variable, at in positions.items()]
     wanted += [] if count is None else [Wanted(count, is_count=True)]
     # If every variable is in a folder's name, any column will do to count the rows.
     table = _read(reader, wanted or [Wanted(0, is_count=True)], variables, report)
+    found = dict(zip(variables, table.columns, strict=False))
+    rows = len(table.repeats)
+    found |= {v: RawColumn([text], np.zeros(rows, np.int8)) for v, text in constants.items()}
+    measured = {v for v, raw in found.items() if v in measured or is_measured(v, raw)}
+    raws = {v: raw if v in measured else raw.as_categories() for v, raw in found.items()}
+    counts = [raw.as_categories() for raw in table.columns[len(variables) :]]
+    table = replace(table, columns=[*(raws[variable] for variable in variables), *counts])
     _refuse_repeated_header(reader, table, wanted, variables)
     frequencies = table.repeats if count is None else _frequencies(reader, table, wanted)
-    raws = dict(zip(variables, table.columns, strict=False))
-    raws |= {v: RawColumn([t], np.zeros(len(frequencies), np.int8)) for v, t in constants.items()}
     interpreted = {}
     mistakes: list[Mistake] = []
     for variable, raw in raws.items():
         try:
-            interpreted[variable.name] = interpret(variable, raw)
+            interpreted[variable.name] = interpret(variable, raw, as_numbers=variable in measured)
         except InputError as error:
             mistakes += error.mistakes
     mistakes += _strays(reader, wanted, list(raws), interpreted, len(variables))
@@ -77,11 +87,14 @@ def _read(
     reader: Reader, wanted: Sequence[Wanted], variables: Sequence[Variable], report: Report
 ) -> RawTable:
     try:
-        table = reader.read(wanted, report)
+        return reader.read(wanted, report)
     except TooManyValuesError as error:
-        raise InputError(too_many_levels(variables[i], ()) for i in error.indexes) from None
-    pairs = zip(table.columns, wanted, strict=True)
-    return replace(table, columns=[c if w.is_measurement else c.as_categories() for c, w in pairs])
+        wide = error.indexes
+    # The first rows hid them, as in a sorted file. Those that hold text are still refused.
+    if refused := [variables[i] for i in wide if variables[i].type or variables[i].levels]:
+        raise InputError(map(too_many_levels, refused))
+    as_numbers = [w._replace(is_measurement=i in wide) for i, w in enumerate(wanted)]
+    return reader.read(as_numbers, report)
 
 
 def _places(

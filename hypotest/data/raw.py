@@ -20,7 +20,7 @@ class RawColumn:
 
     In a typed column, text is just text. In any other it may spell a number or a missing value,
     with `decimal` as the decimal mark if that is known. `labels` name the codes of a Stata, SPSS
-    or SAS file.
+    or SAS file. `was_numeric` says that `as_categories` spelt all the texts from numbers.
     """
 
     texts: Sequence[str]
@@ -29,6 +29,7 @@ class RawColumn:
     is_typed: bool = False
     decimal: str | None = "."
     labels: Mapping[str, str] = field(default_factory=dict)
+    was_numeric: bool = False
 
     @classmethod
     def of_numbers(
@@ -72,7 +73,9 @@ class RawColumn:
         spelt = np.array([index.setdefault(spell(v), len(index)) for v in values], np.int32)
         codes = self.codes.astype(np.int32)
         codes[is_number] = spelt[ranks]
-        return replace(self, texts=list(index), codes=codes, numbers=None)
+        return replace(
+            self, texts=list(index), codes=codes, numbers=None, was_numeric=not self.texts
+        )
 
     def cells(self) -> list[str]:
         """Each row's text, which is empty for a null."""

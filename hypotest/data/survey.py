@@ -1,21 +1,23 @@
 """Look over a data file and suggest how to observe each column, for `hypotest init`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hypotest.core import limits
+from hypotest.core.dataset import Column
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import Progress
 from hypotest.core.text import printable
 from hypotest.data.cells import as_number, canonical, clean, decimal_mark, is_missing
-from hypotest.data.doubts import look_alikes, looks_continuous
+from hypotest.data.doubts import look_alikes
 from hypotest.data.frequencies import count_column
 from hypotest.data.globs import expand, folder_columns
 from hypotest.data.load import load_files
+from hypotest.data.measurements import looks_continuous
 from hypotest.data.missing_codes import far_off, suspected_levels
 from hypotest.data.raw import RawColumn
 from hypotest.data.readers import open_file
@@ -33,7 +35,7 @@ class Survey:
     source: FileSource
     variables: tuple[Variable, ...]
     left_out: dict[str, str]
-    levels: dict[str, tuple[str, ...]]
+    columns: Mapping[str, Column]
     gaps: bool
 
 
@@ -75,8 +77,7 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
         )
     # Read every row as `check` would, since a gap, a level or a fault may lie past the sample.
     dataset = load_files(replace(source, count=source.count or "none"), variables, progress)
-    levels = {name: column.levels for name, column in dataset.columns.items()}
-    return Survey(source, tuple(variables), left_out, levels, dataset.incomplete_rows > 0)
+    return Survey(source, tuple(variables), left_out, dataset.columns, dataset.incomplete_rows > 0)
 
 
 def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str | None]:
@@ -96,12 +97,9 @@ def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str 
     is_numeric = not np.isnan(numbers).any() and not (sample.is_typed and sample.texts)
     if is_numeric and _is_id(name, numbers):
         return variable, "it looks like an ID"
-    if is_numeric and (is_wide or len(distinct) > _MOST_NUMERIC_LEVELS):
-        codes = _plain_guesses(far_off(numbers))
-        ordered = np.sort(numbers[~np.isin(numbers, list(map(float, codes)))])
-        median = max(ordered[len(ordered) // 2], ordered[ordered > ordered[0]][0])
-        return replace(variable, cut=(min(float(median), 1e300),), missing_codes=tuple(codes)), None
-    if is_wide:
+    if is_numeric and len(distinct) > limits.DISCRETE_VALUES and not sample.labels:
+        return replace(variable, missing_codes=tuple(_plain_guesses(far_off(numbers)))), None
+    if is_wide and not is_numeric:
         return variable, "it looks like an ID or free text"
     if not sample.is_typed and look_alikes(distinct):
         return replace(variable, levels=tuple(distinct)), None

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from hypotest.core import limits
 from hypotest.core.problem import Settings
 from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict
-from hypotest.core.text import listing, yaml_name
 from hypotest.engine.findings import findings_of
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import AnyMethod, Claim, Finding, Implication, Judgement, Wording
 from hypotest.methods.sample import Sample
+from hypotest.methods.wording import excused_by_bins
 from hypotest.stats.information import correlation_of
 
 # Evidence past this point is equally overwhelming, so the plainest and strongest leads.
@@ -75,7 +74,9 @@ def judge_claim(
     alpha, level = settings.alpha, share * settings.alpha
     if finding.cause in ("claim-limit", "no-variation"):
         return Judgement("untested", False, finding.cause, 1.0, level)
-    p = 1.0 if math.isnan(finding.p) else min(1.0, max(SMALLEST_P, finding.p / share))
+    p, open_cause = _adjusted(finding.p, share), None
+    if p > alpha and (doubt := finding.doubt) and _adjusted(doubt.p, share) <= alpha:
+        p, open_cause = _adjusted(doubt.p, share), doubt.cause
     fails, is_within, effect = (
         p <= alpha and finding.is_confirmed,
         finding.is_within_tolerance,
@@ -92,6 +93,8 @@ def judge_claim(
     cause: Cause | None = None
     if fails and rests_on_bins:
         cause = "binned"
+    elif fails and open_cause:
+        cause = open_cause
     elif fails:
         verdict = "rejected"
     elif finding.cause == "simulation-limit" or (p <= alpha and not finding.is_confirmed):
@@ -101,6 +104,10 @@ def judge_claim(
     else:
         verdict = "plausible"
     return Judgement(verdict, fails, cause, p, level, effect)
+
+
+def _adjusted(p: float, share: float) -> float:
+    return 1.0 if math.isnan(p) else min(1.0, max(SMALLEST_P, p / share))
 
 
 def _wording(
@@ -116,19 +123,4 @@ def _wording(
             f"untested: {method.state(made.claim)}."
         )
     wording = method.describe(made.claim, finding, judgement, sample)
-    if judgement.cause != "binned":
-        return wording
-    names, first = listing(made.binned), yaml_name(made.binned[0])
-    is_one = len(made.binned) == 1
-    known = (
-        f"{names} is known only by its bin" if is_one else f"{names} are known only by their bins"
-    )
-    return replace(
-        wording,
-        reason=f"{wording.reason} That does not reject the graph: {known}, and differences within "
-        "a bin could explain it.",
-        advice="If only the bin matters, and not the value within it, add `coarsened: false` to "
-        f"{'it' if is_one else 'each'} under `observed`, as in `{first}: {{coarsened: false}}`. "
-        f"Otherwise only the exact values settle it, if there are at most {limits.LEVELS} "
-        "different ones. Finer bins cannot, but they shrink a dependence that binning caused.",
-    )
+    return excused_by_bins(wording, made.binned, sample) if judgement.cause == "binned" else wording

@@ -7,6 +7,7 @@ from hypotest.core.text import counted
 from hypotest.engine.assess import Assessment
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import AnyMethod, Claim
+from hypotest.methods.sample import Sample
 
 
 def implied_claims(plan: Plan) -> tuple[ClaimResult, ...]:
@@ -21,12 +22,12 @@ def implied_claims(plan: Plan) -> tuple[ClaimResult, ...]:
     )
 
 
-def judged_claims(assessed: Sequence[Assessment], rows: int) -> tuple[ClaimResult, ...]:
+def judged_claims(assessed: Sequence[Assessment], sample: Sample) -> tuple[ClaimResult, ...]:
     """The worst first. An entry for several claims has the result of its worst."""
     groups: dict[Hashable, list[Assessment]] = {}
     for each in sorted(assessed, key=lambda each: (not each.decides, each.rank)):
         groups.setdefault(_key(each.method, each.claim), []).append(each)
-    return tuple(_result(worst, len(rest), rows) for worst, *rest in groups.values())
+    return tuple(_result(worst, len(rest), sample) for worst, *rest in groups.values())
 
 
 def _key(method: AnyMethod, claim: Claim) -> Hashable:
@@ -39,7 +40,7 @@ def _statement(method: AnyMethod, claim: Claim, others: int) -> str:
     )
 
 
-def _result(each: Assessment, others: int, rows: int) -> ClaimResult:
+def _result(each: Assessment, others: int, sample: Sample) -> ClaimResult:
     judgement, is_tested = each.judgement, each.judgement.verdict != "untested"
     return ClaimResult(
         test=each.method.name,
@@ -49,10 +50,19 @@ def _result(each: Assessment, others: int, rows: int) -> ClaimResult:
         verdict=judgement.verdict,
         cause=judgement.cause,
         p=judgement.p if is_tested else None,
-        exact=True if is_tested else None,
-        rows=rows,
+        exact=_is_exact(each, sample) if is_tested else None,
+        rows=each.finding.rows or sample.counts.rows,
         effect=judgement.effect,
         reason=each.wording.reason,
         advice=each.wording.advice,
         decides=each.decides,
+        pattern=each.wording.pattern,
     )
+
+
+def _is_exact(each: Assessment, sample: Sample) -> bool:
+    """The proofs take bins as given, and a median comes from the rows."""
+    named = each.claim.variables + each.claim.given
+    uses_medians = not each.method.measures_effects and not sample.medians.keys().isdisjoint(named)
+    is_approximate = not each.finding.is_exact or each.judgement.cause == "approximate-only"
+    return not (is_approximate or uses_medians)

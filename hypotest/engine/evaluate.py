@@ -1,5 +1,7 @@
 """Evaluate a problem: with data for `check`, and without for `bounds` and `claims`."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from hypotest.core.ancestry import Ancestry
@@ -29,13 +31,14 @@ def evaluate(
     progress: Progress = no_progress,
 ) -> SpecResult:
     counts = dataset.counts
-    closed = frozenset(name for name, column in dataset.columns.items() if column.is_declared)
-    sample = Sample(counts, problem.settings, closed)
+    sample = Sample(dataset, problem.settings)
     levels = counts.levels_by_name
     tested, identities = [], []
     for done, hypothesis in enumerate(problem.hypotheses):
         progress("Testing hypotheses", done / len(problem.hypotheses))
-        structure = Structure.of(hypothesis.graph, problem, levels)
+        structure = Structure.of(
+            hypothesis.graph, problem, levels, sample.continuous, sample.medians
+        )
         plan = Plan.of(structure)
         tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected))
         identities.append((hypothesis.name, plan.identity))
@@ -53,6 +56,9 @@ def evaluate(
             ascending=sample.ascending_levels,
             sha256=counts.sha256,
             resamples=sample.bootstrap.resamples if c_values else 0,
+            continuous=sample.continuous,
+            medians={n: m if math.isfinite(m) else None for n, m in sample.medians.items()},
+            sampled_rows=_sampled_rows(tested, counts.rows),
         ),
         estimates=tuple(map(sample.estimate, c_values)),
         hypotheses=tuple(one.result for one in tested),
@@ -69,9 +75,12 @@ def evaluate(
 def without_data(problem: Problem, *, with_claims: bool) -> SpecResult:
     """Variables are binary unless the spec says otherwise."""
     levels = {variable.name: variable.declared_levels or () for variable in problem.variables}
+    numeric = [v for v in problem.variables if v.cut is not None or v.type is not None]
+    continuous = [v.name for v in numeric if v.is_continuous(has_many_values=True)]
+    split = [name for name in continuous if not levels[name]]
     results, identities = [], []
     for hypothesis in problem.hypotheses:
-        structure = Structure.of(hypothesis.graph, problem, levels)
+        structure = Structure.of(hypothesis.graph, problem, levels, continuous, split)
         plan = Plan.of(structure)
         claims = implied_claims(plan) if with_claims else ()
         results.append(replace(_described(hypothesis, structure, plan), claims=claims))
@@ -88,7 +97,7 @@ def _test(
     hypothesis: Hypothesis, structure: Structure, plan: Plan, sample: Sample, fail_on_rejected: bool
 ) -> Tested:
     assessed = [each for own in assess(plan, sample) for each in own]
-    claims = judged_claims(assessed, sample.counts.rows)
+    claims = judged_claims(assessed, sample)
     ruling = judge(assessed, claims, sample)
     result = replace(
         _described(hypothesis, structure, plan),
@@ -100,6 +109,11 @@ def _test(
         checks=checks_of(plan, assessed),
     )
     return Tested(result, structure, assessed)
+
+
+def _sampled_rows(tested: Sequence[Tested], rows: int) -> int | None:
+    used = (each.finding.rows or rows for one in tested for each in one.assessed)
+    return next((fewer for fewer in used if fewer < rows), None)
 
 
 def _heading(problem: Problem) -> SpecResult:
@@ -135,6 +149,6 @@ def _ancestors(problem: Problem, sample: Sample, progress: Progress) -> Ancestry
 
     graphs = {hypothesis.name: hypothesis.graph for hypothesis in problem.hypotheses}
     levels = sample.counts.levels_by_name
-    binned = {v.name for v in problem.variables if v.is_binned(levels[v.name])}
+    binned = {v.name for v in problem.variables if v.is_binned(levels[v.name])} | {*sample.medians}
     evidence = Evidence(sample.counts, binned, sample.settings.alpha, sample.seed)
     return analyse(evidence, problem.ancestors, graphs, progress)

@@ -1,6 +1,7 @@
 """Test claims, each once for all hypotheses, and spend simulation where it could matter."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -33,12 +34,13 @@ def findings_of(
 
     findings = {claim: test(claim) for claim in shares}
     is_rejected = any(findings[claim].p <= alpha * share for claim, share in shares.items())
-    work = 0
+    # Exact and approximate tests have a limit each, so that neither can starve the other.
+    work: Counter[bool] = Counter()
     for claim in _worth_refining(findings, shares, alpha):
-        level = alpha * shares[claim]
-        if work <= (_MOST_WORK_ONCE_REJECTED if is_rejected else _MOST_WORK):
+        level, kind = alpha * shares[claim], findings[claim].is_exact
+        if work[kind] <= (_MOST_WORK_ONCE_REJECTED if is_rejected else _MOST_WORK):
             findings[claim] = refine(claim, level)
-            work += findings[claim].work
+            work[kind] += findings[claim].work
             is_rejected |= findings[claim].p <= level
         elif findings[claim].p > level:
             findings[claim] = replace(findings[claim], cause="simulation-limit")
@@ -60,4 +62,9 @@ def _worth_refining(
         if found.approximate_p is not None and (is_modest or adjusted[claim] > alpha)
     }
     promising = (claim for claim, (_, p) in ranks.items() if p <= max(1.0, _MARGIN * alpha))
-    return sorted(promising, key=ranks.__getitem__)
+
+    def strength(claim: Claim) -> float:
+        dependence = findings[claim].dependence
+        return dependence.upper_limit(alpha) if dependence else 0.0
+
+    return sorted(promising, key=lambda claim: (ranks[claim], -strength(claim)))

@@ -35,6 +35,6 @@ def shared_ancestor(sample: Sample) -> SharedAncestor | None:
 def _rejection(sample: Sample, most: int) -> Check | None:
     """The strongest rejection by the first method that finds one."""
     for own in assess(Plan.by_reach(sample, most), sample):
-        if failed := [each for each in own if each.judgement.fails]:
+        if failed := [each for each in own if each.judgement.verdict == "rejected"]:
             return as_check(min(failed, key=lambda each: each.rank))
     return None

@@ -35,6 +35,12 @@ def judge(assessed: Sequence[Assessment], claims: Sequence[ClaimResult], sample:
         return _led_by(worst, "rejected" if worst.judgement.verdict == "rejected" else "undecided")
     if sample.constant:
         return Ruling("undecided", never_varies(sorted(sample.constant)))
+    if sample.in_one_level:
+        return Ruling(
+            "undecided",
+            f"All values of {listing(sorted(sample.in_one_level))} fall in one bin, so I_c and the "
+            "inequalities could show nothing about them. Move the `cut`, or remove it.",
+        )
     still_open = [each for each in ranked if each.judgement.verdict != "plausible"]
     if still_open and worst.method.measures_effects:
         return _led_by(worst, "undecided")

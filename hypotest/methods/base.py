@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from hypotest.core.results import Cause, Check, ClaimVerdict, Effect
+from hypotest.core.results import Cause, Check, ClaimVerdict, Effect, Pattern
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 from hypotest.stats.dependence import Dependence
@@ -60,6 +60,14 @@ class Implied(Generic[C]):
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A p-value that cannot reject. Where it is small enough to, the claim is undecided."""
+
+    cause: Cause
+    p: float
+
+
+@dataclass(frozen=True)
 class Finding(Generic[D]):
     """What the data says of one claim. `detail` is for the method's own wording."""
 
@@ -78,7 +86,12 @@ class Finding(Generic[D]):
     approximate_p: float | None = None
     """A guess at what `refine` would find. It only says where to spend the work."""
     work: int = 0
-    """The cells that `refine` simulated."""
+    """The cells that `refine` simulated, or as many as would have taken as long."""
+    doubt: Doubt | None = None
+    is_exact: bool = True
+    """The p-value holds at any number of rows."""
+    rows: int | None = None
+    """How many were used, if not those of the count table."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +119,7 @@ class Wording:
     evidence: Mapping[str, Any] | None = None
     covered: str | None = None
     complete: bool = True
+    pattern: Pattern | None = None
 
 
 class Method(ABC, Generic[C, D]):

@@ -62,7 +62,7 @@ class Instrument(Method[Inequality, None]):
         complete, tried = True, 0
         # A bin does not block a path, so inequalities that hold none fixed are sought first.
         for usable in dict.fromkeys((~structure.binned, -1)):
-            for instrument, outcome, between in _inseparable_pairs(graph, usable):
+            for instrument, outcome, between in _inseparable_pairs(structure, usable):
                 sets = 2 ** between.bit_count()
                 complete &= sets <= _MOST_TRIED_PER_PAIR and tried <= _MOST_TRIED
                 if tried > _MOST_TRIED:
@@ -112,12 +112,13 @@ class Instrument(Method[Inequality, None]):
         )
 
 
-def _inseparable_pairs(graph: Projection, usable: int) -> Iterator[tuple[int, int, int]]:
+def _inseparable_pairs(structure: Structure, usable: int) -> Iterator[tuple[int, int, int]]:
     """Each A and B, with the variables that could serve in D."""
+    graph, holdable = structure.projection, usable | ~structure.coarsened
     for instrument, outcome in permutations(range(len(graph.parents)), 2):
         between = graph.ancestors[outcome] & ~graph.ancestors[instrument] & ~(1 << outcome) & usable
         is_open = between and not graph.adjacent(instrument, outcome)
-        if is_open and graph.separator(instrument, outcome, usable) is None:
+        if is_open and graph.separator(instrument, outcome, holdable) is None:
             yield instrument, outcome, between
 
 

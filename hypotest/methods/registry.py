@@ -15,7 +15,7 @@ METHODS = {
     "theorem-4.3": "hypotest.methods.theorems:Theorem43",
     "covariance": "hypotest.methods.covariance.method:Covariance",
     "finner": "hypotest.methods.finner.method:Finner",
-    "independence": "hypotest.methods.independence:Independence",
+    "independence": "hypotest.methods.independence.method:Independence",
     "instrument": "hypotest.methods.instrument:Instrument",
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from hypotest.bounds.graph_bounds import ceiling
 from hypotest.core.counts import Counts, Floats
+from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
 from hypotest.core.scales import ascending
@@ -19,12 +20,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Sample:
-    """`closed` names the variables whose levels are declared, so that none can be unseen."""
-
-    counts: Counts
+    dataset: Dataset
     settings: Settings
-    closed: frozenset[str] = frozenset()
     _cache: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def counts(self) -> Counts:
+        return self.dataset.counts
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._cache:
@@ -37,7 +39,23 @@ class Sample:
         return self.settings.seed << 256 | int(self.counts.sha256, 16)
 
     @cached_property
+    def continuous(self) -> tuple[str, ...]:
+        return tuple(n for n in self.counts.variables if self.dataset.columns[n].is_continuous)
+
+    @cached_property
+    def medians(self) -> dict[str, float]:
+        """Of the variables that the count table splits there."""
+        columns = ((name, self.dataset.columns[name]) for name in self.counts.variables)
+        return {name: column.median for name, column in columns if column.median is not None}
+
+    @cached_property
     def constant(self) -> frozenset[str]:
+        """Those in one level, unless they are continuous and vary within it."""
+        values = {name: self.dataset.complete_values(name) for name in self.in_one_level}
+        return frozenset(name for name, own in values.items() if own.min() == own.max())
+
+    @cached_property
+    def in_one_level(self) -> frozenset[str]:
         marginals = zip(self.counts.variables, self.counts.marginals, strict=True)
         return frozenset(name for name, rows in marginals if rows.max() == self.counts.rows)
 
@@ -66,7 +84,7 @@ class Sample:
     def estimate(self, c: float) -> Estimate:
         def compute() -> Estimate:
             sizes = self.counts.sizes
-            is_open = [name not in self.closed for name in self.counts.variables]
+            is_open = [not self.dataset.columns[name].is_declared for name in self.counts.variables]
             ceilings = ceiling(sizes, c), ceiling(np.add(sizes, is_open).tolist(), c)
             return self.bootstrap.estimate(c, self.settings.alpha, sum(is_open), ceilings)
 

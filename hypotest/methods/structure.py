@@ -1,6 +1,6 @@
 """A graph as the methods see it, before any rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,21 +14,40 @@ from hypotest.core.separation import Projection
 
 @dataclass(frozen=True)
 class Structure:
-    """`variables` are sorted by name, and `binned` has a bit for each that is a bin."""
+    """`variables` are sorted by name.
+
+    `binned` has a bit for each that is a bin in the count table, and `coarsened` for each of those
+    whose exact values the data lacks.
+    """
 
     graph: Dag
     variables: tuple[str, ...]
     sizes: tuple[int, ...]
     binned: int
+    coarsened: int
     settings: Settings
 
     @classmethod
-    def of(cls, graph: Dag, problem: Problem, levels: Mapping[str, Sequence[str]]) -> "Structure":
+    def of(
+        cls,
+        graph: Dag,
+        problem: Problem,
+        levels: Mapping[str, Sequence[str]],
+        continuous: Collection[str] = (),
+        split_at_median: Collection[str] = (),
+    ) -> "Structure":
         variables = sorted(problem.variables, key=lambda variable: variable.name)
         names = tuple(variable.name for variable in variables)
         sizes = tuple(max(2, len(levels[name])) for name in names)
-        binned = mask_of(i for i, v in enumerate(variables) if v.is_binned(levels[v.name]))
-        return cls(graph, names, sizes, binned, problem.settings)
+        binned = mask_of(
+            i
+            for i, v in enumerate(variables)
+            if v.name in split_at_median or v.is_binned(levels[v.name])
+        )
+        known = mask_of(
+            i for i, v in enumerate(variables) if v.name in continuous and not v.coarsened
+        )
+        return cls(graph, names, sizes, binned, binned & ~known, problem.settings)
 
     @cached_property
     def graph_bounds(self) -> GraphBounds:

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from hypotest.core.results import Cause, ClaimResult, HypothesisResult
+from hypotest.core.results import Cause, ClaimResult, HypothesisResult, Pattern
 from hypotest.core.text import counted, effect_size, is_theorem, p_value, title_of
 
 _CAUSES: dict[Cause, str] = {
@@ -11,9 +11,19 @@ _CAUSES: dict[Cause, str] = {
     "too-few-rows": "too few rows",
     "interval-spans-bound": "its interval spans the bound",
     "between-bounds": "the data is under this bound, but over what the graph is known to reach",
-    "simulation-limit": "the limit on simulation was reached",
+    "simulation-limit": "the limit on computing was reached",
     "claim-limit": "past the limit on claims",
     "no-variation": "a variable never varies",
+    "possible-bias": "it fails, but leftover confounding could explain that",
+    "approximate-only": "only the approximate test fails it",
+}
+_PATTERNS: dict[Pattern, str] = {
+    "trend": "a trend",
+    "groups": "a difference between groups",
+    "spread": "a change in spread, or a U shape",
+    "spreads": "linked spreads",
+    "modified": "an effect that varies",
+    "shape": "an irregular relation",
 }
 GUIDE = (
     "r is how strongly a pair is related, from 0 for not at all to 1 or -1, with an approximate "
@@ -52,10 +62,14 @@ def statement(claim: ClaimResult) -> str:
 
 def row(claim: ClaimResult) -> Row:
     parts = [_CAUSES[claim.cause]] if claim.cause else []
+    if claim.pattern:
+        parts.append(_PATTERNS[claim.pattern])
     if claim.effect:
         parts.append(effect_size(claim.effect.r, claim.effect.low, claim.effect.high))
     if claim.p is not None:
         parts.append(p_value(claim.p))
+    if claim.exact is False:
+        parts.append("approximate")
     if not claim.decides:
         parts.append("no say in the verdict")
     verdict = "holds" if claim.verdict == "plausible" else str(claim.verdict)

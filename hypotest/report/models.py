@@ -11,7 +11,7 @@ from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field, Pl
 from hypotest.core.ancestry import Prior, Score
 from hypotest.core.paths import shareable_file
 from hypotest.core.problem import Expectation
-from hypotest.core.results import Cause, CheckVerdict, ClaimVerdict, Verdict
+from hypotest.core.results import Cause, CheckVerdict, ClaimVerdict, Pattern, Verdict
 from hypotest.core.version import REPORT_VERSION, VERSION
 
 Names = list[str]
@@ -59,6 +59,13 @@ class Data(Model):
     )
     sha256: str = Field(pattern="^[0-9a-f]{64}$", description="Of the count table.")
     resamples: int = Field(description="How many were drawn.")
+    continuous: Names = Field([], description="Independence claims use their exact values.")
+    medians: dict[str, float | None] = Field(
+        {}, description="The variables that the count table splits at the median; null if infinite."
+    )
+    sampled_rows: int | None = Field(
+        None, description="How many rows the approximate test drew, where it did not use all."
+    )
 
 
 class Estimate(Model):
@@ -110,6 +117,7 @@ class Claim(Model):
     exact: bool | None = Field(None, description="The p-value holds at any number of rows.")
     rows: int | None = None
     effect: Effect | None = None
+    pattern: Pattern | None = Field(None, description="What the approximate test found.")
     decides: bool = Field(True, description="False where `negligible` leaves it no say.")
     reason: str = ""
 

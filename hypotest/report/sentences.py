@@ -23,6 +23,7 @@ VERDICT_GUIDE: dict[Verdict, str] = {
     "rejected": (
         "The data contradicts the graph, whatever its hidden nodes and mechanisms are. A true "
         "graph is rejected with probability at most alpha, if the rows are independent draws. "
+        "That is proven for exact claims, and measured by simulation for approximate ones. "
         "A single wrong or missing edge is enough; the rest of the graph may be right."
     ),
     "plausible": (
@@ -33,7 +34,8 @@ VERDICT_GUIDE: dict[Verdict, str] = {
     ),
     "undecided": (
         "The data cannot say: there are too few rows, a claim went untested, or a claim fails in "
-        "a way that binning could explain. The graph has neither passed nor been rejected."
+        "a way that binning or leftover confounding could explain. The graph has neither passed "
+        "nor been rejected."
     ),
 }
 MEASURE_GUIDE = (
@@ -56,14 +58,37 @@ def data_lines(data: DataSummary) -> list[str]:
         worst_first = sorted(data.missing.items(), key=lambda item: (-item[1], item[0]))
         columns = listing([f"{name} {rows:,}" for name, rows in worst_first], most=5)
         lines.append(f"Dropped {counted(data.dropped, 'row')} with missing cells ({columns}).")
+    return lines + _continuous_lines(data)
+
+
+def _continuous_lines(data: DataSummary) -> list[str]:
+    lines = []
+    if data.continuous:
+        are, their = ("are", "their") if data.continuous[1:] else ("is", "its")
+        text = f"{listing(data.continuous)} {are} continuous: independence claims use "
+        text += f"{their} exact values."
+        if medians := [n + ("" if m is None else f" ({m:.4g})") for n, m in data.medians.items()]:
+            text += f" I_c and the other tests split {listing(medians, most=6)} at the median."
+        lines.append(text)
+    if data.sampled_rows:
+        lines.append(
+            f"The approximate test of independence used a random sample of {data.sampled_rows:,} "
+            "of the rows."
+        )
     return lines
 
 
 def promise(spec: SpecResult) -> str:
     alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
+    chance = f"a true graph has at most a {alpha} chance of being rejected"
+    if all(claim.exact is not False for h in spec.hypotheses for claim in h.claims):
+        return f"If the rows are independent draws, {chance}."
     return (
-        f"If the rows are independent draws, a true graph has at most a {alpha} chance of being "
-        "rejected."
+        f"If the rows are independent draws, {chance} by the exact tests, which judge claims on "
+        "categories. Claims marked approximate, such as those on continuous variables, share that "
+        f"{alpha} but have no such proof: it held for them in simulations. They can reject a true "
+        "graph where several variables held fixed act jointly, in a way too intricate for the rows "
+        "to show."
     )
 
 

@@ -121,6 +121,8 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
             faults.append("a variable's name is empty. Name it, or remove the entry.")
         if model.levels is not None and model.cut is not None:
             faults.append(f"{quoted(name)} has both `levels` and `cut`. Keep one.")
+        if model.levels is not None and model.type == "continuous":
+            faults.append(f"{quoted(name)} is continuous, so it cannot have `levels`. Keep one.")
         if (other := readers.setdefault(column.strip(), name)) != name:
             faults.append(
                 f"{quoted(name)} and {quoted(other)} read the same column, which would make them "
@@ -137,7 +139,16 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
         is_settled = own is not None or shared == []
         variables.append(
             Variable(
-                name, column, levels, cut, model.coarsened, place, codes, is_settled, is_listed
+                name,
+                column,
+                levels,
+                cut,
+                model.coarsened,
+                place,
+                codes,
+                is_settled,
+                is_listed,
+                model.type,
             )
         )
     _check_latent(document, spec, spec.latent, ("latent",))

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from hypotest.core import limits
 from hypotest.core.ancestry import Prior, Score
-from hypotest.core.problem import Expectation, Settings
+from hypotest.core.problem import Expectation, Settings, VariableType
 from hypotest.core.text import quoted
 from hypotest.core.version import SPEC_VERSION
 from hypotest.methods.registry import METHODS
@@ -120,6 +120,9 @@ class Model(BaseModel):
 
 class VariableModel(Model):
     column: Text | None = Field(None, description="Its header in the data; the name by default.")
+    type: VariableType | None = Field(
+        None, description="Continuous by default for numbers with over 12 values and no levels."
+    )
     levels: (
         Annotated[
             list[Cell], Field(min_length=1, max_length=limits.LEVELS), AfterValidator(_distinct)

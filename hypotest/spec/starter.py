@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from hypotest.core.dataset import Column
 from hypotest.core.paths import is_absolute
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.text import printable, shorten, yaml_name
@@ -16,7 +17,7 @@ _SCHEMA = "hypotest.schema.json"
 def starter_spec(
     source: FileSource,
     variables: Sequence[Variable],
-    levels: Mapping[str, Sequence[str]],
+    columns: Mapping[str, Column],
     left_out: Mapping[str, str],
     gaps: bool,
     dag_file: str | None,
@@ -27,7 +28,7 @@ def starter_spec(
         "",
         "# Keep only the variables that your graphs are about: each must be in every graph.",
         "observed:",
-        *(_observed(variable, levels.get(variable.name, ())) for variable in variables),
+        *(_observed(variable, columns[variable.name]) for variable in variables),
         *(f"  # {yaml_name(name)}: left out, as {why}" for name, why in left_out.items()),
         "",
         "data:",
@@ -72,12 +73,14 @@ def _path(path: str) -> str:
     return typed + ("" if is_absolute(path) else "  # relative to this spec")
 
 
-def _observed(variable: Variable, levels: Sequence[str]) -> str:
+def _observed(variable: Variable, column: Column) -> str:
+    levels = column.levels
     settings = [f"column: {yaml_name(variable.column)}"] * (variable.column != variable.name)
     note = printable(", ".join(shorten(level, 30) for level in levels))
-    if variable.cut:
-        settings.append(f"cut: [{repr(variable.cut[0]).removesuffix('.0')}]")
-        note = "split at its median; choose cuts that suit your question"
+    if column.is_continuous:
+        note = "continuous" + "; if these are codes, add {type: categorical}" * (
+            column.median is None
+        )
     elif variable.levels:
         settings.append(f"levels: [{', '.join(map(yaml_name, variable.levels))}]")
         note = "some look alike; delete any that is only another letter case of its neighbour"

@@ -1,16 +1,27 @@
-"""The two measures of how strongly a pair is related, and which of them to show."""
+"""Measures of how strongly a pair is related, and which of them to show."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from hypotest.core.results import Effect
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.information import ConditionalInformation
 
-Measure = PartialCorrelation | ConditionalInformation
+
+class Measure(Protocol):
+    def interval(self, error: float) -> Effect: ...
+
+
+class Dependence(Protocol):
+    def upper_limit(self, error: float) -> float:
+        """The most that r could be, by any measure."""
+
+    def measure(self, error: float, tolerance: float, *, is_found: bool) -> Measure:
+        """The one to show."""
 
 
 @dataclass(frozen=True)
-class Dependence:
+class TableDependence:
     """`is_all_trend` says that the table has one degree of freedom."""
 
     information: ConditionalInformation
@@ -18,7 +29,6 @@ class Dependence:
     is_all_trend: bool
 
     def upper_limit(self, error: float) -> float:
-        """The most that r could be, by either measure."""
         trend = self.correlation.interval(error).reach if self.correlation else 0.0
         return max(trend, self.information.interval(error).high)
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from hypotest.core.dataset import Dataset
 from hypotest.engine.assess import assess
 from hypotest.engine.plan import Plan
 from hypotest.methods.sample import Sample
@@ -62,7 +63,7 @@ def measure(name, rows, seeds):
     cell, covered = Cell(seeds, 0, 0, 0, 0), np.zeros(len(c_values), int)
     for _ in range(seeds):
         counts = world.sample(rows, rng)
-        sample = Sample(counts, problem.settings)
+        sample = Sample(Dataset.of(counts, is_declared=False), problem.settings)
         graph = problem.hypotheses[0].graph
         plan = Plan.of(Structure.of(graph, problem, counts.levels_by_name))
         cell.rejected += any(each.judgement.fails for own in assess(plan, sample) for each in own)

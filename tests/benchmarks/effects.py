@@ -7,11 +7,12 @@ import numpy as np
 from scipy.special import rel_entr
 
 from hypotest.core.counts import Counts
+from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
 from hypotest.engine.assess import assess
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import Implication, Implied
-from hypotest.methods.independence import Independency
+from hypotest.methods.independence.claims import Independency
 from hypotest.methods.registry import method
 from hypotest.methods.sample import Sample
 from tests.benchmarks.common import generator, in_parallel, parser, print_table
@@ -97,7 +98,9 @@ def judged(joint, is_ordered, rows, rng, **settings):
     counts = Counts.of("ABXY", [digits, digits, levels, levels], codes, drawn[stratum, x, y])
     test = method("independence")
     plan = Plan({test: Implied([Implication(Independency(("X", "Y"), ("A", "B")))])}, {test: 1})
-    return next(assess(plan, Sample(counts, Settings((1,), (), **settings))))[0].judgement
+    return next(
+        assess(plan, Sample(Dataset.of(counts, is_declared=True), Settings((1,), (), **settings)))
+    )[0].judgement
 
 
 def measure(name, rows, seeds):

@@ -109,7 +109,7 @@ def test_a_graph_chooses_the_variables(work, graph):
         "t.csv", "A,B,age\n" + "".join(f"{i % 2},{i % 3},{20 + i % 50}\n" for i in range(200))
     )
     text = start(work, "t.csv", "--dag", work.write("g.txt", graph))
-    assert yaml.safe_load(text)["observed"] == {"A": None, "age": {"cut": [45]}}
+    assert yaml.safe_load(text)["observed"] == {"A": None, "age": None}
     assert ["age", "A"] in work.check(text).spec["hypotheses"][0]["graph"]["edges"]
     work.run("init", "t.csv", "--dag", work.write("g.txt", "A -> Z")).assert_error("no column 'Z'")
 

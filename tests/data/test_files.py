@@ -196,8 +196,8 @@ def test_faults_give_their_line(head, row, settings, fragment):
         ("A,B,C\nx,1,\n", "no complete rows"),
         (LONG + "x\0y,1,o\n", "NUL"),
         ("A,B,C\n" + "".join(f"x,1,id{i}\n" for i in range(30)), "If it is an ID"),
-        ("A,B,C\n" + "".join(f"x,1,{i % 40}.5\n" for i in range(200)), "cut: ["),
-        (LONG + "".join(f"x,1,{i}\n" for i in range(6000)), "limit of 100 levels"),
+        (LONG + "".join(f"x,1,{i}\n" for i in range(6000)), "'o' in 'C' is not a number"),
+        (LONG + "".join(f"x,1,id{i}\n" for i in range(6000)), "limit of 100 levels"),
     ],
     ids=range(9),
 )

@@ -128,7 +128,7 @@ def test_the_question_comes_with_the_effect_and_the_line_that_settles_it(setting
     found = fork(setting)
     assert (found.verdict, found.testable) == ("undecided", True)
     assert f"r = {found.claims[0].effect.r:.2f}" in found.reason
-    assert "M is known only by its bin" in found.reason
+    assert "holds M fixed but knows it only by its bin" in found.reason
     assert "`M: {coarsened: false}`" in found.lead.advice
     settled = fork(setting | {"coarsened": False})
     assert (settled.verdict, settled.claims[0].p) == ("rejected", found.claims[0].p)

@@ -11,8 +11,8 @@ import pytest
 import hypotest
 from hypotest.engine import findings
 from hypotest.engine.plan import Plan
-from hypotest.methods import independence
-from hypotest.methods.independence import Independence
+from hypotest.methods.independence.claims import Independency
+from hypotest.methods.independence.method import Independence
 from hypotest.methods.structure import Structure
 from tests.support import worlds
 from tests.support.specs import SPECS, inline, table
@@ -77,7 +77,7 @@ def test_a_claim_rests_on_bins_exactly_when_a_bin_would_not_separate(seed):
     for pair in combinations(world.names, 2):
         given = tuple(name for name in world.names[::2] if name not in pair)
         seen = {f"bin of {n}" if n in world.coarsened else n for n in given}
-        follows = method.follows_from(independence.Independency(pair, given), structure)
+        follows = method.follows_from(Independency(pair, given), structure)
         assert follows == nx.is_d_separator(graph, *pair, seen)
 
 
@@ -137,7 +137,7 @@ def test_an_exact_copy_in_thin_strata_is_never_plausible(rows, share):
         copied = rng.permutation(rows) < share * rows
         values = np.column_stack([rng.integers(2, size=(rows, 14)), copied, copied])
         found = worlds.run(problem, worlds.table_of([*causes, "X", "Y"], values)).hypotheses[0]
-        assert (found.verdict, found.claims[0].cause) == ("undecided", "too-few-rows")
+        assert (found.verdict, found.claims[0].cause) == ("undecided", "approximate-only")
     assert all(cause in found.claims[0].statement for cause in causes)
 
 
@@ -167,7 +167,7 @@ def test_a_constant_variable_leaves_its_claims_untested():
 
 
 def test_claims_past_the_limit_are_listed_as_untested(monkeypatch):
-    monkeypatch.setattr(independence, "_MOST_TESTED", 4)
+    monkeypatch.setattr("hypotest.methods.independence.claims._MOST_TESTED", 4)
     result = check("ABCD", [[*c, 900] for c in product((0, 1), repeat=4)], h="A; B; C; D")
     causes = [claim.cause for claim in independences(result["h"]).values()]
     assert (result["h"].verdict, causes) == ("undecided", ["claim-limit"] * 2 + [None] * 4)

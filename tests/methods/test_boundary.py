@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from hypotest.core.dataset import Dataset
 from hypotest.engine.assess import assess
 from hypotest.engine.plan import Plan
 from hypotest.methods import instrument, theorems
@@ -127,7 +128,7 @@ def false_rejections(test, name):
     for _ in range(case.runs):
         counts = case.world.sample(case.rows, rng)
         plan = Plan.of(Structure.of(problem.hypotheses[0].graph, problem, counts.levels_by_name))
-        (assessed,) = assess(plan, Sample(counts, problem.settings))
+        (assessed,) = assess(plan, Sample(Dataset.of(counts, is_declared=False), problem.settings))
         rejected += min(each.judgement.p for each in assessed) <= case.alpha
     return rejected, worlds.most_false_rejections(case.runs, case.alpha)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hypotest.data.raw import NULL, RawColumn
+from hypotest.data.raw import NULL, RawColumn, spell
 from hypotest.data.readers.base import Reader
 from hypotest.data.readers.header import Header
 
@@ -65,7 +65,9 @@ def _from_pandas(series: Any) -> RawColumn:
     except (TypeError, NotImplementedError):
         # Lists and mappings cannot be hashed.
         return _from_objects(series.tolist())
-    return RawColumn.of_dictionary(values.tolist(), codes, is_typed=True)
+    # Numbers that were declared categories are not measurements.
+    distinct = list(map(spell, values)) if series.dtype.name == "category" else values.tolist()
+    return RawColumn.of_dictionary(distinct, codes, is_typed=True)
 
 
 def _from_polars(series: Any) -> RawColumn:

@@ -54,8 +54,10 @@ class ParquetReader(Reader):
 def _cell(number: int, kind: str) -> Cell:
     if kind in ("FLOAT", "DOUBLE") or (kind.endswith(("INT", "INTEGER")) and "HUGE" not in kind):
         return Cell(number=f"#{number}")
-    if kind.startswith("DECIMAL") and kind.endswith(")") and not kind.endswith(",0)"):
-        return Cell(number=f"#{number}::DOUBLE")
+    if kind.startswith("DECIMAL") and kind.endswith(")"):
+        # A whole number too large for a double stays text, which loses no digit.
+        exact = f"if(abs(#{number}) > {2**53}, #{number}::VARCHAR, NULL)"
+        return Cell(exact if kind.endswith(",0)") else None, f"#{number}::DOUBLE")
     if kind.startswith("TIMESTAMP"):
         return Cell(text=f"replace(#{number}::VARCHAR, ' 00:00:00', '')")
     return Cell(text=f"#{number}::VARCHAR")

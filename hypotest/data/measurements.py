@@ -1,0 +1,159 @@
+"""Numeric columns: which are measurements, their values, and their levels in the count table."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hypotest.core import limits
+from hypotest.core.counts import Floats, Ints
+from hypotest.core.dataset import MISSING, Column, Mask
+from hypotest.core.problem import Variable
+from hypotest.core.text import quoted
+from hypotest.data.cells import as_number, as_number_either_mark, clean, decimal_mark
+from hypotest.data.raw import NUMBER, RawColumn, spell
+
+_MOST_WITH_DECIMALS = 20
+_FRACTION = re.compile(r"-?\d*[.,]\d+")
+# As in a postcode.
+_ZERO_PADDED = re.compile(r"0\d+")
+
+
+def is_measured(variable: Variable, raw: RawColumn) -> bool:
+    """Whether to read it as numbers: the spec says so, or it has too many to be levels."""
+    if variable.cut is not None or variable.type == "continuous":
+        return True
+    if variable.levels is not None or variable.type == "categorical":
+        return False
+    texts = [] if raw.is_typed else list(map(clean, raw.texts[: limits.SPELLINGS]))
+    if any(map(_ZERO_PADDED.fullmatch, texts)):
+        return False
+    numerals = [text for text in texts if as_number_either_mark(text) is not None]
+    if raw.numbers is not None:
+        spelt = map(spell, _some_numbers(raw.numbers, raw.codes == NUMBER))
+        numerals += [name for name in spelt if name not in raw.labels]
+    others = len(raw.texts) if raw.is_typed else len(texts) - len(numerals)
+    is_wide = len(numerals) > limits.LEVELS or looks_continuous(numerals, limits.ROWS)
+    return is_wide and len(numerals) > others
+
+
+def looks_continuous(names: Sequence[str], rows: int) -> bool:
+    """Nearly every row has its own value, or there are many values with decimals."""
+    is_mostly_distinct = len(names) > limits.DISCRETE_VALUES and len(names) >= 0.9 * rows
+    return (
+        is_mostly_distinct or sum(map(bool, map(_FRACTION.fullmatch, names))) > _MOST_WITH_DECIMALS
+    )
+
+
+def numbers_of(texts: Sequence[str], raw: RawColumn) -> list[float] | None:
+    """What the texts of a column with few values spell, if it is plainly one of numbers."""
+    if raw.is_typed:
+        is_numeric = raw.was_numeric and not raw.labels.keys() >= set(texts)
+        return list(map(float, texts)) if is_numeric or not texts else None
+    mark = raw.decimal or _shown_mark(texts)
+    if mark is None or any(map(_ZERO_PADDED.fullmatch, texts)):
+        return None
+    numbers = [number for text in texts if (number := as_number(text, mark)) is not None]
+    return numbers if len(numbers) == len(texts) else None
+
+
+def read_numbers(
+    variable: Variable, raw: RawColumn, texts: Sequence[str], absent: set[str], codes: Sequence[str]
+) -> tuple[Column, dict[str, str]]:
+    """The column, binned by any `cut`, and what is wrong with each text that is no number.
+
+    The texts in `absent` and the numbers in `codes` are missing.
+    """
+    if (mark := raw.decimal or _shown_mark(texts)) is None:
+        raise variable.place.error(
+            f"in {quoted(variable.name)} a number such as 1.234 could have a decimal point or a "
+            'thousands mark. Set `decimal: "."` or `decimal: ","` under `data`, and save the '
+            "numbers without thousands marks."
+        )
+    parsed = [None if text in absent else as_number(text.strip(), mark) for text in texts]
+    why = "so `cut` cannot bin it" if variable.cut else "and the column holds measurements"
+    strays = {
+        typed: f"is not a number, {why}. {_number_mend(text)}"
+        for typed, text, number in zip(raw.texts, texts, parsed, strict=True)
+        if number is None and text not in absent
+    }
+    # Single precision is compared as such, so that its 0.7 equals a cut at 0.7.
+    kind = np.float32 if raw.numbers is not None and raw.numbers.dtype == np.float32 else np.float64
+    values = np.array([*parsed, None, None], kind)[raw.codes]
+    if raw.numbers is not None:
+        np.copyto(values, raw.numbers, where=raw.codes == NUMBER, casting="unsafe")
+    numeric = [number for code in codes if (number := as_number(code)) is not None]
+    with np.errstate(over="ignore"):
+        values[np.isin(values, np.array(numeric, kind))] = np.nan
+        bins = _bins(values, np.array(variable.cut or (), kind))
+    levels, measured = variable.declared_levels or (), values.astype(np.float64, copy=False)
+    return Column(levels, bins, variable.cut is not None, measured), strays
+
+
+def tabulated(variable: Variable, column: Column, complete: Mask, frequencies: Ints) -> Column:
+    """Mark a column of numbers as continuous, and give it levels where no `cut` does."""
+    if (values := column.values) is None:
+        return column
+    seen = _some_numbers(values, ~column.missing)
+    has_many = len(seen) > limits.DISCRETE_VALUES
+    column = replace(column, is_continuous=variable.is_continuous(has_many_values=has_many))
+    if variable.cut is not None:
+        return column
+    if len(seen) <= limits.LEVELS:
+        with np.errstate(over="ignore"):
+            names = tuple(spell(np.float32(v) if np.float32(v) == v else v) for v in seen)
+        if not looks_continuous(names, int(frequencies.sum())):
+            return replace(column, levels=names, codes=_bins(values, seen[1:]))
+    rows = complete if complete.any() else ~column.missing
+    return _median_split(column, values, frequencies * rows)
+
+
+def _median_split(column: Column, values: Floats, frequencies: Ints) -> Column:
+    """The rows at the median go to the side that leaves the halves more even."""
+    used, weights = values[frequencies > 0], frequencies[frequencies > 0]
+    # Without weights it need not sort.
+    by_row = None if (weights == 1).all() else weights
+    median = float(np.quantile(used, 0.5, method="inverted_cdf", weights=by_row))
+    goes_up = weights[used < median].sum() >= weights[used > median].sum()
+    codes = np.where(column.missing, MISSING, values >= median if goes_up else values > median)
+    # Named without the number, so that a change of units changes no seed.
+    levels = ("<median", ">=median") if goes_up else ("<=median", ">median")
+    return replace(
+        column, levels=levels, codes=codes.astype(np.int8), is_declared=True, median=median
+    )
+
+
+def _bins(values: Floats, edges: Floats) -> np.typing.NDArray[np.int8]:
+    bins = np.zeros(len(values), np.int8)
+    for edge in edges:
+        bins += values >= edge
+    bins[np.isnan(values)] = MISSING
+    return bins
+
+
+def _some_numbers(numbers: Floats, is_present: Mask) -> Floats:
+    """All the different ones, or enough of them to pass the limit on levels."""
+    first = np.unique(numbers[: limits.PREVIEW_ROWS][is_present[: limits.PREVIEW_ROWS]])
+    return (
+        first if len(first) > limits.LEVELS else np.unique(numbers[is_present])[: limits.SPELLINGS]
+    )
+
+
+def _shown_mark(texts: Sequence[str]) -> str | None:
+    """None if the numbers have marks, and leave a doubt what those are."""
+    has_marks = any(("." in t or "," in t) and as_number_either_mark(t) for t in texts)
+    return decimal_mark(texts) if has_marks else "."
+
+
+def _number_mend(text: str) -> str:
+    for mark in ",.":
+        if mark in text and as_number(text, mark) is not None:
+            return (
+                f'If "{mark}" groups thousands, remove it from the file. '
+                f'If it is the decimal mark, set `decimal: "{mark}"` under `data`.'
+            )
+    return (
+        "Write a plain number, with no unit or thousands mark; leave the cell empty; "
+        "or add the value to `missing_codes`."
+    )

@@ -1,0 +1,1 @@
+"""Conditional independence of each pair that observed variables can d-separate."""

@@ -1,0 +1,114 @@
+"""A claim under the mixed-data test: screened at once, and confirmed only where it might fail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hypotest.core.results import Effect
+from hypotest.methods.base import Doubt, Finding
+from hypotest.methods.independence.claims import Independency
+from hypotest.methods.independence.rows import ranked_variables
+from hypotest.methods.sample import Sample
+from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.confirm import confirm
+from hypotest.stats.mixed.screen import Contrast, Screen
+
+# Confirming this many rows times terms takes about as long as simulating one cell.
+_TERMS_PER_CELL = 40
+
+
+@dataclass(frozen=True)
+class Associations:
+    """One of each kind that was sought. There are none if the rows are too few for the `terms`.
+
+    `found` is the one that failed, if any did, with its `subject` and the rows that confirmed it.
+    """
+
+    each: Sequence[Association]
+    terms: int
+    found: Association | None = None
+    subject: str | None = None
+    confirmed_rows: int | None = None
+
+    def upper_limit(self, error: float) -> float:
+        return max((one.interval(error).reach for one in self.each), default=1.0)
+
+    def measure(self, error: float, tolerance: float, *, is_found: bool) -> "Association | Unknown":
+        """The first, which is the plainest, unless it would hide what was found or might remain."""
+        if is_found and self.found:
+            return self.found
+        if not self.each:
+            return Unknown()
+        widest = max(self.each, key=lambda one: one.interval(error).reach)
+        hides = widest.interval(error).reach > tolerance >= self.each[0].interval(error).reach
+        return widest if hides else self.each[0]
+
+
+class Unknown:
+    def interval(self, error: float) -> Effect:
+        return Effect("information", 0.0, 0.0, 1.0)
+
+
+def test(claim: Independency, sample: Sample) -> Finding[Associations]:
+    screen = _screen(sample)
+    contrasts = screen.contrasts(claim.variables, claim.given)
+    terms = sum(len(screen.variables[name].basis) for name in claim.given)
+    found = Associations([contrast.association for contrast in contrasts], terms)
+    return Finding(
+        found,
+        p=1.0,
+        least_p=min((replace(one, r=1.0).unguarded_p for one in found.each), default=1.0),
+        approximate_p=min((contrast.p for contrast in contrasts), default=None),
+        dependence=found,
+        is_exact=False,
+        rows=screen.rows,
+    )
+
+
+def refine(
+    claim: Independency, finding: Finding[Associations], sample: Sample, level: float
+) -> Finding[Associations]:
+    """A contrast counts only as far as the screen and the confirmation agree."""
+    if finding.approximate_p is None or finding.approximate_p > level:
+        return replace(finding, p=finding.approximate_p or 1.0)
+    screen = _screen(sample)
+    contrasts = screen.contrasts(claim.variables, claim.given)
+    given = [screen.variables[name] for name in claim.given]
+    found, each = finding.detail, list(finding.detail.each)
+    p = min((contrast.p for contrast in contrasts if contrast.p > level), default=1.0)
+    unguarded_p, work = 1.0, 0
+    for i in _plainest_first(contrasts, level):
+        contrast = contrasts[i]
+        own = confirm(contrast, given, level / contrast.factor)
+        each[i], work = own.association, work + own.work
+        guarded, unguarded = (
+            max(contrast.p, contrast.factor * value) for value in (each[i].p, each[i].unguarded_p)
+        )
+        if guarded <= level / 2 or unguarded < unguarded_p:
+            found = replace(found, found=each[i], subject=contrast.subject, confirmed_rows=own.rows)
+        p, unguarded_p = min(p, guarded), min(unguarded_p, unguarded)
+        if p <= level / 2:
+            break
+    found = replace(found, each=each)
+    return replace(
+        finding,
+        detail=found,
+        p=p,
+        doubt=Doubt("possible-bias", unguarded_p),
+        dependence=found,
+        work=work // _TERMS_PER_CELL,
+    )
+
+
+def _screen(sample: Sample) -> Screen:
+    return sample.cached("screen", lambda: Screen(ranked_variables(sample)))
+
+
+def _plainest_first(contrasts: Sequence[Contrast], level: float) -> list[int]:
+    """Those that fail the screen. One that shows under half of the strongest comes last."""
+    failing = [i for i, contrast in enumerate(contrasts) if contrast.p <= level]
+    strongest = max(contrasts[i].association.r ** 2 for i in failing)
+    kinds = [contrast.association.kind for contrast in contrasts]
+    return sorted(
+        failing,
+        key=lambda i: (2 * contrasts[i].association.r ** 2 < strongest, kinds[i] == "shape", i),
+    )

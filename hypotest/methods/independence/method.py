@@ -1,0 +1,148 @@
+"""Choose between the exact and the approximate test of a claim, and join their findings.
+
+| The claim has                       | Exact test          | Approximate test              |
+| ----------------------------------- | ------------------- | ----------------------------- |
+| thick strata                        | decides             |                               |
+| thin strata, and only categories    | alone can reject    | may settle what that leaves   |
+| thin strata, and a measurement      | a part of the level | the rest                      |
+| a variable with over 100 values     |                     | decides                       |
+"""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, cast
+
+from hypotest.core.text import listing
+from hypotest.methods.base import Doubt, Finding, Implication, Implied, Judgement, Method, Wording
+from hypotest.methods.independence import approximate, exact
+from hypotest.methods.independence.approximate import Associations
+from hypotest.methods.independence.claims import Independency, capped, independencies
+from hypotest.methods.independence.exact import Table
+from hypotest.methods.independence.wording import IndependenceEvidence, wording_of
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
+from hypotest.methods.wording import held_fixed, never_varies
+from hypotest.stats.information import correlation_of
+
+# Against 1 for each inequality test. With no hidden cause, independence says everything.
+_WEIGHT, _WEIGHT_BESIDE_HIDDEN = 297.0, 7.0
+# The exact test sees what a regression misses in a measurement whose values are really codes.
+_EXACT_SHARE = 0.2
+# For a regression to vouch for categories, where the exact test cannot.
+_ROWS_PER_TERM = 10
+# Rows a cell. With a level for each value, the exact test is slow and weak until they are many.
+_THICK, _THICK_FOR_MEASUREMENTS = 10, 50
+
+
+@dataclass(frozen=True)
+class _Findings:
+    """`lead` is the detail of the one whose effect is shown."""
+
+    exact: Finding[Table] | None = None
+    approximate: Finding[Associations] | None = None
+    lead: Table | Associations | None = None
+
+
+class Independence(Method[Independency, _Findings]):
+    evidence = IndependenceEvidence
+    priority = 4
+    measures_effects = True
+
+    def weight(self, structure: Structure) -> float:
+        has_hidden = any(structure.projection.siblings) or structure.coarsened
+        return _WEIGHT_BESIDE_HIDDEN if has_hidden else _WEIGHT
+
+    def implied(self, structure: Structure) -> Implied[Independency]:
+        return independencies(structure)
+
+    def implied_by_reach(self, sample: Sample, most: int) -> Implied[Independency]:
+        pairs = combinations(sample.counts.variables, 2) if most == 1 else ()
+        return Implied(capped([Implication(Independency(pair, ())) for pair in pairs]))
+
+    def follows_from(self, claim: Independency, structure: Structure) -> bool:
+        first, second = map(structure.variables.index, claim.variables)
+        given = structure.mask(claim.given)
+        return structure.projection.separates(first, second, given, given & ~structure.coarsened)
+
+    def state(self, claim: Independency) -> str:
+        return f"{listing(claim.variables)} are independent{held_fixed(claim.given, in_full=True)}"
+
+    def test(self, claim: Independency, sample: Sample) -> Finding[_Findings]:
+        if sample.constant.intersection(claim.variables):
+            return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
+        table = exact.test(claim, sample)
+        is_enough = table is not None and _is_enough(table, claim, sample)
+        regression = None if is_enough else approximate.test(claim, sample)
+        return _joined(table, regression, _exact_share(claim, sample), sample.settings.alpha)
+
+    def refine(
+        self, claim: Independency, finding: Finding[_Findings], sample: Sample, level: float
+    ) -> Finding[_Findings]:
+        table, regression = finding.detail.exact, finding.detail.approximate
+        share = 0.0 if table is None else 1.0 if regression is None else _exact_share(claim, sample)
+        # The engine rounds levels down, by up to a half.
+        most = 2 * level
+        if regression is not None:
+            regression = approximate.refine(claim, regression, sample, most * (1 - share or 1))
+        is_settled = regression is not None and regression.p <= level * (1 - share)
+        guess = None if table is None or is_settled else table.approximate_p
+        if table is not None and guess is not None and (share == 1 or guess <= most * share):
+            table = exact.refine(claim, table, sample, level * share)
+        return _joined(table, regression, share, most)
+
+    def describe(
+        self, claim: Independency, finding: Finding[_Findings], judgement: Judgement, sample: Sample
+    ) -> Wording:
+        if judgement.effect is None or finding.detail.lead is None:
+            return Wording(never_varies(sorted(sample.constant.intersection(claim.variables))))
+        return wording_of(claim, finding.detail.lead, judgement, judgement.effect, sample)
+
+
+def _exact_share(claim: Independency, sample: Sample) -> float:
+    """Of the claim's level, where both tests run."""
+    return _EXACT_SHARE if set(claim.names).intersection(sample.continuous) else 1.0
+
+
+def _is_enough(table: Finding[Table], claim: Independency, sample: Sample) -> bool:
+    if _exact_share(claim, sample) < 1:
+        return table.detail.rows_per_cell >= _THICK_FOR_MEASUREMENTS
+    if table.detail.rows_per_cell >= _THICK:
+        return True
+    # On categories the approximate test cannot reject, so it runs only where it could help.
+    settings, sizes = sample.settings, sample.counts.sizes
+    reach = table.dependence.upper_limit(settings.alpha) if table.dependence else 1.0
+    terms = sum(sizes[i] - 1 for i in sample.positions(claim.names))
+    is_decided = table.p <= settings.alpha or reach <= correlation_of(settings.tolerance)
+    return is_decided or sample.counts.rows < _ROWS_PER_TERM * terms
+
+
+def _joined(
+    table: Finding[Table] | None,
+    regression: Finding[Associations] | None,
+    share: float,
+    level: float,
+) -> Finding[_Findings]:
+    """The exact test has `share` of the level. Its effect is shown where it alone could reject."""
+    if table is None or regression is None:
+        (only,) = cast(list[Finding[Any]], [each for each in (table, regression) if each])
+        return replace(only, detail=_Findings(table, regression, only.detail))
+    exact_p = table.p / share
+    if share < 1:
+        approximate_p = regression.p / (1 - share)
+        doubt = regression.doubt and replace(regression.doubt, p=regression.doubt.p / (1 - share))
+    else:
+        approximate_p = 1.0
+        doubt = regression.doubt and Doubt("approximate-only", regression.doubt.p)
+    lead: Finding[Any] = table if exact_p <= level < approximate_p else regression
+    guesses = [each.approximate_p for each in (table, regression)]
+    return replace(
+        lead,
+        detail=_Findings(table, regression, lead.detail),
+        p=min(exact_p, approximate_p),
+        least_p=min(table.least_p, regression.least_p),
+        approximate_p=min((guess for guess in guesses if guess is not None), default=None),
+        cause=table.cause,
+        doubt=doubt,
+        work=table.work + regression.work,
+        is_exact=share == 1 or lead is table,
+    )

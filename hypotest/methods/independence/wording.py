@@ -1,0 +1,171 @@
+"""The finding on an independence claim, in words."""
+
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from hypotest.core.results import Effect
+from hypotest.core.scales import has_natural_order
+from hypotest.core.text import counted, effect_size, listing, p_value
+from hypotest.methods.base import Judgement, Wording
+from hypotest.methods.independence.approximate import Associations
+from hypotest.methods.independence.claims import Independency
+from hypotest.methods.independence.exact import Table
+from hypotest.methods.sample import Sample
+from hypotest.methods.wording import held_fixed, link_advice
+from hypotest.stats.information import correlation_of
+from hypotest.stats.mixed.association import Association
+
+
+class IndependenceEvidence(TypedDict):
+    """The exact test gives `bits`, the plug-in conditional mutual information over its `strata`.
+
+    The approximate test gives the `terms` of its first regression and, for a failure, the
+    `correlation` that was left on `rows`, and the `allowance` for bias in that.
+    """
+
+    pair: tuple[str, ...]
+    given: tuple[str, ...]
+    bits: NotRequired[float]
+    strata: NotRequired[int]
+    terms: NotRequired[int]
+    correlation: NotRequired[float]
+    allowance: NotRequired[float]
+    rows: NotRequired[int]
+
+
+def wording_of(
+    claim: Independency,
+    detail: Table | Associations,
+    judgement: Judgement,
+    effect: Effect,
+    sample: Sample,
+) -> Wording:
+    evidence = IndependenceEvidence(pair=claim.variables, given=claim.given)
+    if isinstance(detail, Table):
+        evidence["bits"], evidence["strata"] = detail.bits, detail.strata
+    else:
+        evidence["terms"] = detail.terms
+    size = effect_size(effect.r, effect.low, effect.high, sample.settings.alpha)
+    if not judgement.fails:
+        return Wording(_not_failed(claim, detail, judgement, size, sample), evidence=evidence)
+    reason = (
+        f"{listing(claim.variables)} are related{held_fixed(claim.given)}, but this graph makes "
+        f"them independent ({size}; {p_value(judgement.p)})."
+    )
+    advice = link_advice(claim.variables, claim.separator)
+    if isinstance(detail, Table) or detail.found is None:
+        return Wording(
+            reason + _exact_remarks(claim, effect, sample), advice, claim.names, evidence
+        )
+    found, rows = detail.found, detail.confirmed_rows or sample.counts.rows
+    evidence |= {"correlation": found.r, "allowance": found.allowance, "rows": rows}
+    reason += f" {_pattern(claim, found, detail.subject, sample)} The test is approximate"
+    reason += (
+        f", and confirmed this on a random {rows:,} rows." if rows < sample.counts.rows else "."
+    )
+    if judgement.cause == "possible-bias":
+        reason += (
+            " That does not reject the graph: the adjustment for what is held fixed was still "
+            "imperfect, and what it missed could explain this."
+        )
+        advice = "More rows may settle it, as they allow a finer adjustment."
+    elif judgement.cause == "approximate-only":
+        reason += (
+            " That does not reject the graph: on categories only the exact test can, and the rows "
+            "are spread too thinly for it."
+        )
+        advice = f"More rows, or fewer levels, would let the exact test decide. {advice}"
+    return Wording(reason, advice, claim.names, evidence, pattern=found.kind)
+
+
+def _not_failed(
+    claim: Independency,
+    detail: Table | Associations,
+    judgement: Judgement,
+    size: str,
+    sample: Sample,
+) -> str:
+    pair, held = listing(claim.variables), held_fixed(claim.given)
+    if judgement.cause == "simulation-limit":
+        return (
+            f"{pair} may be related{held} ({size}), but the limit on computing was reached "
+            "before the test could say."
+        )
+    if judgement.p <= sample.settings.alpha:
+        return (
+            f"{pair} are related{held} ({size}), but not clearly by more than the "
+            f"r = {sample.settings.negligible:g} that the spec calls negligible."
+        )
+    if judgement.verdict == "plausible":
+        test = "test" if isinstance(detail, Table) else "approximate test"
+        return f"{pair} pass the {test} of independence{held} ({size})."
+    rows = counted(sample.counts.rows, "row")
+    unknown = f"Whether {pair} are independent{held} cannot be told from {rows}"
+    if isinstance(detail, Associations) and not detail.each:
+        if not claim.given:
+            return f"{unknown}."
+        return f"{unknown}: holding so much fixed takes a regression on {detail.terms:,} terms."
+    if isinstance(detail, Table) and detail.strata > 1:
+        unknown += f" spread over {detail.strata:,} combinations of the values held fixed"
+    tolerated = correlation_of(sample.settings.tolerance)
+    return (
+        f"{unknown}: a dependence over the tolerance of r = {tolerated:.2g} is still possible "
+        f"({size})."
+    )
+
+
+def _exact_remarks(claim: Independency, effect: Effect, sample: Sample) -> str:
+    """Spell out a sign that rests on the order of two plain names, such as case and control."""
+    remarks = ""
+    if effect.measure == "correlation" and not all(_has_scale(n, sample) for n in claim.variables):
+        remarks = f" {_goes_with(claim, effect.r, sample)}."
+    return remarks + " The test is exact." * bool(sample.continuous)
+
+
+def _pattern(claim: Independency, found: Association, subject: str | None, sample: Sample) -> str:
+    first, second = claim.variables
+    other = first if subject == second else second
+    match found.kind:
+        case "trend":
+            return f"It is a trend: {_goes_with(claim, found.r, sample)}."
+        case "groups":
+            groups, other = (second, first) if _is_ordered(first, sample) else (first, second)
+            return f"It is a difference between groups: {other} differs by the level of {groups}."
+        case "spread":
+            where = (
+                f"with {_end(other, sample, is_high=found.r > 0)}"
+                if _is_ordered(other, sample)
+                else f"at some levels of {other}"
+            )
+            return (
+                f"It is a change in spread, or a U shape: {subject} lies further from its "
+                f"expected value {where}."
+            )
+        case "spreads":
+            return (
+                "Their spreads are linked: where one lies far from its expected value, the other "
+                f"lies {'far from' if found.r > 0 else 'close to'} its own."
+            )
+        case "modified":
+            return f"It is an effect that varies: how they are related changes with {subject}."
+    return f"It is irregular: {other} changes with {subject or first}, but not as a simple trend."
+
+
+def _goes_with(claim: Independency, r: float, sample: Sample) -> str:
+    first, second = claim.variables
+    return f"{_end(first, sample, is_high=True)} goes with {_end(second, sample, is_high=r > 0)}"
+
+
+def _end(name: str, sample: Sample, *, is_high: bool) -> str:
+    if name in sample.continuous or len(sample.ascending_levels[name]) > 2:
+        return f"{'higher' if is_high else 'lower'} {name}"
+    return f"{name} = {sample.ascending_levels[name][-1 if is_high else 0]}"
+
+
+def _is_ordered(name: str, sample: Sample) -> bool:
+    return name in sample.continuous or name in sample.orders
+
+
+def _has_scale(name: str, sample: Sample) -> bool:
+    return name in sample.continuous or has_natural_order(sample.ascending_levels.get(name, ()))

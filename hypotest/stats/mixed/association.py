@@ -1,0 +1,73 @@
+"""The partial correlation of two features, with its p-value and interval."""
+
+import math
+from dataclasses import dataclass
+
+from scipy.special import chdtrc, ndtri
+
+from hypotest.core.results import Effect, Pattern
+
+# A correlation must be this many times its allowance for bias, as that is only an estimate.
+_CLEAR_OF_BIAS = 3
+_NEAR_ONE = 1 - 1e-12
+
+
+@dataclass(frozen=True)
+class Association:
+    """`error` is the standard error of `r` under independence.
+
+    `dimensions` count the features that each of the two was combined from, to make `r` largest.
+    `others` is the sum of -log(1 - r²) over their other canonical correlations. `allowance` is how
+    much of `r` may be left from confounding that the regression missed.
+    """
+
+    kind: Pattern
+    r: float
+    error: float
+    dimensions: tuple[int, int] = (1, 1)
+    others: float = 0.0
+    allowance: float = 0.0
+
+    @property
+    def unguarded_p(self) -> float:
+        """With no allowance for bias."""
+        return self._tail(abs(self.r))
+
+    @property
+    def p(self) -> float:
+        is_clear = abs(self.r) > _CLEAR_OF_BIAS * self.allowance
+        return self._tail(abs(self.r) - self.allowance) if is_clear else 1.0
+
+    def interval(self, error: float) -> Effect:
+        """Only a trend has a sign. Any other kind is measured by its information."""
+        margin, r = -float(ndtri(error / 2)) * self.error, min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
+        if self.kind == "trend":
+            low, high = (math.tanh(math.atanh(r) + side * margin) for side in (-1, 1))
+            return Effect(
+                "correlation",
+                self.r,
+                max(-1.0, low - self.allowance),
+                min(1.0, high + self.allowance),
+            )
+        # The root of this has a standard error of at most `error`, at any size.
+        first = -math.log1p(-(r**2))
+        chance = sum(math.sqrt(each - 1) for each in self.dimensions) ** 2
+        r, low, high = (
+            self._beyond(chance, math.sqrt(first) + side * margin) for side in (0, -1, 1)
+        )
+        # Nothing tries to explain the other correlations away, so they only raise the upper limit.
+        whole = self._beyond(
+            math.prod(self.dimensions) - 1, math.sqrt(first + self.others) + margin
+        )
+        high = max(high, whole, math.tanh(margin))
+        return Effect(
+            "information", r, max(0.0, low - self.allowance), min(1.0, high + self.allowance)
+        )
+
+    def _beyond(self, chance: float, root: float) -> float:
+        """As a correlation, the information in `root` past that of `chance` degrees of freedom."""
+        return math.sqrt(-math.expm1(min(0.0, chance * self.error**2 - max(0.0, root) ** 2)))
+
+    def _tail(self, r: float) -> float:
+        """Scheffé's correction covers every combination of the features."""
+        return float(chdtrc(math.prod(self.dimensions), (r / self.error) ** 2))

@@ -1,0 +1,178 @@
+"""Try to explain the correlation of two features away, by functions of the variables held fixed.
+
+The statistic is the generalised covariance measure of Shah and Peters (Ann. Statist. 48, 2020).
+Its bias is the product of the two regressions' errors, so the regressions grow until they find no
+more, and an allowance is made for what they may still miss.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+
+import numpy as np
+
+from hypotest.core.counts import Floats, Ints, distinct
+from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.neighbours import missed_covariance, tie_agreement
+from hypotest.stats.mixed.regression import Regression
+from hypotest.stats.mixed.scores import Ranked, sizes, squares, standardised
+from hypotest.stats.mixed.screen import ROUNDING, Contrast
+from hypotest.stats.mixed.selection import ForwardSelection
+
+_MOST_ROUNDS, _MOST_PRODUCTS = 8, 100
+# Rows for each term of the first fit: to admit products, and to admit indicators of codes.
+_ROWS_FOR_PRODUCTS, _ROWS_FOR_CODES = 6, 2
+_TIES_AGREE, _MOST_GROUPS_PER_ROW = 2.0, 0.75
+# The search stops once z is this share of what the level asks. That can only remove rejections.
+_GIVE_UP = 0.75
+# Most claims are settled on a part of many rows. A strong association needs those that give it
+# an ample z, and must then be overwhelming.
+_PARTS, _FEWEST_ROWS, _AMPLE_Z, _OVERWHELMING = (6000, 24_000), 3000, 16, 1e-20
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """`rows` were used, and `work` is rows times terms over every round."""
+
+    association: Association
+    rows: int
+    work: int
+
+
+def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confirmation:
+    """The rows must be in random order, so that the first of them are a sample."""
+    screened, features = contrast.association, contrast.features()
+    rows, work = features.shape[1], 0
+    ample = max(_FEWEST_ROWS, math.ceil((_AMPLE_Z / screened.r) ** 2))
+    parts = [*(size for size in _PARTS if 2 * size < ample), ample] if given else []
+    for size in (size for size in parts if 2 * size < rows):
+        part = _Part(screened, contrast.products(size), level)
+        heads = [each.head(size) for each in given]
+        fit, found = _confirm(screened, features[:, :size], heads, part.might_reach, level)
+        work += found.work
+        if found.association.p <= _OVERWHELMING * level:
+            return replace(found, work=work)
+        if not part.might_reach(fit):
+            return Confirmation(part.corrected(fit), rows, work)
+    _, found = _confirm(
+        screened, features, given, lambda f: _might_reach(f, screened, level), level
+    )
+    return replace(found, work=work + found.work)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """What a better fit explains on the first rows, taken off the screen's r on all of them.
+
+    `products` are those of the screen's residuals there. The result never rejects.
+    """
+
+    screened: Association
+    products: Floats
+    level: float
+
+    def corrected(self, fit: Regression) -> Association:
+        explained = self.products - standardised(fit.residuals).prod(axis=0)
+        error = math.hypot(self.screened.error, explained.std() / math.sqrt(fit.rows))
+        return replace(self.screened, r=self.screened.r - float(explained.mean()), error=error)
+
+    def might_reach(self, fit: Regression) -> bool:
+        error = _GIVE_UP * self.screened.error
+        return replace(self.corrected(fit), error=error).unguarded_p <= self.level
+
+
+def _confirm(
+    screened: Association,
+    features: Floats,
+    given: Sequence[Ranked],
+    goes_on: Callable[[Regression], bool],
+    level: float,
+) -> tuple[Regression, Confirmation]:
+    means, work = None, 0
+    if screened.kind == "spreads":
+        # Misfit makes both residuals large in the same rows, so the means are fitted in full first.
+        means, work = _grown(features, given, lambda _: True)
+        features = sizes(means.residuals / np.sqrt(means.freedom()))
+    fit, more = _grown(features, given, goes_on)
+    found = _association(fit, screened)
+    if found.unguarded_p <= level:
+        found = replace(found, allowance=sum(_allowance(f, given) for f in (means, fit) if f))
+    return fit, Confirmation(found, fit.rows, work + more)
+
+
+def _grown(
+    features: Floats, given: Sequence[Ranked], goes_on: Callable[[Regression], bool]
+) -> tuple[Regression, int]:
+    products = _products(given, features.shape[1])
+    fit = _first_fit(standardised(features), given, products)
+    work, selection = fit.rows * (1 + len(fit.basis)), None
+    for _ in range(_MOST_ROUNDS if given else 0):
+        if _is_determined(fit) or not goes_on(fit):
+            break
+        selection = selection or ForwardSelection(fit, given, products)
+        work += fit.rows * len(fit.basis)
+        if not selection.add_round():
+            break
+    return fit, work
+
+
+def _products(given: Sequence[Ranked], rows: int) -> Floats:
+    pairs = (a * b for x, y in combinations(given, 2) for a in x.scores for b in y.scores)
+    return np.array(list(islice(pairs, _MOST_PRODUCTS))).reshape(-1, rows)
+
+
+def _first_fit(targets: Floats, given: Sequence[Ranked], products: Floats) -> Regression:
+    rows = targets.shape[1]
+    terms = [np.zeros((0, rows)), *(each.basis for each in given)]
+    if _ROWS_FOR_PRODUCTS * (sum(map(len, terms)) + len(products)) <= rows:
+        terms.append(products)
+    for each in given:
+        has_room = _ROWS_FOR_CODES * (sum(map(len, terms)) + len(each.sizes)) <= rows
+        if each.lacks_indicators and has_room:
+            terms.append(each.indicators(np.arange(1, len(each.sizes))))
+    stacked = np.vstack(terms)
+    fit = Regression(targets, stacked, np.zeros(rows, np.int64))
+    groups = _batches(fit, given)
+    return fit if groups is None else Regression(targets, stacked, groups)
+
+
+def _batches(fit: Regression, given: Sequence[Ranked]) -> Ints | None:
+    """The tied values of a measurement, or the strata of the rest, if they move both residuals."""
+    strata = np.zeros(fit.rows, np.int64)
+    for each in given:
+        if not each.is_smooth:
+            size = len(each.sizes)
+            _, strata = distinct(strata * size + each.codes, (int(strata.max()) + 1) * size)
+    groupings = [strata, *(each.codes for each in given if each.is_smooth)]
+    usable = [each for each in groupings if 0 < each.max() < _MOST_GROUPS_PER_ROW * fit.free_rows]
+    agreements = [tie_agreement(fit.residuals, groups) for groups in usable]
+    return usable[int(np.argmax(agreements))] if max(agreements, default=0) > _TIES_AGREE else None
+
+
+def _might_reach(fit: Regression, screened: Association, level: float) -> bool:
+    products = fit.residuals.prod(axis=0)
+    error = _GIVE_UP * math.sqrt(products @ products) + 1e-300
+    return replace(screened, r=float(products.sum()), error=error).unguarded_p <= level
+
+
+def _is_determined(fit: Regression) -> bool:
+    return bool(squares(fit.residuals).min() <= ROUNDING * fit.rows)
+
+
+def _association(fit: Regression, screened: Association) -> Association:
+    least_error = 1 / math.sqrt(fit.rows)
+    if _is_determined(fit):
+        return replace(screened, r=0.0, error=least_error)
+    norm = math.sqrt(squares(fit.residuals).prod())
+    r = float(np.clip(fit.residuals[0] @ fit.residuals[1] / norm, -1, 1))
+    return replace(screened, r=r, error=max(math.sqrt(fit.product_variance()) / norm, 1e-9))
+
+
+def _allowance(fit: Regression, given: Sequence[Ranked]) -> float:
+    """Twice what the covariance still fell over the later terms, and what neighbours share."""
+    if _is_determined(fit):
+        return 0.0
+    midway, last = fit.covariances[len(fit.covariances) // 2], fit.covariances[-1]
+    drift = max(0.0, math.copysign(1, last) * (midway - last)) * fit.free_rows
+    return (2 * drift + missed_covariance(fit, given)) / math.sqrt(squares(fit.residuals).prod())

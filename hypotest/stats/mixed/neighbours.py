@@ -1,0 +1,98 @@
+"""How much of two residuals' covariance may be confounding that their regression missed.
+
+Rows that are alike in the confounders share such confounding, and do not share noise. So it shows
+as a covariance between one row's first residual and its neighbours' second.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from hypotest.core.counts import Floats, Ints
+from hypotest.stats.mixed.regression import Regression
+from hypotest.stats.mixed.scores import Ranked, squares
+
+_NEAREST = 8
+# Past this, the tree's own order stands in for a search, and the fit's leverage is slight.
+_FEW_ROWS = 10_000
+# The standard errors of agreement that chance is granted, along one variable and in all at once.
+_CHANCE_ALONG, _CHANCE_JOINTLY = 2.5, 1.5
+# Neighbours share only a part of what is missed, and less the further apart they are.
+_LEAST_FACTOR, _MOST_FACTOR = 2.0, 8.0
+_ROWS_PER_FACTOR, _FACTOR_PER_DISTANCE = 2000, 100.0
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    first: Ints
+    second: Ints
+    chance: float
+    factor: float
+
+
+def missed_covariance(fit: Regression, given: Sequence[Ranked]) -> float:
+    """A generous estimate, summed over the rows, of the part that has the sign of the whole."""
+    return max((_agreement(fit, pairs) for pairs in _neighbours(given)), default=0.0)
+
+
+def tie_agreement(residuals: Floats, groups: Ints) -> float:
+    """The same covariance between rows of one group, in standard errors."""
+    x, y = residuals
+    shared = np.bincount(groups, x) @ np.bincount(groups, y) - x @ y
+    variance = np.bincount(groups, x**2) @ np.bincount(groups, y**2) - x**2 @ y**2
+    return float(np.sign(x @ y) * shared / math.sqrt(max(variance, 1e-12)))
+
+
+def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
+    for each in given:
+        if each.is_smooth:
+            factor = min(_MOST_FACTOR, _LEAST_FACTOR + _ROWS_PER_FACTOR / len(each.codes))
+            yield _Pairs(*_consecutive(each.order), _CHANCE_ALONG, factor)
+    if len(given) < 2:
+        return
+    points = np.vstack([each.scores for each in given]).T
+    rows = len(points)
+    # The rows are in random order, so this breaks ties at random.
+    tree = KDTree(points + np.linspace(0, 1e-6, rows)[:, None], leafsize=_NEAREST)
+    if rows > _FEW_ROWS:
+        first, second = _consecutive(tree.indices)
+    else:
+        nearest = tree.query(tree.data, min(rows, _NEAREST + 1), eps=1)[1]
+        first, second = np.arange(rows).repeat(nearest.shape[1]), nearest.ravel()
+    # As a share of the mean squared distance between any two rows.
+    step = max(1, len(first) // _FEW_ROWS) | 1
+    distance = float(((points[first[::step]] - points[second[::step]]) ** 2).mean()) / 2
+    factor = min(_MOST_FACTOR, _LEAST_FACTOR + _FACTOR_PER_DISTANCE * distance)
+    yield _Pairs(first, second, _CHANCE_JOINTLY, factor)
+
+
+def _consecutive(order: Ints) -> tuple[Ints, Ints]:
+    lags = range(1, _NEAREST // 2 + 1)
+    return np.concatenate([order[k:] for k in lags]), np.concatenate([order[:-k] for k in lags])
+
+
+def _agreement(fit: Regression, pairs: _Pairs) -> float:
+    # A group's intercept has already taken out what its rows share.
+    unit = fit.groups if fit.has_groups else np.arange(fit.rows)
+    is_kept = unit[pairs.first] != unit[pairs.second]
+    if not is_kept.any():
+        return 0.0
+    ends = pairs.first[is_kept], pairs.second[is_kept]
+    links = csr_array((np.ones(len(ends[0])), ends), shape=(fit.rows, fit.rows))
+    links = links + links.T
+    x, y = fit.residuals
+    total, squared_links = float(x @ y), links * links
+    shared, variance = x @ (links @ y), x**2 @ (squared_links @ y**2)
+    if fit.rows <= _FEW_ROWS:
+        # Fitting makes neighbours' residuals disagree, and steadies their products.
+        linked = links @ fit.basis.T
+        inner = fit.basis @ linked
+        shared += total * inner.trace() / fit.free_rows
+        variance *= 1 - (2 * (linked**2).sum() - (inner**2).sum()) / squared_links.sum()
+    variance *= 1 + total**2 / squares(fit.residuals).prod()
+    excess = np.sign(total) * shared - pairs.chance * math.sqrt(max(variance, 0))
+    return float(max(0.0, pairs.factor * excess * fit.rows / links.sum()))

@@ -1,0 +1,109 @@
+"""A variable as the numbers that regressions use. They depend on its ranks alone."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from hypotest.core import limits
+from hypotest.core.counts import Floats, Ints, distinct
+
+_COMMON_SHARE = 0.05
+_ROWS_PER_INDICATOR = 30
+# In standard deviations, so that a few outliers are not taken for a change in spread.
+_LARGEST_SIZE = 2.5
+
+
+class Ranked:
+    """`codes` number its values from 0, in ascending order if it `is_ordered`."""
+
+    def __init__(self, codes: Ints, *, is_ordered: bool, is_continuous: bool) -> None:
+        _, self.codes = distinct(codes, int(codes.max()) + 1)
+        self.sizes = np.bincount(self.codes)
+        self.is_ordered, self.is_continuous = is_ordered or len(self.sizes) <= 2, is_continuous
+        self.is_smooth = is_continuous and len(self.sizes) > limits.DISCRETE_VALUES
+
+    def head(self, rows: int) -> "Ranked":
+        if rows >= len(self.codes):
+            return self
+        codes = self.codes[:rows]
+        return Ranked(codes, is_ordered=self.is_ordered, is_continuous=self.is_continuous)
+
+    @cached_property
+    def quantiles(self) -> Floats:
+        """(midrank - 1/2) / n."""
+        return np.asarray((self.sizes.cumsum() - self.sizes / 2) / len(self.codes))[self.codes]
+
+    @cached_property
+    def order(self) -> Ints:
+        return np.argsort(self.codes, kind="stable")
+
+    @property
+    def scores(self) -> Floats:
+        """What it is correlated by: its normal score, or else the indicators of its levels."""
+        return self.basis[:1] if self.is_ordered else self.basis
+
+    @cached_property
+    def basis(self) -> Floats:
+        """The functions of it that an additive regression uses, starting with `scores`."""
+        if not self.is_smooth:
+            score = curves(self.quantiles, int(self.is_ordered))
+            return np.vstack([score, self.indicators(self._by_size[1 + self.is_ordered :])])
+        rows = len(self.codes)
+        common = np.flatnonzero(self.sizes > _COMMON_SHARE * rows)
+        singled_out = self._by_size[1:] if self._has_every_indicator else common
+        return np.vstack([curves(self.quantiles, curve_count(rows)), self.indicators(singled_out)])
+
+    @property
+    def lacks_indicators(self) -> bool:
+        """Its values are few enough to be codes, and `basis` does not tell them all apart."""
+        return self.is_smooth and len(self.sizes) <= limits.LEVELS and not self._has_every_indicator
+
+    def indicators(self, codes: Ints) -> Floats:
+        return standardised(self.codes == codes[:, None])
+
+    @property
+    def _has_every_indicator(self) -> bool:
+        return len(self.sizes) <= min(limits.LEVELS, len(self.codes) / _ROWS_PER_INDICATOR)
+
+    @property
+    def _by_size(self) -> Ints:
+        return np.argsort(-self.sizes, kind="stable")
+
+
+def curve_count(rows: int) -> int:
+    return max(2, round(1.2 * float(rows**0.2)))
+
+
+def curves(quantiles: Floats, count: int) -> Floats:
+    """The first `count` of: the normal score, its square, and cos(jπu) for j = 2, 3, ..."""
+    score = ndtri(quantiles)
+    # Single precision is several times faster, and any smooth curve will do.
+    angles = np.outer(np.arange(2, count, dtype=np.float32), np.float32(np.pi * quantiles))
+    return standardised(np.vstack([score, score**2, np.cos(angles)])[:count])
+
+
+def standardised(features: np.typing.ArrayLike) -> Floats:
+    """With mean 0 and variance 1. A constant becomes 0."""
+    centred = np.array(features, np.float64, ndmin=2)
+    centred -= centred.mean(axis=1, keepdims=True)
+    spread = np.sqrt(squares(centred) / centred.shape[1])
+    centred *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)[:, None]
+    return centred
+
+
+def sizes(residuals: Floats) -> Floats:
+    """How far each lies from zero, standardised."""
+    return standardised(np.minimum(np.abs(standardised(residuals)), _LARGEST_SIZE))
+
+
+def squares(features: Floats) -> Floats:
+    """Each feature's sum of squares."""
+    return np.asarray(np.einsum("ij,ij->i", features, features))
+
+
+def whitener(gram: Floats, floor: float) -> Floats:
+    """W with W gram W' = I, less the directions whose sum of squares is under `floor`."""
+    values, vectors = np.linalg.eigh(gram)
+    is_kept = values > floor
+    return np.asarray((vectors[:, is_kept] / np.sqrt(values[is_kept])).T)

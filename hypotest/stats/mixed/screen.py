@@ -1,0 +1,249 @@
+"""What is left of a pair's dependence after an additive regression on the variables held fixed.
+
+It is quick, as one Gram matrix serves every claim. It is not safe: confounders that act jointly
+leave a dependence too. So a small p-value here only sends the features on to `confirm`.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from hypotest.core.counts import Floats
+from hypotest.core.results import Pattern
+from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.scores import Ranked, sizes, squares, standardised, whitener
+
+# Of a claim's level. A kind that cannot apply leaves its share to the others.
+_SHARES: dict[Pattern, float] = {
+    "trend": 0.70,
+    "groups": 0.70,
+    "spread": 0.16,
+    "spreads": 0.03,
+    "modified": 0.08,
+    "shape": 0.03,
+}
+_MOST_MODIFYING_LEVELS = 8
+_LEAST_FREE_ROWS, _LEAST_FREE_SHARE = 8, 0.25
+ROUNDING = 1e-9
+"""A residual variance under this, out of 1, means that the regression determines the feature."""
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The strongest pair of features of one kind. `factor` corrects its p-value for all others.
+
+    `subject` is the variable whose spread or shape it is about, or that modifies the effect.
+    """
+
+    association: Association
+    factor: float
+    subject: str | None
+    features: Callable[[], Floats]
+    fit: "_AdditiveFit"
+
+    def products(self, rows: int) -> Floats:
+        """Of the two standardised residuals, in the first rows. Over all rows their mean is r."""
+        features = self.features()
+        if self.association.kind == "spreads":
+            features = sizes(self.fit.residuals(features, self.fit.coordinates(features)))
+        features = standardised(features)
+        coordinates = self.fit.coordinates(features)
+        scales = np.sqrt(np.maximum(1 - squares(coordinates.T) / features.shape[1], ROUNDING))
+        residuals = self.fit.residuals(features[:, :rows], coordinates)
+        return np.asarray(residuals.prod(axis=0) / scales.prod())
+
+    @property
+    def p(self) -> float:
+        return min(1.0, self.factor * self.association.unguarded_p)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """`tried` counts the pairs of features that it was the strongest of."""
+
+    association: Association
+    features: Callable[[], Floats]
+    subject: str | None = None
+    tried: int = 1
+
+
+class Screen:
+    def __init__(self, variables: Mapping[str, Ranked]) -> None:
+        self.variables = variables
+        self.rows = len(next(iter(variables.values())).codes)
+        self._products = cache(self._product)
+
+    def contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
+        """A trend, or a difference between groups, comes first. Too few rows give none."""
+        fit = _AdditiveFit(self, given)
+        if fit.free_rows < max(_LEAST_FREE_ROWS, _LEAST_FREE_SHARE * self.rows):
+            return []
+        candidates = list(_candidates(fit, *(_Residual(fit, name) for name in pair)))
+        if not candidates:
+            # What is held fixed determines one of the pair, which leaves nothing to be related.
+            return [
+                Contrast(fit.association("trend", 0.0), 1.0, None, lambda: np.zeros((2, 0)), fit)
+            ]
+        tried: Counter[Pattern] = Counter()
+        for each in candidates:
+            tried[each.association.kind] += each.tried
+        total = sum(_SHARES[kind] for kind in tried)
+        factors = {kind: count * total / _SHARES[kind] for kind, count in tried.items()}
+        return [
+            Contrast(
+                each.association, factors[each.association.kind], each.subject, each.features, fit
+            )
+            for each in candidates
+        ]
+
+    def gram(self, first: Sequence[str], second: Sequence[str]) -> Floats:
+        """The products of the bases of `first` with those of `second`."""
+        if not first:
+            return np.zeros((0, sum(len(self.variables[name].basis) for name in second)))
+        return np.vstack(
+            [
+                np.hstack(
+                    [self._products(a, b) if a <= b else self._products(b, a).T for b in second]
+                )
+                for a in first
+            ]
+        )
+
+    def _product(self, first: str, second: str) -> Floats:
+        return self.variables[first].basis @ self.variables[second].basis.T
+
+
+class _AdditiveFit:
+    """Least squares on the bases of `given`, in coordinates that make them orthonormal."""
+
+    def __init__(self, screen: Screen, given: Sequence[str]) -> None:
+        self.screen, self.given = screen, given
+        self.bases = [screen.variables[name].basis for name in given]
+        self.floor = ROUNDING * screen.rows
+        self.whitener = whitener(screen.gram(given, given), self.floor)
+        self.free_rows = screen.rows - 1 - len(self.whitener)
+
+    def coordinates(self, features: Floats) -> Floats:
+        products = [basis @ features.T for basis in self.bases]
+        return np.asarray(self.whitener @ np.vstack([np.zeros((0, len(features))), *products]))
+
+    def residuals(self, features: Floats, coordinates: Floats) -> Floats:
+        """`features` may be cut short, to their first rows."""
+        coefficients, left, start = coordinates.T @ self.whitener, features.copy(), 0
+        for basis in self.bases:
+            left -= coefficients[..., start : start + len(basis)] @ basis[:, : left.shape[-1]]
+            start += len(basis)
+        return left
+
+    def association(
+        self, kind: Pattern, r: float, dimensions: tuple[int, int] = (1, 1)
+    ) -> Association:
+        return Association(kind, r, 1 / math.sqrt(self.free_rows), dimensions)
+
+
+class _Residual:
+    """One of the pair, less its fit. `score` is None unless it is ordered and not determined."""
+
+    def __init__(self, fit: _AdditiveFit, name: str) -> None:
+        self.name, self.variable = name, fit.screen.variables[name]
+        self.coordinates = fit.whitener @ fit.screen.gram(fit.given, [name])
+        self.gram = fit.screen.gram([name], [name]) - self.coordinates.T @ self.coordinates
+        self.score: Floats | None = None
+        if self.variable.is_ordered and self.gram[0, 0] > fit.floor:
+            scale = math.sqrt(fit.screen.rows / self.gram[0, 0])
+            self.score = scale * fit.residuals(self.variable.basis[0], self.coordinates[:, 0])
+
+
+def _candidates(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
+    yield from _combinations(fit, x, y)
+    yield from _spreads(fit, x, y)
+    if x.score is not None and y.score is not None and fit.given:
+        yield _modified(fit, x.score, y.score, y.variable.basis[0])
+
+
+def _combinations(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
+    """The canonical correlation of the scores, and then of a whole basis with the other's."""
+    cross = fit.screen.gram([x.name], [y.name]) - x.coordinates.T @ y.coordinates
+    first, second = x.variable, y.variable
+    scores, bases = (len(first.scores), len(second.scores)), (len(first.basis), len(second.basis))
+    kind: Pattern = "trend" if first.is_ordered and second.is_ordered else "groups"
+    sought: dict[tuple[int, int], tuple[Pattern, str | None]] = {scores: (kind, None)}
+    if first.is_continuous or second.is_continuous:
+        sought.setdefault((bases[0], scores[1]), ("shape", x.name))
+        sought.setdefault((scores[0], bases[1]), ("shape", y.name))
+    else:
+        sought.setdefault(bases, ("shape", None))
+    for (rows, columns), (kind, subject) in sought.items():
+        left = whitener(x.gram[:rows, :rows], fit.floor)
+        right = whitener(y.gram[:columns, :columns], fit.floor)
+        if not len(left) or not len(right):
+            continue
+        u, values, v = np.linalg.svd(left @ cross[:rows, :columns] @ right.T, full_matrices=False)
+        weights = u[:, 0] @ left, v[0] @ right
+        if kind == "trend":
+            values, weights = values * np.sign(cross[0, 0]), (np.ones(1), np.ones(1))
+        found = fit.association(kind, float(np.clip(values[0], -1, 1)), (len(left), len(right)))
+        found = replace(
+            found, others=-float(np.log(np.maximum(1 - values[1:] ** 2, ROUNDING)).sum())
+        )
+        yield _Candidate(found, partial(_combined, (first, second), weights), subject)
+
+
+def _combined(pair: Sequence[Ranked], weights: Sequence[Floats]) -> Floats:
+    return np.array([w @ each.basis[: len(w)] for each, w in zip(pair, weights, strict=True)])
+
+
+def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
+    """The size of each residual with the other variable, and with the other's size."""
+    sized = [
+        (own, other)
+        for own, other in ((x, y), (y, x))
+        if own.score is not None and len(own.variable.sizes) > 2
+    ]
+    if not sized:
+        return
+    size = sizes(np.array([own.score for own, _ in sized]))
+    coordinates = fit.coordinates(size)
+    gram = size @ size.T - coordinates.T @ coordinates
+    for i, (own, other) in enumerate(sized):
+        scores = other.variable.scores
+        right = whitener(other.gram[: len(scores), : len(scores)], fit.floor)
+        if gram[i, i] > fit.floor and len(right):
+            fitted = coordinates[:, i] @ other.coordinates[:, : len(scores)]
+            products = right @ (scores @ size[i] - fitted) / math.sqrt(gram[i, i])
+            r, weights = float(np.linalg.norm(products)), products @ right
+            if other.variable.is_ordered:
+                r, weights = math.copysign(r, weights[0]), np.ones(1)
+            found = fit.association("spread", r, (1, len(right)))
+            yield _Candidate(found, partial(_beside, size[i], weights, scores), own.name)
+    if len(sized) == 2 and gram.diagonal().min() > fit.floor:
+        r = float(gram[0, 1] / math.sqrt(gram.diagonal().prod()))
+        yield _Candidate(
+            fit.association("spreads", r), lambda: np.vstack([x.variable.scores, y.variable.scores])
+        )
+
+
+def _beside(feature: Floats, weights: Floats, scores: Floats) -> Floats:
+    return np.array([feature, weights @ scores])
+
+
+def _modified(fit: _AdditiveFit, x: Floats, y: Floats, y_unadjusted: Floats) -> _Candidate:
+    """The product of the two residuals, with each score of the variables held fixed."""
+    product, square, found = x * y, x * x, []
+    for name in fit.given:
+        scores = fit.screen.variables[name].scores[:_MOST_MODIFYING_LEVELS]
+        norms = np.sqrt(np.maximum(scores**2 @ square, fit.floor) * len(x))
+        found += [
+            (r, name, score) for r, score in zip(scores @ product / norms, scores, strict=True)
+        ]
+    r, name, score = max(found, key=lambda each: abs(each[0]))
+    return _Candidate(
+        fit.association("modified", float(r)),
+        lambda: np.array([x * score, y_unadjusted]),
+        name,
+        tried=len(found),
+    )

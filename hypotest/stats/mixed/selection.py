@@ -1,0 +1,116 @@
+"""Forward selection of the functions of the confounders that an additive regression misses."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hypotest.core.counts import Floats
+from hypotest.stats.mixed.regression import Regression
+from hypotest.stats.mixed.ridges import RidgeSearch, Singles
+from hypotest.stats.mixed.scores import Ranked, curve_count, curves, standardised
+
+_MOST_PER_ROUND, _LEAST_FREE_SHARE = 24, 2 / 3
+_SHORTLISTED_PRODUCTS, _SHORTLISTED_CURVES, _INDEX_CURVES = 48, 12, 6
+_MOST_FACTORS, _MOST_PARENTS = 80, 200
+# Products are shortlisted on this many rows, and then judged on all.
+_SHORTLISTING_ROWS = 30_000
+
+
+class ForwardSelection:
+    """Each round proposes terms, and adds those that lower either residual's sum of squares.
+
+    The proposals are finer curves and the best step in each measurement, curves of the fitted
+    values, and products of any of these with earlier terms, as in Friedman's MARS.
+    """
+
+    def __init__(self, fit: Regression, given: Sequence[Ranked], products: Floats) -> None:
+        self._fit, self._smooth = fit, [each for each in given if each.is_smooth]
+        count = curve_count(fit.rows)
+        depth = max(5, min(40 // len(given), 3 * count))
+        factors: list[Singles | Floats] = []
+        finer = [np.zeros((0, fit.rows), np.float32)]
+        for each in given:
+            if each.is_smooth:
+                own = curves(each.quantiles, max(depth, 3 * count)).astype(np.float32)
+                finer.append(own[count:])
+            factors.append(own[:depth] if each.is_smooth else each.basis[:_MOST_FACTORS])
+        self._factors, self._finer = np.vstack(factors, dtype=np.float32), np.vstack(finer)
+        parents: list[Singles | Floats] = [self._factors[:_MOST_FACTORS], products]
+        self._parents = np.vstack(parents, dtype=np.float32)[:_MOST_PARENTS]
+        ordered = [each.scores[0] for each in given if each.is_ordered]
+        self._ridges = RidgeSearch(np.array(ordered)) if len(ordered) > 1 else None
+        self._room = fit.free_rows - math.ceil(_LEAST_FREE_SHARE * fit.free_rows)
+
+    def add_round(self) -> bool:
+        """False if no term was worth adding."""
+        fit = self._fit
+        residuals = standardised(fit.residuals)
+        proposed, searched = self._proposals(residuals.astype(np.float32))
+        terms = fit.orthogonal_part(proposed.astype(np.float64))
+        gram = terms @ terms.T
+        # The first term must be clear evidence. Once the first fit is known to fail, less will do.
+        bar = 2 * math.log(searched) + (3 if len(fit.covariances) == 1 else -1)
+        chosen = _forward(terms, gram, residuals, bar, min(_MOST_PER_ROUND, self._room))
+        if not chosen:
+            return False
+        root = np.linalg.cholesky(gram[np.ix_(chosen, chosen)])
+        fit.extend(np.linalg.inv(root) @ terms[chosen])
+        self._room -= len(chosen)
+        added = standardised(proposed[chosen]).astype(np.float32)
+        self._parents = np.vstack([added, self._parents])[:_MOST_PARENTS]
+        return True
+
+    def _proposals(self, residuals: Singles) -> tuple[Singles, int]:
+        """With the number of terms that they were chosen from."""
+        fitted = self._fit.targets - self._fit.residuals
+        adaptive = [curves(_quantiles(index), _INDEX_CURVES) for index in fitted]
+        adaptive += [_best_step(each, residuals) for each in self._smooth]
+        waves = [self._ridges.waves(residuals)] if self._ridges else []
+        if waves and not len(waves[0]):
+            self._ridges = None
+        factors = np.vstack([*adaptive, *waves, self._factors], dtype=np.float32)
+        left, right = factors[:, :_SHORTLISTING_ROWS], self._parents[:, :_SHORTLISTING_ROWS]
+        gains = sum(((left * each[:_SHORTLISTING_ROWS]) @ right.T) ** 2 for each in residuals)
+        gains = gains / (left**2 @ (right**2).T + 1e-3)
+        best = np.argsort(-gains, axis=None, kind="stable")[:_SHORTLISTED_PRODUCTS]
+        factor, parent = np.unravel_index(best, gains.shape)
+        finest = np.argsort(-((self._finer @ residuals.T) ** 2).sum(axis=1), kind="stable")
+        proposed = [
+            factors[: len(factors) - len(self._factors)],
+            self._finer[finest[:_SHORTLISTED_CURVES]],
+            factors[factor] * self._parents[parent],
+        ]
+        return np.vstack(proposed), gains.size
+
+
+def _forward(terms: Floats, gram: Floats, residuals: Floats, bar: float, most: int) -> list[int]:
+    """The terms whose squared t statistics for the two residuals add up to `bar`, best first."""
+    rows = terms.shape[1]
+    products, gram = terms @ residuals.T, gram.copy()
+    # A term that lies where the residuals are large must not look better for that.
+    noise = np.maximum(terms**2 @ (residuals**2).T / (gram.diagonal()[:, None] + 1e-12), 1)
+    chosen: list[int] = []
+    while len(chosen) < most:
+        norms = np.where(gram.diagonal() > 1e-6 * rows, gram.diagonal(), np.inf)
+        gains = (products**2 / noise).sum(axis=1) / norms
+        best = int(gains.argmax())
+        if gains[best] < bar:
+            break
+        chosen.append(best)
+        slopes = gram[best] / gram[best, best]
+        products -= np.outer(slopes, products[best])
+        gram -= np.outer(slopes, gram[best])
+    return chosen
+
+
+def _quantiles(values: Floats) -> Floats:
+    _, codes = np.unique(values.round(9), return_inverse=True)
+    return Ranked(codes, is_ordered=True, is_continuous=True).quantiles
+
+
+def _best_step(variable: Ranked, residuals: Singles) -> Floats:
+    below = variable.sizes.cumsum()[:-1]
+    sums = residuals[:, variable.order].cumsum(axis=1)[:, below - 1]
+    gains = (sums**2).sum(axis=0) / (below * (len(variable.codes) - below))
+    return standardised(variable.codes > gains.argmax())
