@@ -3,9 +3,9 @@
 import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
-from hypotest.ancestors.workers import Workers
 from hypotest.core.counts import Floats
 from hypotest.core.progress import Progress
+from hypotest.core.workers import Workers
 
 # Leaving out every pool below this moves an arc by less than 10^-14.
 _NEGLIGIBLE = 1e-20

@@ -18,9 +18,9 @@ from hypotest.ancestors.orders import Orders
 from hypotest.ancestors.path_probabilities import PathProbabilities
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import bit_sums, by_size
-from hypotest.ancestors.workers import Workers
 from hypotest.core.counts import Floats, Ints
 from hypotest.core.progress import Progress
+from hypotest.core.workers import Workers
 
 # The most posterior probability that may be lost by dropping unlikely sets.
 DROPPED_MASS = 1e-11

@@ -6,9 +6,9 @@ import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import by_size, member_table
-from hypotest.ancestors.workers import Workers
 from hypotest.core.counts import Floats, Ints
 from hypotest.core.progress import Progress
+from hypotest.core.workers import Workers
 
 _SETS_AT_ONCE = 4096
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.scores.local import LocalScores
-from hypotest.ancestors.workers import Workers, row_groups
 from hypotest.core.ancestry import Prior
 from hypotest.core.counts import Floats
 from hypotest.core.progress import Progress
+from hypotest.core.workers import Workers
 
 
 def size_prior(prior: Prior, n: int) -> Floats:
@@ -37,7 +37,7 @@ def parent_sums(scores: LocalScores, prior: Prior, workers: Workers, progress: P
         for row, v in enumerate(group):
             alpha[v].reshape(-1, 2, 1 << v)[:] = table[row].reshape(-1, 1, 1 << v)
 
-    groups = row_groups(n)
+    groups = _row_groups(n)
     for done, _ in enumerate(workers.map(fill, groups), 1):
         progress("Summing parent sets", done / len(groups))
     return alpha
@@ -53,3 +53,9 @@ def _sum_over_subsets(table: Scaled) -> Scaled:
         spare[:, 1::2] = without + table[:, length // 2 :]
         table, spare = spare, table
     return table
+
+
+def _row_groups(n: int) -> list[range]:
+    """Cut the rows of an n by 2^n table into groups that fit the cache."""
+    step = max(1, 2**16 >> n)
+    return [range(start, min(start + step, n)) for start in range(0, n, step)]

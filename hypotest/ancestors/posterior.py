@@ -10,10 +10,10 @@ from hypotest.ancestors.orders import sum_orders
 from hypotest.ancestors.parent_sums import parent_sums
 from hypotest.ancestors.scores.local import local_scores
 from hypotest.ancestors.uniform import uniform_paths
-from hypotest.ancestors.workers import start_workers, usable_cores
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.progress import Progress
+from hypotest.core.workers import start_workers, usable_cores
 
 # Below this many variables, handing work to threads costs more than it saves.
 THREADS_FROM = 12

@@ -22,9 +22,9 @@ from hypotest.ancestors.orders import Orders
 from hypotest.ancestors.path_probabilities import PathProbabilities
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import bit_sums, by_size
-from hypotest.ancestors.workers import Workers
 from hypotest.core.counts import Ints
 from hypotest.core.progress import Progress
+from hypotest.core.workers import Workers
 
 # Sets that start an order less often than this are dropped. Their 2^20 at most, times 20! < 2^62
 # orders and under 2^72 ways to layer a DAG, leave the loss far below rounding.

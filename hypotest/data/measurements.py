@@ -111,17 +111,17 @@ def tabulated(variable: Variable, column: Column, complete: Mask, frequencies: I
 
 def _median_split(column: Column, values: Floats, frequencies: Ints) -> Column:
     """The rows at the median go to the side that leaves the halves more even."""
-    used, weights = values[frequencies > 0], frequencies[frequencies > 0]
+    is_used = frequencies > 0
+    used, weights = values[is_used], frequencies[is_used]
     # Without weights it need not sort.
     by_row = None if (weights == 1).all() else weights
     median = float(np.quantile(used, 0.5, method="inverted_cdf", weights=by_row))
-    goes_up = weights[used < median].sum() >= weights[used > median].sum()
-    codes = np.where(column.missing, MISSING, values >= median if goes_up else values > median)
+    goes_up = (weights * (used < median)).sum() >= (weights * (used > median)).sum()
+    codes = (values >= median if goes_up else values > median).astype(np.int8)
+    codes[column.missing] = MISSING
     # Named without the number, so that a change of units changes no seed.
     levels = ("<median", ">=median") if goes_up else ("<=median", ">median")
-    return replace(
-        column, levels=levels, codes=codes.astype(np.int8), is_declared=True, median=median
-    )
+    return replace(column, levels=levels, codes=codes, is_declared=True, median=median)
 
 
 def _bins(values: Floats, edges: Floats) -> np.typing.NDArray[np.int8]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from hypotest.core.problem import Settings
+from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict
 from hypotest.engine.findings import findings_of
 from hypotest.engine.plan import Plan
@@ -52,12 +53,14 @@ class Assessment:
         )
 
 
-def assess(plan: Plan, sample: Sample) -> Iterator[list[Assessment]]:
+def assess(
+    plan: Plan, sample: Sample, progress: Progress = no_progress
+) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
     shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
     for method, implied in plan.implied.items():
         own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
-        findings, assessed = findings_of(method, own, sample), []
+        findings, assessed = findings_of(method, own, sample, progress), []
         for made in implied.implications:
             finding = findings.get(made.claim, _PAST_THE_LIMIT)
             judgement = judge_claim(finding, own.get(made.claim, 0.0), bool(made.binned), settings)

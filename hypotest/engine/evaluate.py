@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from hypotest.core.ancestry import Ancestry
 from hypotest.core.dataset import Dataset
@@ -35,12 +36,12 @@ def evaluate(
     levels = counts.levels_by_name
     tested, identities = [], []
     for done, hypothesis in enumerate(problem.hypotheses):
-        progress("Testing hypotheses", done / len(problem.hypotheses))
+        own = partial(_within, progress, done, len(problem.hypotheses))
         structure = Structure.of(
             hypothesis.graph, problem, levels, sample.continuous, sample.medians
         )
         plan = Plan.of(structure)
-        tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected))
+        tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected, own))
         identities.append((hypothesis.name, plan.identity))
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
     c_values = problem.settings.c if problem.hypotheses else ()
@@ -62,7 +63,7 @@ def evaluate(
         ),
         estimates=tuple(map(sample.estimate, c_values)),
         hypotheses=tuple(one.result for one in tested),
-        shared_ancestor=shared_ancestor(sample) if problem.hypotheses else None,
+        shared_ancestor=shared_ancestor(sample, progress) if problem.hypotheses else None,
         indistinguishable=indistinguishable(identities),
         ancestors=_ancestors(problem, sample, progress),
         notes=(
@@ -93,10 +94,19 @@ def without_data(problem: Problem, *, with_claims: bool) -> SpecResult:
     )
 
 
+def _within(progress: Progress, done: int, hypotheses: int, label: str, share: float) -> None:
+    progress(label if hypotheses == 1 else "Testing hypotheses", (done + share) / hypotheses)
+
+
 def _test(
-    hypothesis: Hypothesis, structure: Structure, plan: Plan, sample: Sample, fail_on_rejected: bool
+    hypothesis: Hypothesis,
+    structure: Structure,
+    plan: Plan,
+    sample: Sample,
+    fail_on_rejected: bool,
+    progress: Progress,
 ) -> Tested:
-    assessed = [each for own in assess(plan, sample) for each in own]
+    assessed = [each for own in assess(plan, sample, progress) for each in own]
     claims = judged_claims(assessed, sample)
     ruling = judge(assessed, claims, sample)
     result = replace(

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from hypotest.core.progress import Progress
+from hypotest.core.workers import start_workers, usable_cores
 from hypotest.methods.base import AnyMethod, Claim, Finding
 from hypotest.methods.sample import Sample
 
@@ -15,10 +17,12 @@ _MOST_WORK, _MOST_WORK_ONCE_REJECTED = 200_000_000, 5_000_000
 _MARGIN = 20
 # A rejection under this p-value needs no sharper one.
 _SMALL_ENOUGH = 1e-6
+# Only work on long arrays releases the interpreter lock for long enough to share.
+_THREADS_FROM_ROWS, _MOST_THREADS = 5000, 2
 
 
 def findings_of(
-    method: AnyMethod, shares: Mapping[Claim, float], sample: Sample
+    method: AnyMethod, shares: Mapping[Claim, float], sample: Sample, progress: Progress
 ) -> dict[Claim, Finding[Any]]:
     """Work counts even where it was cached, so no hypothesis depends on the others."""
     alpha = sample.settings.alpha
@@ -26,24 +30,40 @@ def findings_of(
     def test(claim: Claim) -> Finding[Any]:
         return sample.cached((method, claim), lambda: method.test(claim, sample))
 
-    def refine(claim: Claim, level: float) -> Finding[Any]:
+    def refine(claim: Claim) -> Finding[Any] | None:
         # Rounded down, the level is the same for graphs that differ a little.
-        rounded = 2.0 ** math.floor(math.log2(level))
-        key = (method, claim, rounded)
-        return sample.cached(key, lambda: method.refine(claim, test(claim), sample, rounded))
+        level = 2.0 ** math.floor(math.log2(alpha * shares[claim]))
+        key, first = (method, claim, level), test(claim)
+        if not can_afford(claim):
+            return None
+        return sample.cached(key, lambda: method.refine(claim, first, sample, level))
 
-    findings = {claim: test(claim) for claim in shares}
-    is_rejected = any(findings[claim].p <= alpha * share for claim, share in shares.items())
+    def can_afford(claim: Claim) -> bool:
+        """Once false it stays so, which lets a thread look ahead without changing any result."""
+        most = _MOST_WORK_ONCE_REJECTED if is_rejected else _MOST_WORK
+        return work[test(claim).is_exact] <= most
+
+    findings: dict[Claim, Finding[Any]] = {}
     # Exact and approximate tests have a limit each, so that neither can starve the other.
     work: Counter[bool] = Counter()
-    for claim in _worth_refining(findings, shares, alpha):
-        level, kind = alpha * shares[claim], findings[claim].is_exact
-        if work[kind] <= (_MOST_WORK_ONCE_REJECTED if is_rejected else _MOST_WORK):
-            findings[claim] = refine(claim, level)
-            work[kind] += findings[claim].work
-            is_rejected |= findings[claim].p <= level
-        elif findings[claim].p > level:
-            findings[claim] = replace(findings[claim], cause="simulation-limit")
+    is_long = len(sample.dataset.frequencies) >= _THREADS_FROM_ROWS
+    with start_workers(min(usable_cores(), _MOST_THREADS) if is_long else 1) as workers:
+        for claim, found in zip(shares, workers.map(test, list(shares)), strict=True):
+            progress(f"{method.name}: testing claims", len(findings) / len(shares))
+            findings[claim] = found
+        is_rejected = any(findings[claim].p <= alpha * share for claim, share in shares.items())
+        queue = _worth_refining(findings, shares, alpha)
+        for done, (claim, refined) in enumerate(
+            zip(queue, workers.map(refine, queue), strict=True)
+        ):
+            progress(f"{method.name}: confirming", done / len(queue))
+            level = alpha * shares[claim]
+            if refined and can_afford(claim):
+                findings[claim] = refined
+                work[test(claim).is_exact] += refined.work
+                is_rejected |= refined.p <= level
+            elif findings[claim].p > level:
+                findings[claim] = replace(findings[claim], cause="simulation-limit")
     return findings
 
 

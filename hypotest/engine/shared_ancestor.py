@@ -4,6 +4,7 @@
 tested in a fixed order, so one alpha covers them all.
 """
 
+from hypotest.core.progress import Progress
 from hypotest.core.results import Check, SharedAncestor
 from hypotest.core.text import p_value, title_of
 from hypotest.engine.assess import assess
@@ -12,13 +13,14 @@ from hypotest.engine.plan import Plan
 from hypotest.methods.sample import Sample
 
 
-def shared_ancestor(sample: Sample) -> SharedAncestor | None:
+def shared_ancestor(sample: Sample, progress: Progress) -> SharedAncestor | None:
     """None if no chosen test bears on it."""
     width = len(sample.counts.variables)
     if not Plan.by_reach(sample, 1).testable:
         return None
     at_least, evidence = 1, None
     while at_least < width and (found := _rejection(sample, at_least)):
+        progress("Looking for a shared ancestor", at_least / width)
         at_least, evidence = at_least + 1, found
     if evidence is None:
         reason = "With no graph assumed, no test shows that any two variables share an ancestor."

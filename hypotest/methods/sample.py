@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -23,14 +24,16 @@ class Sample:
     dataset: Dataset
     settings: Settings
     _cache: dict[Hashable, Any] = field(default_factory=dict)
+    _locks: dict[Hashable, Lock] = field(default_factory=dict)
 
     @property
     def counts(self) -> Counts:
         return self.dataset.counts
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
-        if key not in self._cache:
-            self._cache[key] = compute()
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._cache:
+                self._cache[key] = compute()
         return cast(T, self._cache[key])
 
     @cached_property

@@ -12,11 +12,11 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints, distinct
+from hypotest.core.counts import Ints, distinct
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.neighbours import missed_covariance, tie_agreement
 from hypotest.stats.mixed.regression import Regression
-from hypotest.stats.mixed.scores import Ranked, sizes, squares, standardised
+from hypotest.stats.mixed.scores import Features, Ranked, sizes, squares, standardised
 from hypotest.stats.mixed.screen import ROUNDING, Contrast
 from hypotest.stats.mixed.selection import ForwardSelection
 
@@ -69,7 +69,7 @@ class _Part:
     """
 
     screened: Association
-    products: Floats
+    products: Features
     level: float
 
     def corrected(self, fit: Regression) -> Association:
@@ -84,7 +84,7 @@ class _Part:
 
 def _confirm(
     screened: Association,
-    features: Floats,
+    features: Features,
     given: Sequence[Ranked],
     goes_on: Callable[[Regression], bool],
     level: float,
@@ -102,7 +102,7 @@ def _confirm(
 
 
 def _grown(
-    features: Floats, given: Sequence[Ranked], goes_on: Callable[[Regression], bool]
+    features: Features, given: Sequence[Ranked], goes_on: Callable[[Regression], bool]
 ) -> tuple[Regression, int]:
     products = _products(given, features.shape[1])
     fit = _first_fit(standardised(features), given, products)
@@ -117,14 +117,14 @@ def _grown(
     return fit, work
 
 
-def _products(given: Sequence[Ranked], rows: int) -> Floats:
+def _products(given: Sequence[Ranked], rows: int) -> Features:
     pairs = (a * b for x, y in combinations(given, 2) for a in x.scores for b in y.scores)
-    return np.array(list(islice(pairs, _MOST_PRODUCTS))).reshape(-1, rows)
+    return np.array(list(islice(pairs, _MOST_PRODUCTS)), np.float32).reshape(-1, rows)
 
 
-def _first_fit(targets: Floats, given: Sequence[Ranked], products: Floats) -> Regression:
+def _first_fit(targets: Features, given: Sequence[Ranked], products: Features) -> Regression:
     rows = targets.shape[1]
-    terms = [np.zeros((0, rows)), *(each.basis for each in given)]
+    terms = [np.zeros((0, rows), np.float32), *(each.basis for each in given)]
     if _ROWS_FOR_PRODUCTS * (sum(map(len, terms)) + len(products)) <= rows:
         terms.append(products)
     for each in given:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hypotest.core.counts import Floats, Ints
-from hypotest.stats.mixed.scores import squares, whitener
+from hypotest.stats.mixed.scores import Features, squares, whitener
 
 _COLLINEAR = 1e-9
 _LEAST_FREEDOM = 0.02
@@ -15,13 +15,14 @@ class Regression:
     `covariances` holds that of the two residuals at the start, and after each added term.
     """
 
-    def __init__(self, targets: Floats, terms: Floats, groups: Ints) -> None:
+    def __init__(self, targets: Features, terms: Features, groups: Ints) -> None:
         self.targets, self.groups, self.rows = targets, groups, len(groups)
         self._sizes = np.bincount(groups)
-        terms = self._within_groups(terms)
-        self.basis = whitener(terms @ terms.T, _COLLINEAR * self.rows) @ terms
-        self._first_terms = len(self.basis)
-        self.residuals = self.orthogonal_part(targets)
+        terms, left = (self._within_groups(each.astype(np.float64)) for each in (terms, targets))
+        basis = whitener(terms @ terms.T, _COLLINEAR * self.rows) @ terms
+        self.residuals: Floats = left - (left @ basis.T) @ basis
+        self.basis: Features = basis.astype(np.float32)
+        self._first_terms = len(basis)
         self.covariances = [float(self.residuals[0] @ self.residuals[1]) / max(self.free_rows, 1)]
 
     @property
@@ -32,12 +33,12 @@ class Regression:
     def has_groups(self) -> bool:
         return len(self._sizes) > 1
 
-    def orthogonal_part(self, features: Floats) -> Floats:
+    def orthogonal_part(self, features: Features) -> Features:
         left = self._within_groups(features)
         left -= (left @ self.basis.T) @ self.basis
         return left
 
-    def extend(self, terms: Floats) -> None:
+    def extend(self, terms: Features) -> None:
         """`terms` must be orthonormal, and orthogonal to the fit so far."""
         slopes = self.residuals @ terms.T
         products = self.residuals[0] @ self.residuals[1] - np.cumsum(slopes[0] * slopes[1])
@@ -47,7 +48,7 @@ class Regression:
 
     def freedom(self) -> Floats:
         """One less each row's leverage: the share of its noise variance that its residual keeps."""
-        leverage = 1 / self._sizes[self.groups] + squares(self.basis.T)
+        leverage = 1 / self._sizes[self.groups] + np.einsum("ij,ij->j", self.basis, self.basis)
         return np.asarray(np.maximum(1 - leverage, _LEAST_FREEDOM))
 
     def product_variance(self) -> float:
@@ -64,7 +65,7 @@ class Regression:
         fitted = spreads - self._within_groups(spreads) + (spreads @ first.T) @ first
         return float(max(observed, np.maximum(fitted, 0).prod(axis=0) @ freedom))
 
-    def _within_groups(self, features: Floats) -> Floats:
+    def _within_groups(self, features: Features) -> Features:
         if not self.has_groups:
             return np.asarray(features - features.mean(axis=1, keepdims=True))
         centred = np.empty_like(features)

@@ -5,12 +5,9 @@ a normal curve around ω₀. So one step along the gradient of its logarithm lan
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hypotest.core.counts import Floats
-from hypotest.stats.mixed.scores import whitener
+from hypotest.stats.mixed.scores import Features, whitener
 
-Singles = NDArray[np.float32]
 _SEARCHED_ROWS, _HIGHEST_FREQUENCY = 3000, 5.0
 # Each step keeps a third of the frequencies, down to the fewest.
 _MOST_STARTS, _FEWEST, _STEPS = 512, 6, 5
@@ -19,13 +16,15 @@ _BAR = 19
 
 
 class RidgeSearch:
-    def __init__(self, scores: Floats) -> None:
+    def __init__(self, scores: Features) -> None:
         rows = scores.shape[1]
-        self._points = (whitener(scores @ scores.T / rows, 0.01) @ scores).astype(np.float32)
+        self._points = (
+            whitener((scores @ scores.T).astype(np.float64) / rows, 0.01) @ scores
+        ).astype(np.float32)
         # These are starting points of a search, so they need not differ between data sets.
         self._rng = np.random.default_rng(0)
 
-    def waves(self, residuals: Singles) -> Singles:
+    def waves(self, residuals: Features) -> Features:
         """The cosine and sine at each frequency that fits `residuals` better than noise would."""
         residuals = residuals[:, :_SEARCHED_ROWS]
         dimension = len(self._points)
@@ -42,7 +41,7 @@ class RidgeSearch:
         angles = frequencies[power > _BAR * dimension**0.5 * noise] @ self._points
         return np.vstack([np.cos(angles), np.sin(angles)])
 
-    def _step(self, frequencies: Singles, residuals: Singles) -> tuple[Singles, Singles]:
+    def _step(self, frequencies: Features, residuals: Features) -> tuple[Features, Features]:
         """The frequencies moved uphill, and the periodogram where they were."""
         points = self._points[:, :_SEARCHED_ROWS]
         moments = np.vstack([np.ones_like(points[0]), points])[:, None] * residuals

@@ -1,12 +1,17 @@
 """A variable as the numbers that regressions use. They depend on its ranks alone."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from hypotest.core import limits
 from hypotest.core.counts import Floats, Ints, distinct
+
+Features = NDArray[np.floating[Any]]
+"""Most are in single precision, for half the time and memory. Gram matrices to invert are not."""
 
 _COMMON_SHARE = 0.05
 _ROWS_PER_INDICATOR = 30
@@ -29,7 +34,7 @@ class Ranked:
         codes = self.codes[:rows]
         return Ranked(codes, is_ordered=self.is_ordered, is_continuous=self.is_continuous)
 
-    @cached_property
+    @property
     def quantiles(self) -> Floats:
         """(midrank - 1/2) / n."""
         return np.asarray((self.sizes.cumsum() - self.sizes / 2) / len(self.codes))[self.codes]
@@ -39,12 +44,12 @@ class Ranked:
         return np.argsort(self.codes, kind="stable")
 
     @property
-    def scores(self) -> Floats:
+    def scores(self) -> Features:
         """What it is correlated by: its normal score, or else the indicators of its levels."""
         return self.basis[:1] if self.is_ordered else self.basis
 
     @cached_property
-    def basis(self) -> Floats:
+    def basis(self) -> Features:
         """The functions of it that an additive regression uses, starting with `scores`."""
         if not self.is_smooth:
             score = curves(self.quantiles, int(self.is_ordered))
@@ -59,8 +64,8 @@ class Ranked:
         """Its values are few enough to be codes, and `basis` does not tell them all apart."""
         return self.is_smooth and len(self.sizes) <= limits.LEVELS and not self._has_every_indicator
 
-    def indicators(self, codes: Ints) -> Floats:
-        return standardised(self.codes == codes[:, None])
+    def indicators(self, codes: Ints) -> Features:
+        return standardised((self.codes == codes[:, None]).astype(np.float32))
 
     @property
     def _has_every_indicator(self) -> bool:
@@ -75,31 +80,32 @@ def curve_count(rows: int) -> int:
     return max(2, round(1.2 * float(rows**0.2)))
 
 
-def curves(quantiles: Floats, count: int) -> Floats:
+def curves(quantiles: Floats, count: int) -> Features:
     """The first `count` of: the normal score, its square, and cos(jπu) for j = 2, 3, ..."""
-    score = ndtri(quantiles)
-    # Single precision is several times faster, and any smooth curve will do.
-    angles = np.outer(np.arange(2, count, dtype=np.float32), np.float32(np.pi * quantiles))
-    return standardised(np.vstack([score, score**2, np.cos(angles)])[:count])
+    score = ndtri(quantiles).astype(np.float32)
+    made = np.outer(np.arange(max(2, count), dtype=np.float32), np.float32(np.pi * quantiles))
+    np.cos(made[2:], out=made[2:])
+    made[:2] = score, score**2
+    return standardised(made[:count])
 
 
-def standardised(features: np.typing.ArrayLike) -> Floats:
+def standardised(features: Features) -> Features:
     """With mean 0 and variance 1. A constant becomes 0."""
-    centred = np.array(features, np.float64, ndmin=2)
-    centred -= centred.mean(axis=1, keepdims=True)
+    features = np.atleast_2d(features)
+    centred = features - features.mean(axis=1, keepdims=True)
     spread = np.sqrt(squares(centred) / centred.shape[1])
-    centred *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)[:, None]
-    return centred
+    centred *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-6)[:, None]
+    return np.asarray(centred)
 
 
-def sizes(residuals: Floats) -> Floats:
+def sizes(residuals: Features) -> Features:
     """How far each lies from zero, standardised."""
     return standardised(np.minimum(np.abs(standardised(residuals)), _LARGEST_SIZE))
 
 
-def squares(features: Floats) -> Floats:
+def squares(features: Features) -> Features:
     """Each feature's sum of squares."""
-    return np.asarray(np.einsum("ij,ij->i", features, features))
+    return np.asarray(np.vecdot(features, features))
 
 
 def whitener(gram: Floats, floor: float) -> Floats:

@@ -15,7 +15,7 @@ import numpy as np
 from hypotest.core.counts import Floats
 from hypotest.core.results import Pattern
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.scores import Ranked, sizes, squares, standardised, whitener
+from hypotest.stats.mixed.scores import Features, Ranked, sizes, squares, standardised, whitener
 
 # Of a claim's level. A kind that cannot apply leaves its share to the others.
 _SHARES: dict[Pattern, float] = {
@@ -28,6 +28,8 @@ _SHARES: dict[Pattern, float] = {
 }
 _MOST_MODIFYING_LEVELS = 8
 _LEAST_FREE_ROWS, _LEAST_FREE_SHARE = 8, 0.25
+_CACHED_ROWS = 4096
+_SINGLE_ROUNDING = 1e-4
 ROUNDING = 1e-9
 """A residual variance under this, out of 1, means that the regression determines the feature."""
 
@@ -42,10 +44,10 @@ class Contrast:
     association: Association
     factor: float
     subject: str | None
-    features: Callable[[], Floats]
+    features: Callable[[], Features]
     fit: "_AdditiveFit"
 
-    def products(self, rows: int) -> Floats:
+    def products(self, rows: int) -> Features:
         """Of the two standardised residuals, in the first rows. Over all rows their mean is r."""
         features = self.features()
         if self.association.kind == "spreads":
@@ -66,7 +68,7 @@ class _Candidate:
     """`tried` counts the pairs of features that it was the strongest of."""
 
     association: Association
-    features: Callable[[], Floats]
+    features: Callable[[], Features]
     subject: str | None = None
     tried: int = 1
 
@@ -114,7 +116,9 @@ class Screen:
         )
 
     def _product(self, first: str, second: str) -> Floats:
-        return self.variables[first].basis @ self.variables[second].basis.T
+        left, right = self.variables[first].basis, self.variables[second].basis
+        blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
+        return np.asarray(sum(np.matmul(left[:, b], right[:, b].T, dtype=float) for b in blocks))
 
 
 class _AdditiveFit:
@@ -127,13 +131,14 @@ class _AdditiveFit:
         self.whitener = whitener(screen.gram(given, given), self.floor)
         self.free_rows = screen.rows - 1 - len(self.whitener)
 
-    def coordinates(self, features: Floats) -> Floats:
+    def coordinates(self, features: Features) -> Floats:
         products = [basis @ features.T for basis in self.bases]
         return np.asarray(self.whitener @ np.vstack([np.zeros((0, len(features))), *products]))
 
-    def residuals(self, features: Floats, coordinates: Floats) -> Floats:
+    def residuals(self, features: Features, coordinates: Floats) -> Features:
         """`features` may be cut short, to their first rows."""
-        coefficients, left, start = coordinates.T @ self.whitener, features.copy(), 0
+        coefficients = (coordinates.T @ self.whitener).astype(np.float32)
+        left, start = features.copy(), 0
         for basis in self.bases:
             left -= coefficients[..., start : start + len(basis)] @ basis[:, : left.shape[-1]]
             start += len(basis)
@@ -152,7 +157,7 @@ class _Residual:
         self.name, self.variable = name, fit.screen.variables[name]
         self.coordinates = fit.whitener @ fit.screen.gram(fit.given, [name])
         self.gram = fit.screen.gram([name], [name]) - self.coordinates.T @ self.coordinates
-        self.score: Floats | None = None
+        self.score: Features | None = None
         if self.variable.is_ordered and self.gram[0, 0] > fit.floor:
             scale = math.sqrt(fit.screen.rows / self.gram[0, 0])
             self.score = scale * fit.residuals(self.variable.basis[0], self.coordinates[:, 0])
@@ -193,8 +198,12 @@ def _combinations(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Ca
         yield _Candidate(found, partial(_combined, (first, second), weights), subject)
 
 
-def _combined(pair: Sequence[Ranked], weights: Sequence[Floats]) -> Floats:
-    return np.array([w @ each.basis[: len(w)] for each, w in zip(pair, weights, strict=True)])
+def _combined(pair: Sequence[Ranked], weights: Sequence[Floats]) -> Features:
+    return np.array([_sum(w, each.basis) for each, w in zip(pair, weights, strict=True)])
+
+
+def _sum(weights: Floats, basis: Features) -> Features:
+    return weights.astype(np.float32) @ basis[: len(weights)]
 
 
 def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
@@ -209,10 +218,11 @@ def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candida
     size = sizes(np.array([own.score for own, _ in sized]))
     coordinates = fit.coordinates(size)
     gram = size @ size.T - coordinates.T @ coordinates
+    floor = _SINGLE_ROUNDING * fit.screen.rows
     for i, (own, other) in enumerate(sized):
         scores = other.variable.scores
         right = whitener(other.gram[: len(scores), : len(scores)], fit.floor)
-        if gram[i, i] > fit.floor and len(right):
+        if gram[i, i] > floor and len(right):
             fitted = coordinates[:, i] @ other.coordinates[:, : len(scores)]
             products = right @ (scores @ size[i] - fitted) / math.sqrt(gram[i, i])
             r, weights = float(np.linalg.norm(products)), products @ right
@@ -220,18 +230,18 @@ def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candida
                 r, weights = math.copysign(r, weights[0]), np.ones(1)
             found = fit.association("spread", r, (1, len(right)))
             yield _Candidate(found, partial(_beside, size[i], weights, scores), own.name)
-    if len(sized) == 2 and gram.diagonal().min() > fit.floor:
+    if len(sized) == 2 and gram.diagonal().min() > floor:
         r = float(gram[0, 1] / math.sqrt(gram.diagonal().prod()))
         yield _Candidate(
             fit.association("spreads", r), lambda: np.vstack([x.variable.scores, y.variable.scores])
         )
 
 
-def _beside(feature: Floats, weights: Floats, scores: Floats) -> Floats:
-    return np.array([feature, weights @ scores])
+def _beside(feature: Features, weights: Floats, scores: Features) -> Features:
+    return np.array([feature, _sum(weights, scores)])
 
 
-def _modified(fit: _AdditiveFit, x: Floats, y: Floats, y_unadjusted: Floats) -> _Candidate:
+def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Features) -> _Candidate:
     """The product of the two residuals, with each score of the variables held fixed."""
     product, square, found = x * y, x * x, []
     for name in fit.given:

@@ -41,7 +41,7 @@ def start_workers(threads: int) -> Iterator[Workers]:
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(threads, "hypotest-ancestors")
+    pool = ThreadPoolExecutor(threads, "hypotest")
     try:
         yield Workers(pool)
     finally:
@@ -51,9 +51,3 @@ def start_workers(threads: int) -> Iterator[Workers]:
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MOST_THREADS)
-
-
-def row_groups(n: int) -> list[range]:
-    """Cut the rows of an n by 2^n table into groups that fit the cache."""
-    step = max(1, 2**16 >> n)
-    return [range(start, min(start + step, n)) for start in range(0, n, step)]
