@@ -68,7 +68,7 @@ def evaluate(
         ancestors=_ancestors(problem, sample, progress),
         notes=(
             *inherited_failures(tested),
-            *stray_level_notes(counts, [one.structure for one in tested]),
+            *stray_level_notes(sample, [one.structure for one in tested]),
         ),
     )
 

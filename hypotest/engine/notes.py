@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
-from hypotest.core.counts import Counts
 from hypotest.core.text import counted, listing, quoted
+from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 
 _STRAY_UNDER = 5
 
 
-def stray_level_notes(counts: Counts, structures: Sequence[Structure]) -> list[str]:
+def stray_level_notes(sample: Sample, structures: Sequence[Structure]) -> list[str]:
     """Name the levels seen in only a few rows without which some bound would be lower."""
+    counts = sample.counts
     strays = {
         i: [j for j, rows in enumerate(marginal) if 0 < rows < _STRAY_UNDER]
         for i, marginal in enumerate(counts.marginals)
-        if len(marginal) > 2
+        if len(marginal) > 2 and counts.variables[i] not in sample.continuous
     }
     fewer = [max(2, size - len(strays.get(i, ()))) for i, size in enumerate(counts.sizes)]
     with_rare = {i for i, size in enumerate(counts.sizes) if fewer[i] < size}

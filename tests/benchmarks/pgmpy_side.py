@@ -1,7 +1,7 @@
-"""pgmpy's chi-square tests of a graph's implied independencies, with Holm's correction.
+"""pgmpy's tests of a graph's implied independencies, with Holm's correction.
 
 Run by `versus_pgmpy` under an interpreter that has pgmpy. The argument is a JSON list of
-[CSV path, edges], and the output says for each whether the graph is rejected at 5%.
+[CSV path, edges, optional test], and the output says for each whether it is rejected at 5%.
 """
 
 import json
@@ -14,11 +14,11 @@ from pgmpy.base import DAG
 from pgmpy.metrics import ImpliedCIs
 
 
-def is_rejected(path, edges):
+def is_rejected(path, edges, test="chi_square"):
     data = pd.read_csv(path)
     graph = DAG(list(map(tuple, edges)))
     graph.add_nodes_from(data.columns)
-    tests = ImpliedCIs(ci_test="chi_square", show_progress=False)
+    tests = ImpliedCIs(ci_test=test, show_progress=False)
     p = tests.evaluate(X=data, causal_graph=graph)["p-value"]
     # Holm rejects something exactly when the smallest p-value passes Bonferroni.
     return bool(p.min() * len(p) <= 0.05)
