@@ -13,6 +13,7 @@ from tests.benchmarks.common import (
     FIGURE_8,
     HYPOTEST,
     generator,
+    in_parallel,
     measure,
     parser,
     print_table,
@@ -64,7 +65,9 @@ def main():
         folder = Path(name)
         ours, theirs = sachs(folder, *map(Path.resolve, arguments.sachs), arguments.python)
         commands = {"fig8": FIGURE_8, "NHEFS": nhefs(folder), "Sachs": ours}
-        time, memory = side_by_side(commands | {n: long_table(folder, n) for n in LONG}, 3)
+        # In other processes, as a child's peak memory is at least its parent's.
+        tables = in_parallel(long_table, [(folder, name) for name in LONG])
+        time, memory = side_by_side(commands | dict(zip(LONG, tables.values(), strict=True)), 3)
         time["Pillai"] = measure(theirs).seconds
     cases = [("NHEFS", "NHEFS", "fig8", 2.5), ("Sachs", "Sachs", "Pillai", 0.1)]
     cases += [(f"20 measurements, a million rows: {name}", name, "fig8", 30) for name in LONG]

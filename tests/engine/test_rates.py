@@ -1,8 +1,8 @@
-"""Quick slices of the promise, power and Table 1 benchmarks."""
+"""Quick slices of the benchmarks of error rates and power."""
 
 import pytest
 
-from tests.benchmarks import power, promise, table1
+from tests.benchmarks import mixed_claims, mixed_promise, power, promise, table1
 from tests.support import worlds
 
 
@@ -16,6 +16,25 @@ def test_true_graphs_are_rarely_rejected(name):
 @pytest.mark.parametrize("name", power.CASES)
 def test_false_graphs_are_rejected(name):
     assert power.measure(name, 20)["any"] >= power.CASES[name][3] * 20
+
+
+@pytest.mark.parametrize("group", mixed_promise.GROUPS)
+@pytest.mark.parametrize("rows", [300, 3000])
+def test_true_graphs_of_measurements_are_rarely_rejected(group, rows):
+    names = mixed_promise.GROUPS[group]
+    cells = [mixed_promise.verdicts(name, rows, 18 // len(names), nodes=8) for name in names]
+    assert sum(cell["rejected"] for cell in cells) <= worlds.most_false_rejections(18)
+    assert rows < 3000 or sum(cell["plausible"] for cell in cells) >= 0.8 * 18
+
+
+@pytest.mark.parametrize("name", list(mixed_claims.NULLS)[:7])
+def test_curved_confounding_is_not_taken_for_a_link(name):
+    assert mixed_claims.rates(name, True, 1000, 5) == [0]
+
+
+@pytest.mark.parametrize("name", list(mixed_claims.EFFECTS)[1:])
+def test_dependence_that_is_no_trend_is_found(name):
+    assert mixed_claims.rates(name, False, 3000, 20)[0] >= 0.85
 
 
 def test_a_row_of_table_1():

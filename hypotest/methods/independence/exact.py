@@ -3,12 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from hypotest.core import limits
-from hypotest.core.dataset import MISSING, Column
 from hypotest.methods.base import Finding
 from hypotest.methods.independence.claims import Independency
+from hypotest.methods.independence.rows import unbinned
 from hypotest.methods.sample import Sample
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.dependence import TableDependence
@@ -29,10 +26,10 @@ class Table:
 
 def test(claim: Independency, sample: Sample) -> Finding[Table] | None:
     """None if a variable has too many values."""
-    if not _unbinned(sample).dataset.columns.keys() >= set(claim.names):
+    if not unbinned(sample).dataset.columns.keys() >= set(claim.names):
         return None
     strata = _strata(claim, sample)
-    pilot = PermutationTest(strata).pilot(stream(sample.seed, "pilot", *claim.names))
+    pilot = PermutationTest(strata).pilot(stream(unbinned(sample).seed, "pilot", *claim.names))
     bits = max(0.0, float(strata.information.sum())) / strata.rows / math.log(2)
     cells = len(strata.sizes) * math.prod(strata.levels)
     return Finding(
@@ -51,7 +48,7 @@ def test(claim: Independency, sample: Sample) -> Finding[Table] | None:
 def refine(
     claim: Independency, finding: Finding[Table], sample: Sample, level: float
 ) -> Finding[Table]:
-    rng = stream(sample.seed, "permutations", *claim.names)
+    rng = stream(unbinned(sample).seed, "permutations", *claim.names)
     found = PermutationTest(_strata(claim, sample)).simulate(level, rng)
     return replace(
         finding,
@@ -62,24 +59,7 @@ def refine(
 
 
 def _strata(claim: Independency, sample: Sample) -> Strata:
-    table = _unbinned(sample)
+    table = unbinned(sample)
     scores = [table.scores[name] for name in claim.variables if name in table.scores]
     pair, given = table.positions(claim.variables), table.positions(claim.given)
     return Strata(table.counts, pair, given, scores if len(scores) == 2 else None)
-
-
-def _unbinned(sample: Sample) -> Sample:
-    """With a level for each value of a continuous variable, or without one that has too many."""
-
-    def build() -> Sample:
-        data, columns = sample.dataset, dict(sample.dataset.columns)
-        for name in sample.continuous:
-            seen = np.unique(data.complete_values(name))
-            values = columns.pop(name).values
-            if values is not None and len(seen) <= limits.LEVELS:
-                ranks = np.where(data.complete, seen.searchsorted(values), MISSING).astype(np.int8)
-                columns[name] = Column(tuple(map(str, range(len(seen)))), ranks)
-        frequencies = data.frequencies * data.complete
-        return Sample(replace(data, columns=columns, frequencies=frequencies), sample.settings)
-
-    return sample.cached("unbinned", build) if sample.continuous else sample

@@ -1,8 +1,12 @@
-"""The rows for the approximate test: one for each observation, ranked, and in a seeded order."""
+"""The rows as the two tests take them: a table of ranks, or ranked columns in a seeded order."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from hypotest.core import limits
 from hypotest.core.counts import Ints, distinct
+from hypotest.core.dataset import MISSING, Column
 from hypotest.methods.sample import Sample
 from hypotest.stats.mixed.scores import Ranked
 from hypotest.stats.random import stream
@@ -10,6 +14,26 @@ from hypotest.stats.random import stream
 _MOST_ROWS = 100_000
 # Rows times the terms of every variable's basis, which are all held at once.
 _MOST_CELLS, _TERMS_PER_MEASUREMENT = 40_000_000, 12
+
+
+def unbinned(sample: Sample) -> Sample:
+    """With a level for each value of a continuous variable, or without one that has too many.
+
+    Its table, and so its seed, is the same under any increasing transformation of those values.
+    """
+
+    def build() -> Sample:
+        data, columns = sample.dataset, dict(sample.dataset.columns)
+        for name in sample.continuous:
+            seen = np.unique(data.complete_values(name))
+            values = columns.pop(name).values
+            if values is not None and len(seen) <= limits.LEVELS:
+                ranks = np.where(data.complete, seen.searchsorted(values), MISSING).astype(np.int8)
+                columns[name] = Column(tuple(map(str, range(len(seen)))), ranks)
+        frequencies = data.frequencies * data.complete
+        return Sample(replace(data, columns=columns, frequencies=frequencies), sample.settings)
+
+    return sample.cached("unbinned", build) if sample.continuous else sample
 
 
 def ranked_variables(sample: Sample) -> dict[str, Ranked]:
@@ -30,9 +54,9 @@ def ranked_variables(sample: Sample) -> dict[str, Ranked]:
 def _chosen_rows(sample: Sample) -> Ints:
     """Positions among the complete rows. Neither their order nor their grouping has any effect."""
     data, counts = sample.dataset, sample.counts
-    terms = sum(counts.sizes) + _TERMS_PER_MEASUREMENT * len(sample.continuous)
+    terms = sum(unbinned(sample).counts.sizes) + _TERMS_PER_MEASUREMENT * len(sample.continuous)
     size = min(counts.rows, _MOST_ROWS, _MOST_CELLS // terms)
-    drawn = stream(sample.seed, "rows").choice(counts.rows, size, replace=False)
+    drawn = stream(unbinned(sample).seed, "rows").choice(counts.rows, size, replace=False)
     order = _sorted_rows(sample)
     ends = data.frequencies[data.complete][order].cumsum()
     return order[ends.searchsorted(drawn, side="right")]

@@ -18,7 +18,8 @@ class Association:
 
     `dimensions` count the features that each of the two was combined from, to make `r` largest.
     `others` is the sum of -log(1 - r²) over their other canonical correlations. `allowance` is how
-    much of `r` may be left from confounding that the regression missed.
+    much of `r` may be left from confounding that the regression missed. Where `r` is from a part of
+    the rows, the interval may come from a closer estimate `on_all_rows`.
     """
 
     kind: Pattern
@@ -27,6 +28,7 @@ class Association:
     dimensions: tuple[int, int] = (1, 1)
     others: float = 0.0
     allowance: float = 0.0
+    on_all_rows: "Association | None" = None
 
     @property
     def unguarded_p(self) -> float:
@@ -40,6 +42,8 @@ class Association:
 
     def interval(self, error: float) -> Effect:
         """Only a trend has a sign. Any other kind is measured by its information."""
+        if self.on_all_rows:
+            return self.on_all_rows.interval(error)
         margin, r = -float(ndtri(error / 2)) * self.error, min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
         if self.kind == "trend":
             low, high = (math.tanh(math.atanh(r) + side * margin) for side in (-1, 1))

@@ -52,7 +52,7 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
         fit, found = _confirm(screened, features[:, :size], heads, part.might_reach, level)
         work += found.work
         if found.association.p <= _OVERWHELMING * level:
-            return replace(found, work=work)
+            return Confirmation(part.extended(fit, found.association, rows), size, work)
         if not part.might_reach(fit):
             return Confirmation(part.corrected(fit), rows, work)
     _, found = _confirm(
@@ -73,9 +73,24 @@ class _Part:
     level: float
 
     def corrected(self, fit: Regression) -> Association:
-        explained = self.products - standardised(fit.residuals).prod(axis=0)
-        error = math.hypot(self.screened.error, explained.std() / math.sqrt(fit.rows))
-        return replace(self.screened, r=self.screened.r - float(explained.mean()), error=error)
+        explained, error = self._explained(fit)
+        error = math.hypot(self.screened.error, error)
+        return replace(self.screened, r=self.screened.r - explained, error=error)
+
+    def extended(self, fit: Regression, found: Association, rows: int) -> Association:
+        """`found`, with the corrected r for its effect size if that is the more precise."""
+        r, error = self.corrected(fit).r, self._explained(fit)[1]
+        # On Fisher's scale, as `found.error` is.
+        error = math.hypot(
+            found.error * math.sqrt(fit.rows / rows), error / max(1 - r**2, ROUNDING)
+        )
+        closer = replace(found, r=r, error=error)
+        return replace(found, on_all_rows=closer) if error < found.error and abs(r) < 1 else found
+
+    def _explained(self, fit: Regression) -> tuple[float, float]:
+        """With its standard error."""
+        each = self.products - standardised(fit.residuals).prod(axis=0)
+        return float(each.mean()), float(each.std()) / math.sqrt(fit.rows)
 
     def might_reach(self, fit: Regression) -> bool:
         error = _GIVE_UP * self.screened.error

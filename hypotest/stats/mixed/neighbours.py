@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 
 from hypotest.core.counts import Floats, Ints
 from hypotest.stats.mixed.regression import Regression
-from hypotest.stats.mixed.scores import Ranked, squares
+from hypotest.stats.mixed.scores import Features, Ranked, squares
 
 _NEAREST = 8
 # Past this, the tree's own order stands in for a search, and the fit's leverage is slight.
@@ -36,7 +36,8 @@ class _Pairs:
 
 def missed_covariance(fit: Regression, given: Sequence[Ranked]) -> float:
     """A generous estimate, summed over the rows, of the part that has the sign of the whole."""
-    return max((_agreement(fit, pairs) for pairs in _neighbours(given)), default=0.0)
+    terms = np.ascontiguousarray(fit.basis.T) if fit.rows <= _FEW_ROWS else None
+    return max((_agreement(fit, terms, pairs) for pairs in _neighbours(given)), default=0.0)
 
 
 def tie_agreement(residuals: Floats, groups: Ints) -> float:
@@ -75,24 +76,25 @@ def _consecutive(order: Ints) -> tuple[Ints, Ints]:
     return np.concatenate([order[k:] for k in lags]), np.concatenate([order[:-k] for k in lags])
 
 
-def _agreement(fit: Regression, pairs: _Pairs) -> float:
+def _agreement(fit: Regression, terms: Features | None, pairs: _Pairs) -> float:
+    """`terms` is the fit's basis with a row for each observation, where its leverage matters."""
     # A group's intercept has already taken out what its rows share.
     unit = fit.groups if fit.has_groups else np.arange(fit.rows)
     is_kept = unit[pairs.first] != unit[pairs.second]
     if not is_kept.any():
         return 0.0
     ends = pairs.first[is_kept], pairs.second[is_kept]
-    links = csr_array((np.ones(len(ends[0])), ends), shape=(fit.rows, fit.rows))
+    links = csr_array((np.ones(len(ends[0]), np.float32), ends), shape=(fit.rows, fit.rows))
     links = links + links.T
     x, y = fit.residuals
     total, squared_links = float(x @ y), links * links
     shared, variance = x @ (links @ y), x**2 @ (squared_links @ y**2)
-    if fit.rows <= _FEW_ROWS:
+    if terms is not None:
         # Fitting makes neighbours' residuals disagree, and steadies their products.
-        linked = links @ fit.basis.T
-        inner = fit.basis @ linked
+        linked = links @ terms
+        inner = terms.T @ linked
         shared += total * inner.trace() / fit.free_rows
-        variance *= 1 - (2 * (linked**2).sum() - (inner**2).sum()) / squared_links.sum()
+        variance *= 1 - (2 * np.vdot(linked, linked) - np.vdot(inner, inner)) / squared_links.sum()
     variance *= 1 + total**2 / squares(fit.residuals).prod()
     excess = np.sign(total) * shared - pairs.chance * math.sqrt(max(variance, 0))
     return float(max(0.0, pairs.factor * excess * fit.rows / links.sum()))

@@ -15,7 +15,7 @@ import numpy as np
 from hypotest.core.counts import Floats
 from hypotest.core.results import Pattern
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.scores import Features, Ranked, sizes, squares, standardised, whitener
+from hypotest.stats.mixed.scores import Features, Ranked, sizes, standardised, whitener
 
 # Of a claim's level. A kind that cannot apply leaves its share to the others.
 _SHARES: dict[Pattern, float] = {
@@ -48,15 +48,12 @@ class Contrast:
     fit: "_AdditiveFit"
 
     def products(self, rows: int) -> Features:
-        """Of the two standardised residuals, in the first rows. Over all rows their mean is r."""
+        """Of the two residuals in the first rows, standardised there."""
         features = self.features()
         if self.association.kind == "spreads":
             features = sizes(self.fit.residuals(features, self.fit.coordinates(features)))
-        features = standardised(features)
-        coordinates = self.fit.coordinates(features)
-        scales = np.sqrt(np.maximum(1 - squares(coordinates.T) / features.shape[1], ROUNDING))
-        residuals = self.fit.residuals(features[:, :rows], coordinates)
-        return np.asarray(residuals.prod(axis=0) / scales.prod())
+        residuals = self.fit.residuals(features[:, :rows], self.fit.coordinates(features))
+        return np.asarray(standardised(residuals).prod(axis=0))
 
     @property
     def p(self) -> float:
