@@ -10,6 +10,7 @@ import tempfile
 import time
 import zlib
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,8 @@ def parser(description, seeds=None):
 
 
 def in_parallel(function, cells):
-    with ProcessPoolExecutor() as pool:
+    # A forked child deadlocks in a library whose threads its parent had started.
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         return dict(zip(cells, pool.map(function, *zip(*cells, strict=True)), strict=True))
 
 
