@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 from hypotest.core.dataset import Dataset
 from hypotest.core.errors import Place
-from hypotest.core.problem import FileSource, Problem, SimulatedSource
+from hypotest.core.problem import FileSource, Problem
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import HypothesisResult, Origin, Run, SpecResult
 from hypotest.core.text import without_ci_commands
@@ -122,18 +122,15 @@ def run_problem(
 def _read(problem: Problem, data: object, progress: Progress) -> tuple[Dataset, Origin]:
     source = problem.source
     if data is not None:
-        # Reading options such as `missing` and `count` carry over to the new data.
-        if source is None or isinstance(source, SimulatedSource):
-            drop = source is not None and source.drop_missing
-            source = FileSource((), Path(), Place(problem.path), drop_missing=drop)
-        elif not isinstance(source, FileSource):
-            source = FileSource((), Path(), source.place, drop_missing=source.drop_missing)
+        # Reading options such as `weight` and `count` carry over to the new data.
+        if not isinstance(source, FileSource):
+            source = FileSource((), Path(), Place(problem.path))
         if not isinstance(data, str | os.PathLike):
-            return load_frame(data, source, problem.variables)
+            return load_frame(data, source, problem.variables, problem.settings)
         source = replace(source, patterns=(os.fspath(data),), folder=Path())
     if source is None:
         raise Place(problem.path).error(
             "this spec has no data. Add `data: {file: table.csv}` or pass `--data FILE`; "
             "`hypotest bounds` needs none."
         )
-    return load(source, problem.variables, problem.settings.seed, progress)
+    return load(source, problem.variables, problem.settings, progress)

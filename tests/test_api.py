@@ -32,11 +32,9 @@ def test_a_mapping_may_hold_python_values():
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
-def test_a_row_of_nulls_is_missing_and_needs_consent(frame):
-    data = frame({"A": [0, 1, None], "B": ["x", "y", None]})
-    with pytest.raises(hypotest.InputError, match="missing in 1 of 3 rows"):
-        hypotest.check(APART, data)
-    assert hypotest.check(APART | {"data": {"missing": "drop"}}, data).details.data.rows == 2
+def test_a_row_of_nulls_is_missing(frame):
+    data = hypotest.check(APART, frame({"A": [0, 1, None], "B": ["x", "y", None]})).details.data
+    assert (data.rows, data.dropped) == (2, 1)
 
 
 def test_a_grouped_frame():

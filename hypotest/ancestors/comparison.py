@@ -23,12 +23,16 @@ _POSSIBLE_ARC = 0.25
 
 @dataclass(frozen=True)
 class Evidence:
-    """The data, with what it takes to tell where the posterior's model does not suit a graph."""
+    """The data, with what it takes to tell where the posterior's model does not suit a graph.
+
+    `doubt` says why it may not suit these rows, whatever the graph.
+    """
 
     counts: Counts
     binned: Collection[str] = ()
     alpha: float = Settings.alpha
     seed: int = Settings.seed
+    doubt: str | None = None
 
 
 def compare_paths(
@@ -36,9 +40,12 @@ def compare_paths(
 ) -> Comparison:
     """Both lists start with the path that is most firmly contradicted."""
     variables = posterior.variables
+    if graph.selected:
+        return Comparison(name, (), (), "the posterior does not allow for selected rows")
     projection = Projection.of(graph, variables)
     if reason := (
-        _outside_common_cause(graph, variables)
+        evidence.doubt
+        or _outside_common_cause(graph, variables)
         or _binned_link(projection, variables, evidence.binned)
         or _too_many_parents(projection, variables, max_parents)
     ):

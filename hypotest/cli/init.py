@@ -46,7 +46,13 @@ def run(arguments: Namespace) -> Exit:
         raise InputError(replace(m, message=_as_flags(m.message)) for m in error.mistakes) from None
     write(
         starter_spec(
-            found.source, found.variables, found.columns, found.left_out, found.gaps, arguments.dag
+            found.source,
+            found.variables,
+            found.columns,
+            found.left_out,
+            found.gaps,
+            found.other_weights,
+            arguments.dag,
         )
     )
     if alike := [quoted(variable.name) for variable in found.variables if variable.levels]:
@@ -55,6 +61,10 @@ def run(arguments: Namespace) -> Exit:
         tell(f"Check the `missing_codes` of {listing(coded)}: they are a guess.")
     if found.source.count:
         tell(f"Check `count`: {quoted(found.source.count)} was taken for a column of frequencies.")
+    if found.source.weight:
+        tell(f"Check `weight`: {quoted(found.source.weight)} was taken for sampling weights.")
+    if clusters := list(map(quoted, found.source.cluster or ())):
+        tell(f"Check `cluster`: rows that agree in {listing(clusters)} were taken as one cluster.")
     if sys.stdout.isatty():
         tell("Save this by adding `> spec.yaml` to the command.")
     elif arguments.dag:

@@ -39,7 +39,7 @@ class Counts:
         by_name = sorted(range(len(variables)), key=lambda i: variables[i])
         weights = np.ones(len(codes), np.int64) if counts is None else counts.astype(np.int64)
         rows = codes.astype(np.uint8)[weights > 0][:, by_name]
-        group, first = _group(rows, [len(levels[i]) for i in by_name])
+        group, first = group_rows(rows, [len(levels[i]) for i in by_name])
         totals = np.bincount(group, weights[weights > 0]).astype(np.int64)
         return cls(
             tuple(variables[i] for i in by_name),
@@ -80,7 +80,7 @@ class Counts:
 
     def group(self, columns: Sequence[int]) -> tuple[Ints, Ints]:
         """Number the value combinations seen in `columns`: each row's group, and a row of each."""
-        return _group(self.codes[:, list(columns)], [self.sizes[i] for i in columns])
+        return group_rows(self.codes[:, list(columns)], [self.sizes[i] for i in columns])
 
     def select(self, variables: Sequence[str]) -> "Counts":
         columns = [self.variables.index(name) for name in variables]
@@ -95,7 +95,7 @@ class Counts:
         return digest.hexdigest()
 
 
-def _group(codes: Codes, sizes: Sequence[int]) -> tuple[Ints, Ints]:
+def group_rows(codes: NDArray[np.integer], sizes: Sequence[int]) -> tuple[Ints, Ints]:
     key = np.zeros(len(codes), np.int64)
     span = 1
     for column, size in zip(codes.T, sizes, strict=True):

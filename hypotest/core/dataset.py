@@ -1,13 +1,14 @@
 """The data as read: typed columns with their missing cells, and how the rows were sampled."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypotest.core.counts import Counts, Floats, Ints
+from hypotest.core.counts import Counts, Floats, Ints, group_rows
+from hypotest.core.results import Sampling
 
 MISSING = -1
 Mask = NDArray[np.bool_]
@@ -33,6 +34,26 @@ class Column:
     def missing(self) -> Mask:
         return np.asarray(self.codes == MISSING)
 
+    @property
+    def exact(self) -> Floats | NDArray[np.int8]:
+        """A continuous variable's values, or another's codes."""
+        return self.values if self.is_continuous and self.values is not None else self.codes
+
+    def on_levels_of(self, rows: Mask) -> "Column":
+        """Without any undeclared level that these rows lack. Other rows' codes may be wrong."""
+        is_kept = np.full(len(self.levels), self.is_declared or not rows.any())
+        is_kept[self.codes[rows]] = True
+        if is_kept.all():
+            return self
+        levels = tuple(name for name, kept in zip(self.levels, is_kept, strict=True) if kept)
+        codes = np.array([*(is_kept.cumsum() - 1), MISSING], np.int8)[self.codes]
+        return replace(self, levels=levels, codes=codes)
+
+    @cached_property
+    def on_seen_levels(self) -> "Column":
+        """With the levels that any row has, which a table of fewer rows then keeps."""
+        return replace(self.on_levels_of(~self.missing), is_declared=True)
+
     def take(self, rows: Mask) -> "Column":
         values = None if self.values is None else self.values[rows]
         return replace(self, codes=self.codes[rows], values=values)
@@ -42,13 +63,15 @@ class Column:
 class Dataset:
     """Row r stands for `frequencies[r]` equal observations, so a long file can be held grouped.
 
-    `weights` are sampling weights, and `clusters` number the groups that were sampled together.
+    `weights` are sampling weights, if they differ. `clusters` number the groups that were sampled
+    together, if any has several rows.
     """
 
     columns: Mapping[str, Column]
     frequencies: Ints
     weights: Floats | None = None
     clusters: Ints | None = None
+    sampling: Sampling = field(default_factory=Sampling)
 
     @classmethod
     def of(cls, counts: Counts, *, is_declared: bool) -> "Dataset":
@@ -64,7 +87,17 @@ class Dataset:
             self.frequencies[rows],
             None if self.weights is None else self.weights[rows],
             None if self.clusters is None else self.clusters[rows],
+            self.sampling,
         )
+
+    def select(self, names: Iterable[str]) -> "Dataset":
+        """These variables alone, so that a gap in another costs them no row and no level."""
+        return replace(self, columns={name: self.columns[name].on_seen_levels for name in names})
+
+    @property
+    def has_design(self) -> bool:
+        """The rows are not independent, equally weighted draws."""
+        return self.weights is not None or self.clusters is not None
 
     @cached_property
     def rows(self) -> int:
@@ -72,18 +105,19 @@ class Dataset:
 
     @cached_property
     def complete(self) -> Mask:
+        return self.complete_in(self.columns)
+
+    def complete_in(self, names: Collection[str]) -> Mask:
         complete = np.ones(len(self.frequencies), np.bool_)
-        for column in self.columns.values():
-            complete &= ~column.missing
+        for name in names:
+            complete &= ~self.columns[name].missing
         return complete
 
-    def complete_values(self, name: str) -> Floats | NDArray[np.int8]:
-        """In the complete rows: a continuous variable's values, or another's codes."""
-        column = self.columns[name]
-        values = (
-            column.values if column.is_continuous and column.values is not None else column.codes
-        )
-        return values[self.complete] if self.incomplete_rows else values
+    def cells(self, names: Collection[str], rows: Mask) -> Ints:
+        """Number the combinations of these variables in `rows`, in a count table's order."""
+        columns = [self.columns[name] for name in sorted(names)]
+        codes = np.array([column.codes[rows] for column in columns]).T
+        return group_rows(codes, [len(column.levels) for column in columns])[0]
 
     @cached_property
     def incomplete_rows(self) -> int:
@@ -95,15 +129,19 @@ class Dataset:
         found = {n: int(self.frequencies[c.missing].sum()) for n, c in self.columns.items()}
         return {name: cells for name, cells in found.items() if cells}
 
+    def counts_of(self, names: Collection[str]) -> Counts:
+        """A table with these variables, of the rows that have them, on the levels of those rows."""
+        if not self.missing_cells:
+            return self.counts
+        return replace(self, columns={name: self.columns[name] for name in names}).counts
+
     @cached_property
     def counts(self) -> Counts:
         """The table of complete rows. A level that none of them has is kept only if declared."""
         levels, codes = [], np.empty((len(self.complete), len(self.columns)), np.int8, order="F")
-        for i, column in enumerate(self.columns.values()):
-            is_kept = np.full(len(column.levels), column.is_declared)
-            is_kept[column.codes[self.complete]] = True
-            levels.append([name for name, kept in zip(column.levels, is_kept, strict=True) if kept])
-            codes[:, i] = (is_kept.cumsum() - 1).astype(np.int8)[column.codes]
+        for i, column in enumerate(c.on_levels_of(self.complete) for c in self.columns.values()):
+            levels.append(column.levels)
+            codes[:, i] = column.codes
         # In batches, as grouping takes several times the memory of the codes.
         batches = (slice(at, at + _BATCH_ROWS) for at in range(0, len(codes), _BATCH_ROWS))
         names = list(self.columns)

@@ -10,13 +10,15 @@ from graphlib import TopologicalSorter
 class Dag:
     """Nodes and edges are sorted, so nothing depends on the order they were typed in.
 
-    `unnamed` holds the hidden parents that stand for `<->` edges.
+    `unnamed` holds the hidden parents that stand for `<->` edges. Each of `selected` is hidden
+    too, and has the same value in every row.
     """
 
     nodes: tuple[str, ...]
     edges: tuple[tuple[str, str], ...]
     hidden: frozenset[str]
     unnamed: frozenset[str] = frozenset()
+    selected: frozenset[str] = frozenset()
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
@@ -40,6 +42,27 @@ class Dag:
     @property
     def roots(self) -> list[str]:
         return [node for node in self.nodes if not self.parents[node]]
+
+    @cached_property
+    def without_selection(self) -> "Dag":
+        """A graph with no selection that can produce whatever this one does in the selected rows.
+
+        Selection changes the joint distribution of a node's ancestors alone, and one hidden cause
+        of them all can produce any. Selected nodes that share an ancestor share that cause.
+        """
+        if not self.selected:
+            return self
+        above = {node: {node} & self.selected for node in self.nodes}
+        for node in reversed(self.order):
+            if node not in self.selected:
+                above[node].update(*(above[child] for child in self.children[node]))
+        cause = {node: node for node in self.selected}
+        for linked in above.values():
+            merged = {cause[node] for node in linked}
+            cause |= {node: min(merged) for node, own in cause.items() if own in merged}
+        edges = [edge for edge in self.edges if self.selected.isdisjoint(edge)]
+        edges += [(cause[min(s)], node) for node, s in above.items() if s and node not in cause]
+        return Dag(self.nodes, tuple(sorted(edges)), self.hidden, self.unnamed)
 
     def reach(self, variables: Sequence[str], *, through: bool = True) -> dict[str, int]:
         """For each node, the `variables` among itself and its descendants, as bits by position.

@@ -12,6 +12,7 @@ from hypotest.core.scales import are_bins
 
 Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
 VariableType = Literal["continuous", "categorical"]
+Missing = Literal["unknown", "drop"]
 
 
 @dataclass(frozen=True)
@@ -65,17 +66,25 @@ class Hypothesis:
 
 @dataclass(frozen=True)
 class FileSource:
-    """`patterns` are paths or globs under `folder`. `count` is 'none' to rule out frequencies."""
+    """`patterns` are paths or globs under `folder`.
+
+    `count` is 'none' to rule out frequencies, and `cluster` is empty to rule out clusters.
+    """
 
     patterns: tuple[str, ...]
     folder: Path
     place: Place
     count: str | None = None
-    drop_missing: bool = False
+    weight: str | None = None
+    cluster: tuple[str, ...] | None = None
     delimiter: str | None = None
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+
+    @property
+    def design_columns(self) -> list[str]:
+        return [*filter(None, [self.weight]), *(self.cluster or ())]
 
 
 @dataclass(frozen=True)
@@ -88,7 +97,6 @@ class InlineRow:
 @dataclass(frozen=True)
 class InlineSource:
     rows: tuple[InlineRow, ...]
-    drop_missing: bool
     place: Place
 
 
@@ -98,8 +106,6 @@ class SimulatedSource:
     c: float
     rows: int
     noise: float
-    # It applies only to data that takes the simulation's place.
-    drop_missing: bool
 
 
 Source = FileSource | InlineSource | SimulatedSource
@@ -114,6 +120,7 @@ class Settings:
     negligible: float = 0.0
     resamples: int = 2000
     seed: int = 0
+    missing: Missing = "unknown"
 
 
 @dataclass(frozen=True)

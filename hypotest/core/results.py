@@ -14,7 +14,11 @@ ClaimVerdict = Verdict | Literal["untested"]
 CheckVerdict = Verdict | Literal["silent"]
 Cause = Literal[
     "binned",
+    "missing",
+    "repeated-ids",
     "too-few-rows",
+    "too-few-clusters",
+    "no-complete-rows",
     "interval-spans-bound",
     "between-bounds",
     "simulation-limit",
@@ -174,12 +178,28 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    """The columns that say how the rows were drawn, and the number of `clusters` in them.
+
+    `left_out` rows had a weight of 0, or no weight or cluster. `repeated_id` is a column that
+    suggests clusters, where the spec is silent on them.
+    """
+
+    weight: str | None = None
+    cluster: tuple[str, ...] = ()
+    clusters: int | None = None
+    left_out: int = 0
+    repeated_id: str | None = None
+
+
+@dataclass(frozen=True)
 class DataSummary:
     """`ascending` has the levels of each ordered variable, which fixes the sign of an effect.
 
-    `missing` counts the missing cells of the `dropped` rows, by variable. `medians` has the
-    `continuous` variables that the count table splits there. `sampled_rows` stood for all the rows
-    in the approximate test, where there were too many.
+    `rows` are the complete ones, and `missing` counts the missing cells of the `dropped` rest.
+    `medians` has the `continuous` variables that the count table splits there. `sampled_rows` stood
+    for all the rows in the approximate test, where there were too many. With weights or clusters,
+    the complete rows are worth `effective_rows` independent ones.
     """
 
     origin: Origin
@@ -194,6 +214,8 @@ class DataSummary:
     continuous: tuple[str, ...] = ()
     medians: Mapping[str, float | None] = field(default_factory=dict)
     sampled_rows: int | None = None
+    sampling: Sampling = field(default_factory=Sampling)
+    effective_rows: int | None = None
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 Hidden nodes are projected away: a path through hidden nodes becomes an edge, and variables with
 a hidden common cause become siblings. C separates A from B exactly when it blocks every path
-between them in the moral graph of the ancestors of all three.
+between them in the moral graph of the ancestors of all three. Selected nodes are part of every C.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from hypotest.core.bits import members
@@ -15,11 +15,16 @@ from hypotest.core.graph import Dag
 
 @dataclass(frozen=True)
 class Projection:
+    """The `selected` nodes take the positions after the variables."""
+
     parents: tuple[int, ...]
     siblings: tuple[int, ...]
+    selected: int = 0
 
     @classmethod
     def of(cls, graph: Dag, variables: Sequence[str]) -> "Projection":
+        selected = (1 << len(graph.selected)) - 1 << len(variables)
+        variables = [*variables, *sorted(graph.selected)]
         first_met = graph.reach(variables, through=False)
         parents, siblings = [0] * len(variables), [0] * len(variables)
         for position, name in enumerate(variables):
@@ -29,7 +34,7 @@ class Projection:
         for mask in {first_met[node] for node in graph.nodes if node in graph.hidden}:
             for position in members(mask):
                 siblings[position] |= mask & ~(1 << position)
-        return cls(tuple(parents), tuple(siblings))
+        return cls(tuple(parents), tuple(siblings), selected)
 
     @cached_property
     def ancestors(self) -> tuple[int, ...]:
@@ -46,7 +51,7 @@ class Projection:
         )
 
     def without_edges_from(self, sources: int) -> "Projection":
-        return Projection(tuple(mask & ~sources for mask in self.parents), self.siblings)
+        return replace(self, parents=tuple(mask & ~sources for mask in self.parents))
 
     def separator(self, first: int, second: int, allowed: int) -> int | None:
         """A minimal subset of `allowed` that separates the two, or None if none does.
@@ -56,16 +61,17 @@ class Projection:
         if self.adjacent(first, second):
             return None
         ends = 1 << first | 1 << second
-        relevant = _spread(ends, self.parents, -1)
+        relevant = _spread(ends | self.selected, self.parents, -1)
         cliques = self._moral_cliques(relevant)
-        blocking = relevant & allowed & ~ends
+        optional = relevant & allowed & ~ends & ~self.selected
+        blocking = optional | self.selected
         near_first = _touched(1 << first, cliques, blocking)
         if near_first >> second & 1:
             return None
         near_second = _touched(1 << second, cliques, blocking)
         candidates = (
-            _touched(1 << second, cliques, near_first & blocking) & near_first & blocking,
-            _touched(1 << first, cliques, near_second & blocking) & near_second & blocking,
+            _touched(1 << end, cliques, near & optional | self.selected) & near & optional
+            for end, near in ((second, near_first), (first, near_second))
         )
         return min(candidates, key=lambda mask: (mask.bit_count(), mask))
 
@@ -73,8 +79,9 @@ class Projection:
         """Whether conditioning on `given` does, when only those in `blocking` block a path."""
         if self.adjacent(first, second):
             return False
-        cliques = self._moral_cliques(_spread(1 << first | 1 << second | given, self.parents, -1))
-        return not _touched(1 << first, cliques, blocking) >> second & 1
+        named = 1 << first | 1 << second | given | self.selected
+        cliques = self._moral_cliques(_spread(named, self.parents, -1))
+        return not _touched(1 << first, cliques, blocking | self.selected) >> second & 1
 
     def _moral_cliques(self, relevant: int) -> list[int]:
         """Each group of siblings, with all its parents."""

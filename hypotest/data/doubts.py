@@ -1,5 +1,6 @@
 """Values that are unlikely to mean what they would be taken for. The spec settles each doubt."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -7,8 +8,8 @@ import numpy as np
 
 from hypotest.core.dataset import Column, Dataset
 from hypotest.core.errors import InputError, Mistake, Place
-from hypotest.core.problem import FileSource, InlineSource, Variable
-from hypotest.core.text import counted, listing, quoted, shorten, yaml_name
+from hypotest.core.problem import FileSource, InlineSource, Missing, Variable
+from hypotest.core.text import listing, quoted, shorten, yaml_name
 from hypotest.data.cells import as_number_either_mark
 from hypotest.data.frequencies import total_level
 from hypotest.data.levels import Interpreted, declaration, measurement_mistake
@@ -27,6 +28,7 @@ def refuse_doubtful(
     parts: Sequence[Part],
     variables: Sequence[Variable],
     source: FileSource | InlineSource,
+    missing: Missing,
 ) -> None:
     """Counts that were typed into the spec are doubted only for their spelling."""
 
@@ -41,39 +43,13 @@ def refuse_doubtful(
         if isinstance(source, FileSource):
             mistakes += _measurements(variable, column, dataset.rows)
             mistakes += _missing_codes(variable, column, own)
+            mistakes += _real_na(variable, column, own) if missing == "unknown" else ()
             mistakes += _totals(variable, column) if source.count not in (None, "none") else ()
     if isinstance(source, FileSource):
         # An odd row may be the cause of all the other doubts.
         mistakes = list(_odd_rows(dataset, variables, locate)) or mistakes
     if mistakes:
         raise InputError(mistakes)
-
-
-def refuse_incomplete(
-    dataset: Dataset, parts: Sequence[Part], source: FileSource | InlineSource
-) -> None:
-    """Dropping incomplete rows is the user's decision."""
-    dropped, total = dataset.incomplete_rows, dataset.rows
-    if not dropped or (source.drop_missing and dropped < total):
-        return
-    worst_first = sorted(dataset.missing_cells.items(), key=lambda item: -item[1])
-    by_column = listing([f"{shorten(name)} {rows:,}" for name, rows in worst_first], most=20)
-    message = (
-        f"no complete rows are left: all {total:,} have missing cells ({by_column}). "
-        f"Observe fewer variables, starting without {quoted(worst_first[0][0])}."
-        if dropped == total
-        else f"cells are missing in {dropped:,} of {counted(total, 'row')} ({by_column}). To use "
-        "only the complete rows, add `missing: drop` under `data`. That assumes that which cells "
-        "are missing has nothing to do with these variables."
-    )
-    markers = sorted(
-        {m for part in parts for found in part.interpreted.values() for m in found.markers}
-    )
-    named = listing(list(map(quoted, markers)), last="or")
-    hint = (
-        f" If {named} is a real value, declare it in that variable's `levels`." if markers else ""
-    )
-    raise source.place.error(message + hint, private={hint: ""} if hint else {})
 
 
 def look_alikes(names: Sequence[str]) -> list[str]:
@@ -131,6 +107,18 @@ def _missing_codes(
         f"{'' if column.values is not None else ', or list its `levels`'}.",
         private={found: "a far-off number or a word", line: "missing_codes: [...]"},
     )
+
+
+def _real_na(variable: Variable, column: Column, parts: Sequence[Interpreted]) -> Iterator[Mistake]:
+    """Among other two-letter codes it may be Namibia, or North America."""
+    is_settled = column.is_declared or variable.lists_missing_codes or variable.missing_codes
+    are_codes = all(re.fullmatch("[A-Z]{2}", level) for level in column.levels)
+    if not is_settled and are_codes and any("NA" in part.markers for part in parts):
+        yield variable.place.mistake(
+            f"{quoted(variable.name)} has 'NA' among other two-letter codes. If it means missing, "
+            f"say it {declaration(variable, 'missing_codes: [NA]')}. If it is a real value, list "
+            "the variable's `levels`."
+        )
 
 
 def _totals(variable: Variable, column: Column) -> Iterator[Mistake]:

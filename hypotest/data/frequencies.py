@@ -42,14 +42,20 @@ def total_level(levels: Iterable[str]) -> str | None:
     return next(filter(_TOTAL_NAME.fullmatch, levels), None)
 
 
-def count_column(reader: Reader, observed: Collection[int], *, is_sure: bool = False) -> int | None:
-    """A column outside `observed` that seems to say how many observations each row stands for.
+def count_column(
+    reader: Reader,
+    observed: Collection[int],
+    taken: Collection[object] = (),
+    *,
+    is_sure: bool = False,
+) -> int | None:
+    """A column outside `observed` and `taken` that seems to hold frequencies.
 
     The other columns list each combination of their values just once, or equally often, which a
     sample hardly ever does. Unless the answer has to be sure, a count's name is enough.
     """
     names = reader.header.names
-    spare = [i for i in range(len(names)) if i not in observed]
+    spare = [i for i in range(len(names)) if i not in observed and i not in taken]
     maybe = [i for i in spare if _is_named_count(names[i])]
     named = [
         i for i, cells in zip(maybe, _preview(reader, maybe), strict=True) if _are_counts(cells, 1)
@@ -83,9 +89,8 @@ def miscounts(
     if _are_weights(names[count], counts, keys, _groupings(spare.values())):
         yield place.mistake(
             f"{quoted(names[count])} looks like survey weights, and `count` would take each unit "
-            "of weight for an observation, which gets true graphs rejected. Weights need a "
-            "`weight` setting, which this release lacks. If the column does count rows, rename "
-            "it `count`."
+            "of weight for an observation, which gets true graphs rejected. Write `weight` in "
+            "place of `count` or, if the column does count rows, rename it `count`."
         )
     for position, cells in spare.items():
         if (label := _label_of_totals(cells, counts, keys)) is not None:

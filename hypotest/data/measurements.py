@@ -8,7 +8,7 @@ import numpy as np
 
 from hypotest.core import limits
 from hypotest.core.counts import Floats, Ints
-from hypotest.core.dataset import MISSING, Column, Mask
+from hypotest.core.dataset import MISSING, Column, Dataset, Mask
 from hypotest.core.problem import Variable
 from hypotest.core.text import quoted
 from hypotest.data.cells import as_number, as_number_either_mark, clean, decimal_mark
@@ -91,8 +91,9 @@ def read_numbers(
     return Column(levels, bins, variable.cut is not None, measured), strays
 
 
-def tabulated(variable: Variable, column: Column, complete: Mask, frequencies: Ints) -> Column:
+def tabulated(variable: Variable, dataset: Dataset) -> Column:
     """Mark a column of numbers as continuous, and give it levels where no `cut` does."""
+    column = dataset.columns[variable.name]
     if (values := column.values) is None:
         return column
     seen = _some_numbers(values, ~column.missing)
@@ -103,16 +104,19 @@ def tabulated(variable: Variable, column: Column, complete: Mask, frequencies: I
     if len(seen) <= limits.LEVELS:
         with np.errstate(over="ignore"):
             names = tuple(spell(np.float32(v) if np.float32(v) == v else v) for v in seen)
-        if not looks_continuous(names, int(frequencies.sum())):
+        if not looks_continuous(names, dataset.rows):
             return replace(column, levels=names, codes=_bins(values, seen[1:]))
-    rows = complete if complete.any() else ~column.missing
-    return _median_split(column, values, frequencies * rows)
+    rows = dataset.complete if dataset.complete.any() else ~column.missing
+    masses = dataset.frequencies * rows
+    return _median_split(
+        column, values, masses if dataset.weights is None else masses * dataset.weights
+    )
 
 
-def _median_split(column: Column, values: Floats, frequencies: Ints) -> Column:
+def _median_split(column: Column, values: Floats, masses: Ints | Floats) -> Column:
     """The rows at the median go to the side that leaves the halves more even."""
-    is_used = frequencies > 0
-    used, weights = values[is_used], frequencies[is_used]
+    is_used = masses > 0
+    used, weights = values[is_used], masses[is_used]
     # Without weights it need not sort.
     by_row = None if (weights == 1).all() else weights
     median = float(np.quantile(used, 0.5, method="inverted_cdf", weights=by_row))

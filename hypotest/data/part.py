@@ -7,11 +7,12 @@ from itertools import islice
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.counts import Ints
+from hypotest.core.counts import Floats, Ints
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.problem import Variable
 from hypotest.core.text import quoted
 from hypotest.data.cells import clean
+from hypotest.data.design import read_weights
 from hypotest.data.frequencies import whole_count
 from hypotest.data.levels import Interpreted, interpret, too_many_levels
 from hypotest.data.measurements import is_measured
@@ -22,8 +23,24 @@ _MOST_STRAYS = 5
 
 
 @dataclass(frozen=True)
+class RowColumns:
+    """The positions of the columns that describe a row. A cluster may be a folder's value."""
+
+    count: int | None = None
+    weight: int | None = None
+    clusters: Sequence[int | str] = ()
+
+    @property
+    def wanted(self) -> list[Wanted]:
+        """Any weights come first, and any counts last."""
+        weight = [] if self.weight is None else [Wanted(self.weight, True, is_unlimited=True)]
+        others = (at for at in (*self.clusters, self.count) if isinstance(at, int))
+        return weight + [Wanted(at, is_unlimited=True) for at in others]
+
+
+@dataclass(frozen=True)
 class Part:
-    """`wanted` has the position of each variable that is a column, then that of any counts."""
+    """`wanted` has the position of each variable that is a column, then those of `RowColumns`."""
 
     reader: Reader
     wanted: Sequence[Wanted]
@@ -31,6 +48,8 @@ class Part:
     variables: Sequence[Variable]
     interpreted: Mapping[str, Interpreted]
     frequencies: Ints
+    weights: Floats | None
+    clusters: Sequence[RawColumn]
 
     def place_of(self, variable: Variable, level: str) -> Place | None:
         found = self.interpreted[variable.name]
@@ -46,7 +65,7 @@ def read_part(
     reader: Reader,
     positions: Mapping[Variable, int],
     measured: Collection[Variable],
-    count: int | None,
+    about_rows: RowColumns,
     constants: Mapping[Variable, str],
     report: Report,
 ) -> Part:
@@ -56,18 +75,18 @@ def read_part(
     """
     variables = list(positions)
     wanted = [Wanted(at, variable in measured) for variable, at in positions.items()]
-    wanted += [] if count is None else [Wanted(count, is_count=True)]
+    wanted += about_rows.wanted
     # If every variable is in a folder's name, any column will do to count the rows.
-    table = _read(reader, wanted or [Wanted(0, is_count=True)], variables, report)
+    table = _read(reader, wanted or [Wanted(0, is_unlimited=True)], variables, report)
     found = dict(zip(variables, table.columns, strict=False))
-    rows = len(table.repeats)
-    found |= {v: RawColumn([text], np.zeros(rows, np.int8)) for v, text in constants.items()}
+    found |= {variable: _constant(text, table) for variable, text in constants.items()}
     measured = {v for v, raw in found.items() if v in measured or is_measured(v, raw)}
     raws = {v: raw if v in measured else raw.as_categories() for v, raw in found.items()}
-    counts = [raw.as_categories() for raw in table.columns[len(variables) :]]
-    table = replace(table, columns=[*(raws[variable] for variable in variables), *counts])
+    rest = zip(about_rows.wanted, table.columns[len(variables) :], strict=False)
+    others = [raw if column.is_measurement else raw.as_categories() for column, raw in rest]
+    table = replace(table, columns=[*(raws[variable] for variable in variables), *others])
     _refuse_repeated_header(reader, table, wanted, variables)
-    frequencies = table.repeats if count is None else _frequencies(reader, table, wanted)
+    frequencies = table.repeats if about_rows.count is None else _frequencies(reader, table, wanted)
     interpreted = {}
     mistakes: list[Mistake] = []
     for variable, raw in raws.items():
@@ -75,12 +94,26 @@ def read_part(
             interpreted[variable.name] = interpret(variable, raw, as_numbers=variable in measured)
         except InputError as error:
             mistakes += error.mistakes
-    mistakes += _strays(reader, wanted, list(raws), interpreted, len(variables))
-    if mistakes:
+    placed = {variable: i for i, variable in enumerate(variables)}
+    read = [(v.name, placed.get(v), interpreted[v.name]) for v in raws if v.name in interpreted]
+    weights = None
+    if (at := about_rows.weight) is not None:
+        name = reader.header.names[at]
+        weights = read_weights(name, others.pop(0), reader.place(reader.header.line, at))
+        read.append((name, len(variables), weights))
+    if mistakes := mistakes + list(_strays(reader, wanted, read)):
         raise InputError(mistakes)
+    clusters = [
+        _constant(at, table) if isinstance(at, str) else others.pop(0) for at in about_rows.clusters
+    ]
     # The numbers now live in the interpreted columns.
     table = replace(table, columns=[replace(column, numbers=None) for column in table.columns])
-    return Part(reader, wanted, table, variables, interpreted, frequencies)
+    values = None if weights is None else weights.values
+    return Part(reader, wanted, table, variables, interpreted, frequencies, values, clusters)
+
+
+def _constant(text: str, table: RawTable) -> RawColumn:
+    return RawColumn([text], np.zeros(len(table.repeats), np.int8))
 
 
 def _read(
@@ -105,24 +138,20 @@ def _places(
 
 
 def _strays(
-    reader: Reader,
-    wanted: Sequence[Wanted],
-    variables: Sequence[Variable],
-    interpreted: Mapping[str, Interpreted],
-    in_file: int,
+    reader: Reader, wanted: Sequence[Wanted], read: Sequence[tuple[str, int | None, Interpreted]]
 ) -> Iterator[Mistake]:
-    strays = {
-        (i, text): fault
-        for i, variable in enumerate(variables)
-        if variable.name in interpreted
-        for text, fault in islice(interpreted[variable.name].strays.items(), _MOST_STRAYS)
-    }
-    cells = [cell for cell in strays if cell[0] < in_file]
+    """Each column that was `read` has its name and, if it is in the file, its index in `wanted`."""
+    strays = [
+        (name, i, text, fault)
+        for name, i, found in read
+        for text, fault in islice(found.strays.items(), _MOST_STRAYS)
+    ]
+    cells = [(i, text) for _, i, text, _ in strays if i is not None]
     places = dict(zip(cells, _places(reader, wanted, cells), strict=True))
-    for (i, text), fault in strays.items():
-        found = f"{quoted(clean(text))} in {quoted(variables[i].name)}"
-        yield places.get((i, text), Place(reader.file)).mistake(
-            f"{found} {fault}", private={found: f"a value in {quoted(variables[i].name)}"}
+    for name, i, text, fault in strays:
+        found = f"{quoted(clean(text))} in {quoted(name)}"
+        yield (Place(reader.file) if i is None else places[i, text]).mistake(
+            f"{found} {fault}", private={found: f"a value in {quoted(name)}"}
         )
 
 
@@ -145,7 +174,7 @@ def _bad_count(text: str, place: Place) -> Mistake:
     found = f"the count {quoted(clean(text))}"
     return place.mistake(
         f"{found} is not a plain whole number of rows from 0 to the limit of 1e15. Write it "
-        "exactly, without thousands marks; survey weights are not supported.",
+        "exactly, without thousands marks. For survey weights, use `weight` in place of `count`.",
         private={found: "a count"},
     )
 

@@ -12,7 +12,20 @@ from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.progress import Progress
 from hypotest.core.text import printable
-from hypotest.data.cells import as_number, canonical, clean, decimal_mark, is_missing
+from hypotest.data.cells import (
+    as_number,
+    as_number_either_mark,
+    canonical,
+    clean,
+    decimal_mark,
+    is_missing,
+)
+from hypotest.data.design_columns import (
+    possible_weights,
+    repeated_id,
+    sampling_units,
+    sampling_weights,
+)
 from hypotest.data.doubts import look_alikes
 from hypotest.data.frequencies import count_column
 from hypotest.data.globs import expand, folder_columns
@@ -21,6 +34,7 @@ from hypotest.data.measurements import looks_continuous
 from hypotest.data.missing_codes import far_off, suspected_levels
 from hypotest.data.raw import RawColumn
 from hypotest.data.readers import open_file
+from hypotest.data.readers.base import Reader
 from hypotest.data.readers.header import match_columns
 
 _SAMPLED_ROWS = 20_000
@@ -30,13 +44,17 @@ _ID_NAME = re.compile(r"(?i:(.*[_ .])?(id|seqn)|index|row|x|unnamed: 0)|.*[a-z]I
 
 @dataclass(frozen=True)
 class Survey:
-    """`left_out` maps a column to the reason. `gaps` says that some cells are missing."""
+    """`left_out` maps a column to the reason. `gaps` says that some cells are missing.
+
+    `other_weights` are columns that may be sampling weights, besides any that `source` takes.
+    """
 
     source: FileSource
     variables: tuple[Variable, ...]
     left_out: dict[str, str]
     columns: Mapping[str, Column]
     gaps: bool
+    other_weights: Sequence[str]
 
 
 def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) -> Survey:
@@ -54,13 +72,19 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
     samples = reader.columns(list(positions), _SAMPLED_ROWS) if positions else []
     if not samples or not len(samples[0].codes):
         raise place.error("the data has no rows. Give a table with rows under its header.")
-    if (
-        counted := count_column(reader, list(positions) if names else (), is_sure=True)
-    ) is not None:
+    spare = [n for n in header.names if header.names.count(n) == 1 and n not in (names or ())]
+    weights = _weights(reader, sampling_weights(spare))
+    clusters = sampling_units(spare) or tuple(filter(None, [repeated_id([reader], names or ())]))
+    source = replace(source, weight=next(iter(weights), None), cluster=clusters or None)
+    design = {header.names.index(name) for name in (*weights, *clusters)}
+    counted = count_column(reader, list(positions) if names else (), design, is_sure=True)
+    if counted is not None:
         source = replace(source, count=header.names[counted])
     variables = [Variable(printable(n), n, None, None, None, place) for n in in_folders]
     left_out = {}
     for (position, name), sample in zip(positions.items(), samples, strict=True):
+        if position in design:
+            continue
         found, why_not = _suggest(name, sample, place)
         if header.names.count(name) > 1:
             why_not = "two columns have this name"
@@ -77,7 +101,22 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
         )
     # Read every row as `check` would, since a gap, a level or a fault may lie past the sample.
     dataset = load_files(replace(source, count=source.count or "none"), variables, progress)
-    return Survey(source, tuple(variables), left_out, dataset.columns, dataset.incomplete_rows > 0)
+    others = weights[1:] or _weights(reader, [] if weights else possible_weights(spare))
+    gaps = dataset.incomplete_rows > 0
+    return Survey(source, tuple(variables), left_out, dataset.columns, gaps, others)
+
+
+def _weights(reader: Reader, names: Sequence[str]) -> list[str]:
+    """Those of `names` whose first rows could be weights."""
+    positions = list(map(reader.header.names.index, names))
+    samples = reader.columns(positions, limits.PREVIEW_ROWS) if names else []
+    cells = ([c for c in map(clean, sample.cells()) if not is_missing(c)] for sample in samples)
+    numbers = (list(map(as_number_either_mark, own)) for own in cells)
+    return [
+        name
+        for name, own in zip(names, numbers, strict=True)
+        if any(own) and all(number is not None and number >= 0 for number in own)
+    ]
 
 
 def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str | None]:

@@ -9,11 +9,12 @@ from typing import Any
 from hypotest.core.problem import Settings
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict
+from hypotest.engine import claim_rows
+from hypotest.engine.assumptions import excused, open_assumptions, with_dropping_as_suspect
 from hypotest.engine.findings import findings_of
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import AnyMethod, Claim, Finding, Implication, Judgement, Wording
 from hypotest.methods.sample import Sample
-from hypotest.methods.wording import excused_by_bins
 from hypotest.stats.information import correlation_of
 
 # Evidence past this point is equally overwhelming, so the plainest and strongest leads.
@@ -63,19 +64,17 @@ def assess(
         findings, assessed = findings_of(method, own, sample, progress), []
         for made in implied.implications:
             finding = findings.get(made.claim, _PAST_THE_LIMIT)
-            judgement = judge_claim(finding, own.get(made.claim, 0.0), bool(made.binned), settings)
-            wording = _wording(method, made, finding, judgement, sample)
+            judgement = judge_claim(finding, own.get(made.claim, 0.0), settings)
+            judgement, wording = _explained(method, made, finding, judgement, sample)
             assessed.append(
                 Assessment(method, made.claim, finding, judgement, wording, plan.decides(method))
             )
         yield assessed
 
 
-def judge_claim(
-    finding: Finding[Any], share: float, rests_on_bins: bool, settings: Settings
-) -> Judgement:
+def judge_claim(finding: Finding[Any], share: float, settings: Settings) -> Judgement:
     alpha, level = settings.alpha, share * settings.alpha
-    if finding.cause in ("claim-limit", "no-variation"):
+    if finding.cause in ("claim-limit", "no-variation", "no-complete-rows"):
         return Judgement("untested", False, finding.cause, 1.0, level)
     p, open_cause = _adjusted(finding.p, share), None
     if p > alpha and (doubt := finding.doubt) and _adjusted(doubt.p, share) <= alpha:
@@ -94,15 +93,15 @@ def judge_claim(
             fails = max(corrected.low, -corrected.high) > settings.negligible
     verdict: ClaimVerdict = "undecided"
     cause: Cause | None = None
-    if fails and rests_on_bins:
-        cause = "binned"
-    elif fails and open_cause:
+    # A narrow interval from a few clusters is no stand-in for a test that could fail.
+    needs_power = is_within is None or finding.cause == "too-few-clusters"
+    if fails and open_cause:
         cause = open_cause
     elif fails:
         verdict = "rejected"
     elif finding.cause == "simulation-limit" or (p <= alpha and not finding.is_confirmed):
         cause = finding.cause
-    elif is_within is False or (is_within is None and finding.least_p > level):
+    elif is_within is False or (needs_power and finding.least_p > level):
         cause = finding.cause or "too-few-rows"
     else:
         verdict = "plausible"
@@ -113,17 +112,27 @@ def _adjusted(p: float, share: float) -> float:
     return 1.0 if math.isnan(p) else min(1.0, max(SMALLEST_P, p / share))
 
 
-def _wording(
+def _explained(
     method: AnyMethod,
     made: Implication[Any],
     finding: Finding[Any],
     judgement: Judgement,
     sample: Sample,
-) -> Wording:
+) -> tuple[Judgement, Wording]:
+    """A failure that an open assumption could explain becomes undecided."""
     if judgement.cause == "claim-limit":
-        return Wording(
+        return judgement, Wording(
             f"This graph makes more claims than the {method.name} test takes, so this one went "
             f"untested: {method.state(made.claim)}."
         )
-    wording = method.describe(made.claim, finding, judgement, sample)
-    return excused_by_bins(wording, made.binned, sample) if judgement.cause == "binned" else wording
+    # Settling an assumption would not decide a failure that is in doubt anyway.
+    is_asked = judgement.verdict == "rejected" or (judgement.fails and made.binned)
+    assumptions = list(open_assumptions(method, made, sample)) if is_asked else []
+    if assumptions:
+        judgement = replace(judgement, verdict="undecided", cause=assumptions[0].cause)
+    wording = claim_rows.describe(method, made.claim, finding, judgement, sample)
+    if assumptions:
+        wording = excused(wording, assumptions)
+    elif judgement.verdict == "rejected" and (gaps := sample.gaps_in(made.claim.names)):
+        wording = with_dropping_as_suspect(wording, gaps)
+    return judgement, wording

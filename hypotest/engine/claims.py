@@ -51,7 +51,7 @@ def _result(each: Assessment, others: int, sample: Sample) -> ClaimResult:
         cause=judgement.cause,
         p=judgement.p if is_tested else None,
         exact=_is_exact(each, sample) if is_tested else None,
-        rows=each.finding.rows or sample.counts.rows,
+        rows=each.finding.rows or sample.rows_with(each.claim.names),
         effect=judgement.effect,
         reason=each.wording.reason,
         advice=each.wording.advice,
@@ -62,7 +62,7 @@ def _result(each: Assessment, others: int, sample: Sample) -> ClaimResult:
 
 def _is_exact(each: Assessment, sample: Sample) -> bool:
     """The proofs take bins as given, and a median comes from the rows."""
-    named = each.claim.variables + each.claim.given
+    named = each.claim.names
     uses_medians = not each.method.measures_effects and not sample.medians.keys().isdisjoint(named)
     is_approximate = not each.finding.is_exact or each.judgement.cause == "approximate-only"
     return not (is_approximate or uses_medians)

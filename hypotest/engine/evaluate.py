@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hypotest.core.ancestry import Ancestry
 from hypotest.core.dataset import Dataset
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem
@@ -15,8 +14,9 @@ from hypotest.engine.assess import assess
 from hypotest.engine.checks import checks_of
 from hypotest.engine.claims import implied_claims, judged_claims
 from hypotest.engine.compare import Tested, indistinguishable, inherited_failures, separations
-from hypotest.engine.notes import stray_level_notes
+from hypotest.engine.notes import repeated_id_notes, stray_level_notes
 from hypotest.engine.plan import Plan
+from hypotest.engine.posterior import ancestry, why_no_posterior
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge
 from hypotest.methods.sample import Sample
@@ -38,13 +38,14 @@ def evaluate(
     for done, hypothesis in enumerate(problem.hypotheses):
         own = partial(_within, progress, done, len(problem.hypotheses))
         structure = Structure.of(
-            hypothesis.graph, problem, levels, sample.continuous, sample.medians
+            hypothesis.graph, problem, levels, sample.continuous, sample.medians, sample.levels
         )
         plan = Plan.of(structure)
         tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected, own))
         identities.append((hypothesis.name, plan.identity))
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
-    c_values = problem.settings.c if problem.hypotheses else ()
+    c_values = problem.settings.c if problem.hypotheses and counts.rows else ()
+    has_selection = any(hypothesis.graph.selected for hypothesis in problem.hypotheses)
     return replace(
         _heading(problem),
         data=DataSummary(
@@ -59,16 +60,22 @@ def evaluate(
             resamples=sample.bootstrap.resamples if c_values else 0,
             continuous=sample.continuous,
             medians={n: m if math.isfinite(m) else None for n, m in sample.medians.items()},
-            sampled_rows=_sampled_rows(tested, counts.rows),
+            sampled_rows=_sampled_rows(tested, sample),
+            sampling=dataset.sampling,
+            effective_rows=_effective_rows(sample),
         ),
         estimates=tuple(map(sample.estimate, c_values)),
         hypotheses=tuple(one.result for one in tested),
-        shared_ancestor=shared_ancestor(sample, progress) if problem.hypotheses else None,
+        shared_ancestor=shared_ancestor(sample, progress, has_selection=has_selection)
+        if problem.hypotheses
+        else None,
         indistinguishable=indistinguishable(identities),
-        ancestors=_ancestors(problem, sample, progress),
+        ancestors=ancestry(problem, sample, progress),
         notes=(
             *inherited_failures(tested),
             *stray_level_notes(sample, [one.structure for one in tested]),
+            *repeated_id_notes(sample),
+            *filter(None, [why_no_posterior(problem.ancestors, sample)]),
         ),
     )
 
@@ -121,9 +128,16 @@ def _test(
     return Tested(result, structure, assessed)
 
 
-def _sampled_rows(tested: Sequence[Tested], rows: int) -> int | None:
-    used = (each.finding.rows or rows for one in tested for each in one.assessed)
-    return next((fewer for fewer in used if fewer < rows), None)
+def _sampled_rows(tested: Sequence[Tested], sample: Sample) -> int | None:
+    used = ((each.finding.rows, each.claim.names) for one in tested for each in one.assessed)
+    return max((n for n, names in used if n and n < sample.rows_with(names)), default=None)
+
+
+def _effective_rows(sample: Sample) -> int | None:
+    if sample.units:
+        return round(sample.units.effective_rows)
+    sampling = sample.dataset.sampling
+    return sample.counts.rows if sampling.weight or sampling.cluster else None
 
 
 def _heading(problem: Problem) -> SpecResult:
@@ -149,16 +163,3 @@ def _described(hypothesis: Hypothesis, structure: Structure, plan: Plan) -> Hypo
         widest_reach=structure.graph_bounds.cover.widest,
         bounds=structure.bounds,
     )
-
-
-def _ancestors(problem: Problem, sample: Sample, progress: Progress) -> Ancestry | None:
-    if problem.ancestors is None:
-        return None
-    from hypotest.ancestors.analysis import analyse
-    from hypotest.ancestors.comparison import Evidence
-
-    graphs = {hypothesis.name: hypothesis.graph for hypothesis in problem.hypotheses}
-    levels = sample.counts.levels_by_name
-    binned = {v.name for v in problem.variables if v.is_binned(levels[v.name])} | {*sample.medians}
-    evidence = Evidence(sample.counts, binned, sample.settings.alpha, sample.seed)
-    return analyse(evidence, problem.ancestors, graphs, progress)

@@ -8,6 +8,7 @@ from typing import Any
 
 from hypotest.core.progress import Progress
 from hypotest.core.workers import start_workers, usable_cores
+from hypotest.engine import claim_rows
 from hypotest.methods.base import AnyMethod, Claim, Finding
 from hypotest.methods.sample import Sample
 
@@ -28,7 +29,7 @@ def findings_of(
     alpha = sample.settings.alpha
 
     def test(claim: Claim) -> Finding[Any]:
-        return sample.cached((method, claim), lambda: method.test(claim, sample))
+        return sample.cached((method, claim), lambda: claim_rows.test(method, claim, sample))
 
     def refine(claim: Claim) -> Finding[Any] | None:
         # Rounded down, the level is the same for graphs that differ a little.

@@ -3,10 +3,20 @@
 from collections.abc import Sequence
 
 from hypotest.core.text import counted, listing, quoted
+from hypotest.engine.assumptions import cluster_advice
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 
 _STRAY_UNDER = 5
+
+
+def repeated_id_notes(sample: Sample) -> list[str]:
+    if (column := sample.dataset.sampling.repeated_id) is None:
+        return []
+    return [
+        f"The column {column} repeats its values. If rows that share one belong together, the "
+        f"intervals here may be too narrow. {cluster_advice(column)}"
+    ]
 
 
 def stray_level_notes(sample: Sample, structures: Sequence[Structure]) -> list[str]:

@@ -33,21 +33,15 @@ def judge(assessed: Sequence[Assessment], claims: Sequence[ClaimResult], sample:
     worst = ranked[0]
     if worst.judgement.fails:
         return _led_by(worst, "rejected" if worst.judgement.verdict == "rejected" else "undecided")
-    if sample.constant:
-        return Ruling("undecided", never_varies(sorted(sample.constant)))
-    if sample.in_one_level:
-        return Ruling(
-            "undecided",
-            f"All values of {listing(sorted(sample.in_one_level))} fall in one bin, so I_c and the "
-            "inequalities could show nothing about them. Move the `cut`, or remove it.",
-        )
+    if unseen := _never_seen_to_vary(ranked, sample):
+        return Ruling("undecided", unseen)
     still_open = [each for each in ranked if each.judgement.verdict != "plausible"]
     if still_open and worst.method.measures_effects:
         return _led_by(worst, "undecided")
     if not (powered := {each.method.family for each in ranked if each.could_reject}):
-        rows = counted(sample.counts.rows, "row")
+        size = _size(sample)
         return Ruling(
-            "undecided", f"No test could have rejected this graph on only {rows}; it needs more."
+            "undecided", f"No test could have rejected this graph on only {size}; it needs more."
         )
     # A test that could not have rejected does not hold back what the others found.
     if lead := next((each for each in still_open if each.method.family in powered), None):
@@ -59,6 +53,29 @@ def is_met(expect: Expectation | None, verdict: Verdict, fail_on_rejected: bool)
     if expect == "not-rejected" or (expect is None and fail_on_rejected):
         return verdict != "rejected"
     return expect in (None, verdict)
+
+
+def _never_seen_to_vary(deciding: Sequence[Assessment], sample: Sample) -> str | None:
+    if constant := sample.constant(sample.levels):
+        return never_varies(constant)
+    unshown = "so I_c and the inequalities could show nothing about them"
+    if in_one_bin := [n for n in sample.in_one_level if sample.about([n]).in_one_level]:
+        return (
+            f"All values of {listing(in_one_bin)} fall in one bin, {unshown}. Move the `cut`, or "
+            "remove it."
+        )
+    if sample.in_one_level and not any(each.method.measures_effects for each in deciding):
+        names = listing(sample.in_one_level)
+        return f"In the complete rows all values of {names} are alike, {unshown}."
+    return None
+
+
+def _size(sample: Sample) -> str:
+    data = sample.dataset
+    rows = counted(sample.counts.rows, "complete row" if data.incomplete_rows else "row")
+    if data.clusters is not None and data.sampling.clusters:
+        return f"{rows} in {counted(data.sampling.clusters, 'cluster')}"
+    return rows + " with these weights" * (data.weights is not None)
 
 
 def _led_by(lead: Assessment, verdict: Verdict) -> Ruling:

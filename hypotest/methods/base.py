@@ -22,6 +22,10 @@ class Claim:
     given: tuple[str, ...]
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return self.variables + self.given
+
+    @property
     def c(self) -> float | None:
         """The c of I_c, for a claim about that."""
         return None
@@ -91,7 +95,9 @@ class Finding(Generic[D]):
     is_exact: bool = True
     """The p-value holds at any number of rows."""
     rows: int | None = None
-    """How many were used, if not those of the count table."""
+    """How many were used, if not all that are complete for the claim."""
+    thinning: int | None = None
+    """The number of the thinned sample that `detail` is from, if any."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +135,8 @@ class Method(ABC, Generic[C, D]):
     """Among overwhelming rejections the highest leads, as the easiest to act on."""
     measures_effects: ClassVar[bool] = False
     """Its findings have a `dependence`, and a graph is plausible only if all its claims hold."""
+    takes_any_rows: ClassVar[bool] = False
+    """It allows for gaps, weights and clusters. Any other gets complete and independent rows."""
     joint_event: ClassVar[str | None] = None
     """Set where one event covers all claims, of this method and of others that name it too."""
 

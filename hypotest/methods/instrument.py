@@ -57,7 +57,7 @@ class Instrument(Method[Inequality, None]):
     priority = 3
 
     def implied(self, structure: Structure) -> Implied[Inequality]:
-        graph = structure.projection
+        graph = structure.unselected_projection
         found: dict[Inequality, Implication[Inequality]] = {}
         complete, tried = True, 0
         # A bin does not block a path, so inequalities that hold none fixed are sought first.
@@ -107,14 +107,14 @@ class Instrument(Method[Inequality, None]):
             f"{route} alone: at {where}, shares that this graph limits to a sum of 1 add up to "
             f"{decimals_apart(evidence['sum'], 1.0)[0]} ({p_value(judgement.p)}).",
             link_advice((instrument, outcome), (*through, *claim.given)),
-            claim.variables + claim.given,
+            claim.names,
             evidence,
         )
 
 
 def _inseparable_pairs(structure: Structure, usable: int) -> Iterator[tuple[int, int, int]]:
     """Each A and B, with the variables that could serve in D."""
-    graph, holdable = structure.projection, usable | ~structure.coarsened
+    graph, holdable = structure.unselected_projection, usable | ~structure.coarsened
     for instrument, outcome in permutations(range(len(graph.parents)), 2):
         between = graph.ancestors[outcome] & ~graph.ancestors[instrument] & ~(1 << outcome) & usable
         is_open = between and not graph.adjacent(instrument, outcome)

@@ -1,8 +1,8 @@
 """The data as the methods see it, with the work on it that their claims share."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -15,14 +15,21 @@ from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
 from hypotest.core.scales import ascending
 from hypotest.stats.bootstrap import Bootstrap
+from hypotest.stats.entropy import entropy, information
+from hypotest.stats.random import stream
+from hypotest.stats.sampling_units import SamplingUnits
 
 T = TypeVar("T")
+_MOST_RECENT = 8
 
 
 @dataclass(frozen=True)
 class Sample:
+    """`counts` is the table of its complete rows. A thinned sample keeps the `whole` behind it."""
+
     dataset: Dataset
     settings: Settings
+    whole: "Sample | None" = None
     _cache: dict[Hashable, Any] = field(default_factory=dict)
     _locks: dict[Hashable, Lock] = field(default_factory=dict)
 
@@ -36,6 +43,44 @@ class Sample:
                 self._cache[key] = compute()
         return cast(T, self._cache[key])
 
+    def recently_cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what is too large to keep for every claim."""
+        with self._locks.setdefault("recent", Lock()):
+            recent: dict[Hashable, Any] = self._cache.setdefault("recent", {})
+            found = recent[key] = recent.pop(key) if key in recent else compute()
+            if len(recent) > _MOST_RECENT:
+                del recent[next(iter(recent))]
+        return cast(T, found)
+
+    def about(self, names: Collection[str]) -> "Sample":
+        """The rows that are complete for these variables."""
+        if not self.dataset.missing_cells:
+            return self
+        key = frozenset(names)
+        return self.recently_cached(key, lambda: Sample(self.dataset.select(key), self.settings))
+
+    def gaps_in(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted(self.dataset.missing_cells.keys() & names))
+
+    def rows_with(self, names: Iterable[str]) -> int:
+        data, gaps = self.dataset, self.gaps_in(names)
+        return self.cached(("rows", gaps), lambda: int(data.frequencies @ data.complete_in(gaps)))
+
+    @cached_property
+    def units(self) -> SamplingUnits | None:
+        has_units = self.dataset.has_design and self.counts.rows
+        return SamplingUnits.of(self.dataset) if has_units else None
+
+    def thinned(self, number: int) -> "Sample":
+        """For a test that needs independent, equally weighted rows."""
+
+        def draw() -> Sample:
+            rng = stream(self.seed, "thinning", str(number))
+            counts = self.units.thinned(rng) if self.units else self.counts
+            return Sample(Dataset.of(counts, is_declared=True), self.settings, self)
+
+        return self.cached(("thinned", number), draw)
+
     @cached_property
     def seed(self) -> int:
         """From the table too, or the same Monte Carlo error would recur on every data set."""
@@ -43,7 +88,9 @@ class Sample:
 
     @cached_property
     def continuous(self) -> tuple[str, ...]:
-        return tuple(n for n in self.counts.variables if self.dataset.columns[n].is_continuous)
+        return tuple(
+            n for n, column in sorted(self.dataset.columns.items()) if column.is_continuous
+        )
 
     @cached_property
     def medians(self) -> dict[str, float]:
@@ -51,28 +98,41 @@ class Sample:
         columns = ((name, self.dataset.columns[name]) for name in self.counts.variables)
         return {name: column.median for name, column in columns if column.median is not None}
 
-    @cached_property
-    def constant(self) -> frozenset[str]:
-        """Those in one level, unless they are continuous and vary within it."""
-        values = {name: self.dataset.complete_values(name) for name in self.in_one_level}
-        return frozenset(name for name, own in values.items() if own.min() == own.max())
+    def constant(self, names: Iterable[str], among: Iterable[str] = ()) -> list[str]:
+        """Those with one value in the rows that have them and all of `among`."""
+
+        def is_constant(name: str, gaps: tuple[str, ...]) -> bool:
+            values = self.dataset.columns[name].exact
+            own = values[self.dataset.complete_in(gaps)] if gaps else values
+            return bool(own.min() == own.max())
+
+        keys = ((name, self.gaps_in([name, *among])) for name in sorted(names))
+        return [
+            key[0] for key in keys if self.cached(("constant", key), partial(is_constant, *key))
+        ]
 
     @cached_property
-    def in_one_level(self) -> frozenset[str]:
+    def in_one_level(self) -> list[str]:
+        """In the complete rows."""
         marginals = zip(self.counts.variables, self.counts.marginals, strict=True)
-        return frozenset(name for name, rows in marginals if rows.max() == self.counts.rows)
+        return [name for name, rows in marginals if rows.max() == self.counts.rows > 0]
+
+    @cached_property
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        """Those of any row, complete or not."""
+        return {name: c.on_seen_levels.levels for name, c in sorted(self.dataset.columns.items())}
 
     @cached_property
     def orders(self) -> dict[str, Sequence[int]]:
-        """The codes of each ordered variable, from its lowest level to its highest."""
-        orders = {name: ascending(levels) for name, levels in self.counts.levels_by_name.items()}
+        """For each ordered variable, the places in `levels` from its lowest to its highest."""
+        orders = {name: ascending(levels) for name, levels in self.levels.items()}
         return {name: order for name, order in orders.items() if order}
 
     @cached_property
     def ascending_levels(self) -> dict[str, tuple[str, ...]]:
-        levels = self.counts.levels_by_name
         return {
-            name: tuple(levels[name][code] for code in order) for name, order in self.orders.items()
+            name: tuple(self.levels[name][code] for code in order)
+            for name, order in self.orders.items()
         }
 
     @cached_property
@@ -82,7 +142,7 @@ class Sample:
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
-        return Bootstrap.of(self.counts, self.settings.resamples, self.seed)
+        return Bootstrap.of(self.counts, self.settings.resamples, self.seed, self.units)
 
     def estimate(self, c: float) -> Estimate:
         def compute() -> Estimate:
@@ -91,7 +151,19 @@ class Sample:
             ceilings = ceiling(sizes, c), ceiling(np.add(sizes, is_open).tolist(), c)
             return self.bootstrap.estimate(c, self.settings.alpha, sum(is_open), ceilings)
 
-        return self.cached(("estimate", c), compute)
+        return self.whole.estimate(c) if self.whole else self.cached(("estimate", c), compute)
+
+    def plugin(self, c: float) -> float:
+        """I_c of `counts` itself, with no weights."""
+        marginal, joint = self._entropies
+        return float(information(marginal, joint, c))
+
+    @cached_property
+    def _entropies(self) -> tuple[Floats, Floats]:
+        counts = self.counts
+        return entropy(np.concatenate(counts.marginals) / counts.rows), entropy(
+            counts.counts / counts.rows
+        )
 
     def names(self, positions: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.counts.variables[i] for i in positions)

@@ -35,14 +35,16 @@ class Structure:
         levels: Mapping[str, Sequence[str]],
         continuous: Collection[str] = (),
         split_at_median: Collection[str] = (),
+        in_any_row: Mapping[str, Sequence[str]] | None = None,
     ) -> "Structure":
+        """`levels` are those of the count table. Incomplete rows may show more, `in_any_row`."""
         variables = sorted(problem.variables, key=lambda variable: variable.name)
         names = tuple(variable.name for variable in variables)
         sizes = tuple(max(2, len(levels[name])) for name in names)
         binned = mask_of(
             i
             for i, v in enumerate(variables)
-            if v.name in split_at_median or v.is_binned(levels[v.name])
+            if v.name in split_at_median or v.is_binned((in_any_row or levels)[v.name])
         )
         known = mask_of(
             i for i, v in enumerate(variables) if v.name in continuous and not v.coarsened
@@ -51,7 +53,7 @@ class Structure:
 
     @cached_property
     def graph_bounds(self) -> GraphBounds:
-        return GraphBounds(self.graph, self.variables)
+        return GraphBounds(self.graph.without_selection, self.variables)
 
     @cached_property
     def bounds(self) -> tuple[Bound, ...]:
@@ -60,6 +62,11 @@ class Structure:
     @cached_property
     def projection(self) -> Projection:
         return Projection.of(self.graph, self.variables)
+
+    @cached_property
+    def unselected_projection(self) -> Projection:
+        """For a test that cannot hold a selected node fixed."""
+        return Projection.of(self.graph.without_selection, self.variables)
 
     def mask(self, names: Sequence[str]) -> int:
         return mask_of(map(self.variables.index, names))

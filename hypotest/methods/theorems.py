@@ -96,7 +96,7 @@ class Theorem43(Method[InformationBound, Estimate]):
             cause = "too-few-rows"
         return Finding(
             found,
-            p=_p_value(found.plugin - bound.proven, sample, rows),
+            p=_p_value(sample.plugin(bound.c) - bound.proven, sample, rows),
             least_p=_p_value(most - bound.proven, sample, rows),
             is_confirmed=found.low > bound.proven,
             is_within_tolerance=found.high_on_seen_levels <= tolerated,
@@ -134,7 +134,7 @@ class Theorem43(Method[InformationBound, Estimate]):
                 f"{number(bound.limit)}-bit bound, or under it.",
                 evidence=evidence,
             )
-        can_settle = found.reliable and judgement.cause != "between-bounds"
+        can_settle = found.reliable and judgement.cause != "between-bounds" and not sample.whole
         needed = _rows_to_settle(bound, found, sample, judgement.level) if can_settle else None
         evidence["rows_needed"] = needed
         reason = _why_undecided(judgement.cause, bound, found, sample, needed)

@@ -1,9 +1,8 @@
 """Sentences that several methods share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from hypotest.core.text import counted, listing, yaml_name
+from hypotest.core.text import counted, listing
 from hypotest.methods.base import Wording
 from hypotest.methods.sample import Sample
 
@@ -18,33 +17,12 @@ def too_few_rows(sample: Sample) -> Wording:
     return Wording(f"This test could not have rejected on {rows}; it needs more.")
 
 
-def never_varies(names: Sequence[str]) -> str:
+def never_varies(names: Sequence[str], gaps: Sequence[str] = ()) -> str:
     verb, pronoun = ("varies", "it") if len(names) == 1 else ("vary", "them")
+    where = f"the rows that have {listing(gaps)}" if gaps else "this data"
     return (
-        f"{listing(names)} never {verb} in this data, so what the graph says about {pronoun} "
+        f"{listing(names)} never {verb} in {where}, so what the graph says about {pronoun} "
         "went untested."
-    )
-
-
-def excused_by_bins(failure: Wording, binned: Sequence[str], sample: Sample) -> Wording:
-    first, is_one = sample.dataset.columns[binned[0]], len(binned) == 1
-    known = "it only by its bin" if is_one else "them only by their bins"
-    settings = "cut: [NUMBER], " * (first.median is not None) + "coarsened: false"
-    advice = (
-        f"If only the bin matters, and not the value within it, add `{settings}` to "
-        f"{'it' if is_one else 'each'} under `observed`, as in "
-        f"`{yaml_name(binned[0])}: {{{settings}}}`."
-    )
-    if not first.is_continuous:
-        exact = "remove its `cut`" if first.values is not None else "give the exact values"
-        advice += f" Otherwise {exact}."
-    return replace(
-        failure,
-        reason=f"{failure.reason} That does not reject the graph: this test holds "
-        f"{listing(binned)} fixed but knows {known}, and differences within a bin could "
-        "explain it.",
-        advice=f"{advice} Finer bins cannot settle it, but they shrink a dependence that binning "
-        "caused.",
     )
 
 

@@ -3,12 +3,16 @@
 from collections import Counter
 from typing import NamedTuple
 
-from hypotest.core.results import Cause, ClaimResult, HypothesisResult, Pattern
+from hypotest.core.results import Cause, ClaimResult, HypothesisResult, Pattern, SpecResult
 from hypotest.core.text import counted, effect_size, is_theorem, p_value, title_of
 
 _CAUSES: dict[Cause, str] = {
     "binned": "it fails, but binning could explain that",
+    "missing": "it fails, but missing cells could explain that",
+    "repeated-ids": "it fails, but repeated subjects could explain that",
     "too-few-rows": "too few rows",
+    "too-few-clusters": "too few clusters",
+    "no-complete-rows": "no row has all its variables",
     "interval-spans-bound": "its interval spans the bound",
     "between-bounds": "the data is under this bound, but over what the graph is known to reach",
     "simulation-limit": "the limit on computing was reached",
@@ -60,7 +64,12 @@ def statement(claim: ClaimResult) -> str:
     return claim.statement + source
 
 
-def row(claim: ClaimResult) -> Row:
+def rows_differ(spec: SpecResult) -> bool:
+    """Whether each claim has rows of its own."""
+    return bool(spec.data and spec.data.dropped)
+
+
+def row(claim: ClaimResult, *, with_rows: bool) -> Row:
     parts = [_CAUSES[claim.cause]] if claim.cause else []
     if claim.pattern:
         parts.append(_PATTERNS[claim.pattern])
@@ -68,6 +77,8 @@ def row(claim: ClaimResult) -> Row:
         parts.append(effect_size(claim.effect.r, claim.effect.low, claim.effect.high))
     if claim.p is not None:
         parts.append(p_value(claim.p))
+    if with_rows and claim.rows:
+        parts.append(counted(claim.rows, "row"))
     if claim.exact is False:
         parts.append("approximate")
     if not claim.decides:

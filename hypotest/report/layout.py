@@ -57,7 +57,7 @@ def _lay_out(drawing: Drawing, direction: str) -> Layout:
     graph = pygraphviz.AGraph(directed=True, strict=False, rankdir=direction)
     graph.graph_attr.update(nodesep=0.2, ranksep=0.45)
     ids = {node: f"n{i}" for i, node in enumerate(drawing.nodes)}
-    labels = {node: _wrap(node) for node in drawing.nodes}
+    labels = {node: _wrap(drawing.label(node)) for node in drawing.nodes}
     sizes = {
         node: (max(map(cell_len, lines)) * _CELL_WIDTH + 24, len(lines) * LINE_HEIGHT + 14)
         for node, lines in labels.items()

@@ -52,10 +52,11 @@ def _spec(spec: SpecResult, in_full: bool) -> list[str]:
         blocks.append(
             _table(["Hypothesis", "Verdict", "Why", "Claims"], map(_verdict_row, spec.hypotheses))
         )
-        blocks += map(escape, sentences.findings(spec))
+    blocks += map(escape, sentences.findings(spec))
     if spec.hypotheses and in_full:
         blocks += _folded("Test by test", _tests(spec))
-        blocks += _folded("Shared information against each graph's bound", _bounds(spec))
+        if spec.estimates:
+            blocks += _folded("Shared information against each graph's bound", _bounds(spec))
         blocks += _folded("Graphs", [block for h in spec.hypotheses for block in _graph(h)])
     if spec.ancestors and in_full:
         blocks += _folded("Ancestor posterior", _ancestors(spec.ancestors))
@@ -108,7 +109,9 @@ def _graph(hypothesis: HypothesisResult) -> list[str]:
     for node in drawing.nodes:
         # Mermaid takes `direction TB` for a statement, even inside a label.
         label = re.sub(
-            r"[^\w ]|\b_|_\b|(?<=direction) ", lambda found: f"#{ord(found[0])};", printable(node)
+            r"[^\w ]|\b_|_\b|(?<=direction) ",
+            lambda found: f"#{ord(found[0])};",
+            printable(drawing.label(node)),
         )
         shape = f'(["{label}"]):::hidden' if node in drawing.hidden else f'["{label}"]'
         lines.append(f"  {ids[node]}{shape}{':::marked' * (node in drawing.marked)}")

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field, Pl
 
 from hypotest.core.ancestry import Prior, Score
 from hypotest.core.paths import shareable_file
-from hypotest.core.problem import Expectation
+from hypotest.core.problem import Expectation, Missing
 from hypotest.core.results import Cause, CheckVerdict, ClaimVerdict, Pattern, Verdict
 from hypotest.core.version import REPORT_VERSION, VERSION
 
@@ -44,14 +44,27 @@ class Settings(Model):
     resamples: int
     seed: int
     tests: Names
+    missing: Missing | None = None
+
+
+class Sampling(Model):
+    weight: str | None = None
+    cluster: Names = []
+    clusters: int | None = None
+    left_out: int = Field(
+        default=0, description="Rows with a weight of 0, or with no weight or cluster."
+    )
+    repeated_id: str | None = Field(
+        default=None, description="A column that may mark undeclared clusters."
+    )
 
 
 class Data(Model):
-    rows: int
+    rows: int = Field(description="The complete rows.")
     distinct_rows: int
     kind: Literal["file", "counts", "simulated", "frame"] = _from("origin", "kind")
     source: str = _from("origin", "source")
-    dropped: int
+    dropped: int = Field(description="The rows with a missing cell.")
     missing: dict[str, int] = Field(description="Missing cells by variable.")
     levels: dict[str, Names]
     ascending: dict[str, Names] = Field(
@@ -65,6 +78,10 @@ class Data(Model):
     )
     sampled_rows: int | None = Field(
         None, description="How many rows the approximate test drew, where it did not use all."
+    )
+    sampling: Sampling = Sampling()
+    effective_rows: int | None = Field(
+        None, description="With weights or clusters, the effective size of the complete rows."
     )
 
 
@@ -115,7 +132,9 @@ class Claim(Model):
     cause: Cause | None = Field(None, description="Why it is undecided or untested.")
     p: Probability | None = Field(None, description=_ADJUSTED)
     exact: bool | None = Field(None, description="The p-value holds at any number of rows.")
-    rows: int | None = None
+    rows: int | None = Field(
+        None, description="Those it used, of the rows that have its variables."
+    )
     effect: Effect | None = None
     pattern: Pattern | None = Field(None, description="What the approximate test found.")
     decides: bool = Field(True, description="False where `negligible` leaves it no say.")
@@ -142,6 +161,9 @@ class Check(Model):
 class Graph(Model):
     edges: list[Names]
     hidden: Annotated[Names, AfterValidator(sorted)]
+    selected: Annotated[Names, AfterValidator(sorted)] = Field(
+        [], description="The hidden nodes that have the same value in every row."
+    )
 
 
 class Hypothesis(Model):

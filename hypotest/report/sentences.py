@@ -11,6 +11,7 @@ from hypotest.core.results import (
     Estimate,
     HypothesisResult,
     Run,
+    Sampling,
     Separation,
     SpecResult,
     Verdict,
@@ -22,8 +23,9 @@ _NEAR_TIE = 0.505
 VERDICT_GUIDE: dict[Verdict, str] = {
     "rejected": (
         "The data contradicts the graph, whatever its hidden nodes and mechanisms are. A true "
-        "graph is rejected with probability at most alpha, if the rows are independent draws. "
-        "That is proven for exact claims, and measured by simulation for approximate ones. "
+        "graph is rejected with probability at most alpha, if the rows or their clusters are "
+        "independent draws. That is proven for exact claims, and measured by simulation for "
+        "approximate ones. "
         "A single wrong or missing edge is enough; the rest of the graph may be right."
     ),
     "plausible": (
@@ -34,14 +36,14 @@ VERDICT_GUIDE: dict[Verdict, str] = {
     ),
     "undecided": (
         "The data cannot say: there are too few rows, a claim went untested, or a claim fails in "
-        "a way that binning or leftover confounding could explain. The graph has neither passed "
-        "nor been rejected."
+        "a way that binning, missing cells, repeated subjects or leftover confounding could "
+        "explain. The graph has neither passed nor been rejected."
     ),
 }
 MEASURE_GUIDE = (
     "I_c measures in bits how much information the variables share. Each graph puts a bound on it."
 )
-UNRELIABLE = "unreliable: too few rows for so many combinations of values"
+UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
 ANCESTOR_ASSUMPTION = (
     "This assumes that no two of these variables have a hidden common cause. "
     "It never changes a verdict."
@@ -51,14 +53,40 @@ ANCESTOR_ASSUMPTION = (
 def data_lines(data: DataSummary) -> list[str]:
     origin = data.origin
     verb = "simulated from" if origin.kind == "simulated" else "from"
-    lines = [
-        f"{counted(data.rows, 'row')} of {len(data.levels)} variables, {verb} {origin.source}."
-    ]
+    rows = counted(data.rows + data.dropped, "row")
+    lines = [f"{rows} of {len(data.levels)} variables, {verb} {origin.source}."]
     if data.dropped:
         worst_first = sorted(data.missing.items(), key=lambda item: (-item[1], item[0]))
         columns = listing([f"{name} {rows:,}" for name, rows in worst_first], most=5)
-        lines.append(f"Dropped {counted(data.dropped, 'row')} with missing cells ({columns}).")
-    return lines + _continuous_lines(data)
+        use = (
+            f"I_c uses the {counted(data.rows, 'complete row')}" if data.rows else "I_c is unknown"
+        )
+        lines.append(
+            f"Cells are missing in {counted(data.dropped, 'row')} ({columns}). Each claim uses the "
+            f"rows that have its own variables, and {use}."
+        )
+    return lines + _sampling_lines(data) + _continuous_lines(data)
+
+
+def _sampling_lines(data: DataSummary) -> list[str]:
+    sampling, facts = data.sampling, []
+    if sampling.weight:
+        facts.append(f"are weighted by {sampling.weight}")
+    if sampling.clusters:
+        facts.append(
+            f"fall in {counted(sampling.clusters, 'cluster')} by {listing(sampling.cluster)}"
+        )
+    if not facts:
+        return []
+    text = f"The rows {' and '.join(facts)}."
+    if data.effective_rows:
+        whose = "The complete rows'" if data.dropped else "Their"
+        text += f" {whose} effective sample size is about {data.effective_rows:,}."
+    if sampling.left_out:
+        lacks = ["a weight over 0"] * bool(sampling.weight) + ["a cluster"] * bool(sampling.cluster)
+        more = counted(sampling.left_out, "more row")
+        text += f" The data has {more} without {' or '.join(lacks)}, which no test uses."
+    return [text]
 
 
 def _continuous_lines(data: DataSummary) -> list[str]:
@@ -72,8 +100,8 @@ def _continuous_lines(data: DataSummary) -> list[str]:
         lines.append(text)
     if data.sampled_rows:
         lines.append(
-            f"The approximate test of independence used a random sample of {data.sampled_rows:,} "
-            "of the rows."
+            "The approximate test of independence used a random sample of "
+            f"{'up to ' * bool(data.dropped)}{data.sampled_rows:,} of the rows."
         )
     return lines
 
@@ -81,15 +109,34 @@ def _continuous_lines(data: DataSummary) -> list[str]:
 def promise(spec: SpecResult) -> str:
     alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
     chance = f"a true graph has at most a {alpha} chance of being rejected"
-    if all(claim.exact is not False for h in spec.hypotheses for claim in h.claims):
-        return f"If the rows are independent draws, {chance}."
+    exact = [claim.exact for h in spec.hypotheses for claim in h.claims]
+    if False not in exact:
+        return f"If {_premises(spec)}, {chance}."
+    if spec.data and (spec.data.sampling.weight or spec.data.sampling.cluster) and not any(exact):
+        proof = (
+            ". That has no proof with weights or clusters, so claims are marked approximate: it "
+            "held for them in simulations"
+        )
+    else:
+        proof = (
+            " by the exact tests, which judge claims on categories. Claims marked approximate, "
+            f"such as those on continuous variables, share that {alpha} but have no such proof: it "
+            "held for them in simulations"
+        )
     return (
-        f"If the rows are independent draws, {chance} by the exact tests, which judge claims on "
-        "categories. Claims marked approximate, such as those on continuous variables, share that "
-        f"{alpha} but have no such proof: it held for them in simulations. They can reject a true "
-        "graph where several variables held fixed act jointly, in a way too intricate for the rows "
-        "to show."
+        f"If {_premises(spec)}, {chance}{proof}. They can reject a true graph where several "
+        "variables held fixed act jointly, in a way too intricate for the rows to show."
     )
+
+
+def _premises(spec: SpecResult) -> str:
+    sampling = spec.data.sampling if spec.data else Sampling()
+    premises = [f"the {'clusters' if sampling.cluster else 'rows'} are independent draws"]
+    if sampling.weight:
+        premises.append("the weights undo the sampling")
+    if spec.data and spec.data.dropped and spec.settings and spec.settings.missing == "drop":
+        premises.append("the gaps are unrelated to the variables")
+    return listing(premises)
 
 
 def verdict(hypothesis: HypothesisResult) -> str:

@@ -34,25 +34,28 @@ def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
         paragraph(console, line)
     if spec.hypotheses:
         _print_verdicts(console, spec, verbose)
-        if findings := sentences.findings(spec):
-            console.print()
-            for line in findings:
-                paragraph(console, line)
+    if findings := sentences.findings(spec):
+        console.print()
+        for line in findings:
+            paragraph(console, line)
+    if spec.hypotheses:
         _print_tests(console, spec, verbose)
         if verbose:
             _print_checks(console, spec)
+    if spec.estimates:
         print_plots(console, spec, verbose)
     if spec.ancestors:
         print_ancestors(console, spec.ancestors, verbose)
 
 
 def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
+    with_rows = claim_list.rows_differ(spec)
     if verbose or len(spec.hypotheses) <= _MOST_IN_FULL:
         for hypothesis in spec.hypotheses:
             console.print()
             paragraph(console, _title([hypothesis]))
             _print_explanation(console, hypothesis)
-            print_claims(console, hypothesis, _INDENT, verbose)
+            print_claims(console, hypothesis, _INDENT, verbose, with_rows)
         return
     # In brief, hypotheses with the same result share an entry, which shows one claim at most.
     groups: dict[object, list[HypothesisResult]] = {}
@@ -64,7 +67,7 @@ def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
         first = group[0]
         paragraph(console, _title(group) + plain(f"  {claim_list.count(first) or ''}"))
         if first.verdict == "rejected" and first.ok:
-            print_rows(console, first.claims[:1], 2)
+            print_rows(console, first.claims[:1], 2, with_rows)
         else:
             _print_explanation(console, first)
     paragraph(console, "Each entry shows one claim at most; --verbose lists all.", style="dim")

@@ -70,6 +70,7 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
         negligible=spec.negligible,
         resamples=spec.resamples,
         seed=spec.seed,
+        missing=spec.data.missing if spec.data else Settings.missing,
         tests=tuple(test for test in METHODS if test in spec.tests),
     )
     return Problem(
@@ -128,8 +129,9 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
                 f"{quoted(name)} and {quoted(other)} read the same column, which would make them "
                 "dependent. Give each its own `column`."
             )
-        if spec.data and spec.data.count == column and column != "none":
-            faults.append(f"{quoted(column)} is also the `count` column. Remove it from one.")
+        for key in ("count", "weight"):
+            if spec.data and getattr(spec.data, key) == column != "none":
+                faults.append(f"{quoted(column)} is also the `{key}` column. Remove it from one.")
         document.mistakes += map(place.mistake, faults)
         levels = None if model.levels is None else tuple(level.strip() for level in model.levels)
         cut = None if model.cut is None else tuple(model.cut)

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from hypotest.core import limits
 from hypotest.core.ancestry import Prior, Score
-from hypotest.core.problem import Expectation, Settings, VariableType
+from hypotest.core.problem import Expectation, Missing, Settings, VariableType
 from hypotest.core.text import quoted
 from hypotest.core.version import SPEC_VERSION
 from hypotest.methods.registry import METHODS
@@ -171,7 +171,14 @@ class DataModel(Model):
     )
     simulate: SimulateModel | None = Field(None, description="Draw rows from a hypothesis.")
     count: Text | None = Field(None, description="The file's column of frequencies, or none.")
-    missing: Literal["drop"] | None = Field(None, description="Drop rows with a missing cell.")
+    weight: Text | None = Field(None, description="The file's column of sampling weights.")
+    cluster: (
+        Annotated[list[Text], Field(min_length=1), _one_or_many(Text), AfterValidator(_distinct)]
+        | None
+    ) = Field(None, description="The columns that mark rows sampled together, or none.")
+    missing: Missing = Field(
+        Settings.missing, description="With drop, a claim on incomplete variables can reject."
+    )
     missing_codes: MissingCodes = Field(
         None, description="Values that mean missing in any variable."
     )

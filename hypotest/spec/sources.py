@@ -18,7 +18,7 @@ from hypotest.core.text import listing, nearest, quoted
 from hypotest.spec.document import Document
 from hypotest.spec.models import DataModel, whole_number
 
-_FILE_OPTIONS = ("count", "delimiter", "decimal", "encoding", "sheet")
+_FILE_OPTIONS = ("count", "weight", "cluster", "delimiter", "decimal", "encoding", "sheet")
 _MOST_FAULTS = 20
 
 
@@ -52,15 +52,18 @@ def build_source(
         return _file(document, data, data.file, folder)
     if data.counts is not None and observed:
         rows = _inline_rows(document, data.counts, observed)
-        return InlineSource(rows, data.missing == "drop", document.at("data", "counts", key=True))
+        return InlineSource(rows, document.at("data", "counts", key=True))
     if data.simulate is None:
         return None
     name = data.simulate.hypothesis
+    if name in hypotheses and hypotheses[name].graph.selected:
+        raise document.at("data", "simulate", "hypothesis").error(
+            f"{quoted(name)} has a [selected] node, and `simulate` cannot draw selected rows. "
+            "Name another hypothesis."
+        )
     if name in hypotheses:
         simulate = data.simulate
-        return SimulatedSource(
-            hypotheses[name], simulate.c, simulate.rows, simulate.noise, data.missing == "drop"
-        )
+        return SimulatedSource(hypotheses[name], simulate.c, simulate.rows, simulate.noise)
     if (declared := document.root.entries.get("hypotheses")) and name in declared.entries:
         return None
     close = nearest(name, hypotheses)
@@ -74,12 +77,18 @@ def _file(document: Document, data: DataModel, patterns: list[str], folder: Path
     message = "`file` cannot be a URL: a spec never reaches the network. Download the file first."
     if urls := [i for i, pattern in enumerate(patterns) if is_url(pattern)]:
         raise InputError(document.at("data", "file", i).mistake(message) for i in urls)
+    if data.weight not in (None, "none") and data.weight in (data.count, *(data.cluster or ())):
+        other = "count" if data.weight == data.count else "cluster"
+        raise document.at("data", "weight").error(
+            f"{quoted(str(data.weight))} is also the `{other}` column. Remove it from one."
+        )
     return FileSource(
         tuple(patterns),
         folder,
         document.at("data", "file"),
         count=data.count,
-        drop_missing=data.missing == "drop",
+        weight=None if data.weight == "none" else data.weight,
+        cluster=None if data.cluster is None else tuple(c for c in data.cluster if c != "none"),
         delimiter=data.delimiter,
         decimal=data.decimal,
         encoding=data.encoding,
@@ -102,7 +111,7 @@ def _inline_rows(document: Document, typed: list[list[str]], width: int) -> tupl
             mistakes.append(
                 document.place(node.items[-1]).mistake(
                     f"the count {quoted(row[-1])} is not a whole number from 0 to the limit of "
-                    f"{limits.ROWS:.0e}. Give numbers of rows; survey weights are not supported.",
+                    f"{limits.ROWS:.0e}. Give numbers of rows; weights need `file` and `weight`.",
                     private={f"the count {quoted(row[-1])}": "this count"},
                 )
             )

@@ -20,6 +20,7 @@ def starter_spec(
     columns: Mapping[str, Column],
     left_out: Mapping[str, str],
     gaps: bool,
+    other_weights: Sequence[str],
     dag_file: str | None,
 ) -> str:
     lines = [
@@ -32,7 +33,7 @@ def starter_spec(
         *(f"  # {yaml_name(name)}: left out, as {why}" for name, why in left_out.items()),
         "",
         "data:",
-        *_data(source, gaps),
+        *_data(source, gaps, other_weights),
         "",
         "hypotheses:",
         "  my-graph:",
@@ -92,11 +93,21 @@ def _observed(variable: Variable, column: Column) -> str:
     return f"  {yaml_name(variable.name)}:{mapping}" + (f"  # {note}" if note else "")
 
 
-def _data(source: FileSource, gaps: bool) -> Iterator[str]:
+def _data(source: FileSource, gaps: bool, other_weights: Sequence[str]) -> Iterator[str]:
     yield f"  file: {_path(source.patterns[0])}"
     for option in ("count", "encoding", "delimiter", "decimal", "sheet"):
         if (value := getattr(source, option)) is not None:
             yield f"  {option}: {yaml_name(value)}"
+    if source.weight:
+        yield f"  weight: {yaml_name(source.weight)}  # sampling weights, going by the name"
+    for name in other_weights:
+        when = "or these" if source.weight else "if these are sampling weights, and not observed"
+        yield f"  # weight: {yaml_name(name)}  # {when}"
+    if source.cluster:
+        names = ", ".join(map(yaml_name, source.cluster))
+        columns = f"[{names}]" if source.cluster[1:] else names
+        yield f"  cluster: {columns}  # rows sampled together; `none` if they are independent"
     if gaps:
-        yield "  # Some cells are missing. To use only complete rows, uncomment the next line."
+        yield "  # Some cells are missing, so a claim on those variables cannot reject a graph."
+        yield "  # If the gaps are unrelated to the variables, uncomment the next line."
         yield "  # missing: drop"

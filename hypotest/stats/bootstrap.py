@@ -6,6 +6,7 @@ sample missed, so the interval is widened by what such rows could do to S and to
 """
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,11 +15,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from hypotest.core import limits
-from hypotest.core.counts import Counts, Floats, Ints
+from hypotest.core.counts import Counts, Floats
 from hypotest.core.results import Estimate
 from hypotest.stats.entropy import entropy, information
 from hypotest.stats.indicators import Indicators
 from hypotest.stats.random import stream
+from hypotest.stats.sampling_units import SamplingUnits
 
 ROWS_PER_CELL = 20
 _MOST_UNSEEN_SHARE = 0.05
@@ -26,37 +28,48 @@ _CELLS_AT_FULL_EFFORT = 1024
 _FEWEST_RESAMPLES = 30
 _BATCH_CELLS = 300_000
 _THREADS = 2
+_FEWEST_UNITS = 20
 
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """`marginal` and `joint` hold S and H: first for the data, then for each resample."""
+    """`marginal` and `joint` hold S and H: first for the data, then for each resample.
+
+    With `units`, the estimate is weighted, whole units are resampled, and the allowances for what
+    the sample missed go by its effective size.
+    """
 
     counts: Counts
     marginal: Floats
     joint: Floats
+    units: SamplingUnits | None = None
 
     @classmethod
-    def of(cls, counts: Counts, resamples: int, seed: int) -> "Bootstrap":
-        cells = len(counts.counts)
+    def of(
+        cls, counts: Counts, resamples: int, seed: int, units: SamplingUnits | None = None
+    ) -> "Bootstrap":
+        cells = max(units.masses.shape) if units else len(counts.counts)
         # Large tables get fewer resamples; the t quantile pays for it.
         affordable = max(_FEWEST_RESAMPLES, resamples * _CELLS_AT_FULL_EFFORT // cells)
         resamples = min(resamples, affordable)
         by_level = Indicators(counts).by_level
-        shares = counts.counts / counts.rows
+        shares = units.shares if units else counts.counts / counts.rows
         batch = max(1, _BATCH_CELLS // max(cells, sum(counts.sizes)))
 
         def entropies(tables: Floats) -> Floats:
             return np.array([entropy(by_level(tables)), entropy(tables)])
 
         def resample(start: int) -> Floats:
-            rng = stream(seed, "bootstrap", str(start))
-            drawn = rng.multinomial(counts.rows, shares, min(batch, resamples - start))
+            rng, size = stream(seed, "bootstrap", str(start)), min(batch, resamples - start)
+            if units:
+                return entropies(units.resampled(size, rng))
+            drawn = rng.multinomial(counts.rows, shares, size)
             return entropies(np.ascontiguousarray(drawn.T) / counts.rows)
 
         with ThreadPoolExecutor(_THREADS) as pool:
             batches = list(pool.map(resample, range(0, resamples, batch)))
-        return cls(counts, *np.hstack([entropies(shares[:, None]), *batches]))
+        marginal, joint = np.hstack([entropies(shares[:, None]), *batches])
+        return cls(counts, marginal, joint, units)
 
     @property
     def resamples(self) -> int:
@@ -65,31 +78,59 @@ class Bootstrap:
     @cached_property
     def reliable(self) -> bool:
         """Few rows are seen just once, which by Good and Turing means that few are unseen."""
-        rows = self.counts.rows
-        is_dense = rows >= ROWS_PER_CELL * math.prod(self.counts.sizes)
-        return is_dense or _unseen_rows(self.counts.counts) / rows <= _MOST_UNSEEN_SHARE
+        if self.units and self.units.effective_units < _FEWEST_UNITS:
+            return False
+        is_dense = self._rows / ROWS_PER_CELL >= math.prod(self.counts.sizes)
+        return is_dense or _unseen_rows(self._lone_rows) / self._rows <= _MOST_UNSEEN_SHARE
+
+    @property
+    def _rows(self) -> float:
+        return self.units.effective_rows if self.units else self.counts.rows
+
+    @cached_property
+    def _lone_rows(self) -> float:
+        if self.units:
+            return self.units.lone_share * self._rows
+        return float((self.counts.counts == 1).sum())
+
+    @cached_property
+    def _marginals(self) -> Sequence[Floats]:
+        if not self.units:
+            return self.counts.marginals
+        rows = self.units.shares * self._rows
+        codes = zip(self.counts.codes.T, self.counts.sizes, strict=True)
+        return [np.bincount(own, rows, size).astype(np.float64) for own, size in codes]
 
     @cached_property
     def _unseen_cells(self) -> float:
-        return _unseen_entropy(self.counts.counts, math.prod(self.counts.sizes), self.counts.rows)
+        empty = math.prod(self.counts.sizes) - len(self.counts.counts)
+        return _unseen_entropy(self._lone_rows, empty, self._rows)
 
     @cached_property
     def _unseen_levels(self) -> float:
         """Levels seen once hint at levels that the sample, and so the table, lacks altogether."""
-        sparse = (m[m > 0] for m in self.counts.marginals if (m == 1).any())
-        return sum(_unseen_entropy(seen, limits.LEVELS, self.counts.rows) for seen in sparse)
+        pairs = zip(self.counts.marginals, self._marginals, strict=True)
+        return sum(
+            _unseen_entropy(
+                rows[seen == 1].sum(), limits.LEVELS - int(seen.astype(bool).sum()), self._rows
+            )
+            for seen, rows in pairs
+            if (seen == 1).any()
+        )
 
     def estimate(
         self, c: float, alpha: float, open_ended: int, ceilings: tuple[float, float]
     ) -> Estimate:
         """`open_ended` variables may have one more level. `ceilings` are without and with those."""
-        counts, rows, missed_rows = self.counts, self.counts.rows, -math.log(alpha)
+        counts, rows, missed_rows = self.counts, self._rows, -math.log(alpha)
         values = information(self.marginal, self.joint, c)
         plugin, resampled = float(values[0]), values[1:]
         centre = 2 * plugin - float(resampled.mean())
-        spread = -float(stdtrit(self.resamples - 1, alpha / 2) * resampled.std(ddof=1))
+        freedom = min(self.resamples, self.units.effective_units if self.units else math.inf) - 1
+        error = float(resampled.std(ddof=1))
+        spread = -float(stdtrit(freedom, alpha / 2)) * error if freedom >= 1 else math.inf
         padding = 2 * math.log2(max(rows, 2)) / rows / min(c, 1)
-        rare = sum(_rare_entropy(marginal, missed_rows) for marginal in counts.marginals) / c
+        rare = sum(_rare_entropy(marginal, missed_rows) for marginal in self._marginals) / c
         # At worst, a few missed rows have the new level of every such variable at once.
         split = float(entropy(np.array([rows, missed_rows]) / (rows + missed_rows)))
         new_level = float(information(np.array(open_ended * split), np.array(split), c))
@@ -104,16 +145,15 @@ class Bootstrap:
         return Estimate(c, plugin, centre, low, high, seen, self.reliable)
 
 
-def _unseen_rows(seen: Ints | Floats) -> float:
-    """An upper limit on n times the unseen share, which the values seen once estimate."""
-    once = int((seen == 1).sum())
+def _unseen_rows(once: float) -> float:
+    """An upper limit on n times the unseen share, which the rows seen `once` estimate."""
     return once + 2 * math.sqrt(once) + 3
 
 
-def _unseen_entropy(seen: Ints | Floats, cells: int, rows: int) -> float:
+def _unseen_entropy(once: float, empty_cells: int, rows: float) -> float:
     """What the unseen share adds to an entropy if it is spread evenly over every empty cell."""
-    unseen = math.ceil(_unseen_rows(seen))
-    return unseen / rows * (math.log2(cells - len(seen) + unseen) - math.log2(unseen))
+    unseen = math.ceil(_unseen_rows(once))
+    return unseen / rows * (math.log2(empty_cells + unseen) - math.log2(unseen))
 
 
 def _rare_entropy(marginal: Floats, missed_rows: float) -> float:

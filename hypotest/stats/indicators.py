@@ -18,7 +18,7 @@ class Indicators:
         self._matrix = csr_array(
             (np.ones(len(columns)), columns, pointers), (cells, len(self.owner))
         )
-        self._transposed = self._matrix.T
+        self.levels_by_rows = self._matrix.T
 
     def by_row(self, level_values: Floats) -> Floats:
         """For each distinct row, the sum over its levels."""
@@ -26,4 +26,4 @@ class Indicators:
 
     def by_level(self, row_values: Floats) -> Floats:
         """For each level, the sum over the rows that have it."""
-        return np.asarray(self._transposed @ row_values)
+        return np.asarray(self.levels_by_rows @ row_values)

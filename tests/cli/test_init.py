@@ -1,5 +1,6 @@
 import textwrap
 
+import numpy as np
 import pytest
 import yaml
 
@@ -21,8 +22,31 @@ def test_it_runs_as_it_stands_on_complete_data(work):
 
 def test_dropping_rows_is_left_to_the_user(work):
     text = start(work, SPECS / "data" / "house-votes-1984.csv")
-    work.check(text).assert_error("`missing: drop`")
-    assert work.check(text.replace("# missing: drop", "missing: drop")).spec["data"]["rows"] == 232
+    assert work.check(text).spec["settings"]["missing"] == "unknown"
+    spec = work.check(text.replace("# missing: drop", "missing: drop")).spec
+    assert (spec["settings"]["missing"], spec["data"]["rows"]) == ("drop", 232)
+
+
+def test_weights_and_clusters_are_suggested_by_their_names(work):
+    drawn = np.random.default_rng(0).integers(
+        [1, 1, 900, 60, 0, 0], [8, 3, 9000, 90, 3, 5], (200, 6)
+    )
+    rows = [",".join(map(str, row)) for row in drawn]
+
+    def data(header):
+        text = start(work, work.write("t.csv", "\n".join([header, *rows])))
+        assert work.check(text).code == 0
+        return text, yaml.safe_load(text)
+
+    _, spec = data("SDMVSTRA,SDMVPSU,WTMEC2YR,weight,A,B")
+    assert (spec["data"]["weight"], spec["data"]["cluster"]) == (
+        "WTMEC2YR",
+        ["SDMVSTRA", "SDMVPSU"],
+    )
+    assert list(spec["observed"]) == ["weight", "A", "B"]
+    text, spec = data("day,sex,height,weight,A,B")
+    assert spec["data"] == {"file": "t.csv"}
+    assert "# weight: weight" in text
 
 
 def test_a_gap_past_the_sampled_rows_is_found(work):
@@ -92,7 +116,7 @@ def test_levels_come_from_every_row_and_ids_are_left_out(work):
     )
     assert "sex:  # f, m" in text
     assert "# case: left out" in text
-    assert "# patientId: left out" in text
+    assert yaml.safe_load(text)["data"]["cluster"] == "patientId"
     assert yaml.safe_load(text)["observed"]["answer"] == {"missing_codes": [-9]}
 
 

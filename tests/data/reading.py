@@ -15,7 +15,7 @@ def dataset(content, name="t.csv", observed=None, **data):
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     observed = observed or list("ABC")
     problem = load({"observed": observed, "data": {"file": name, **data}, "ancestors": True})
-    return load_data(problem.source, problem.variables, 0, no_progress)[0]
+    return load_data(problem.source, problem.variables, problem.settings, no_progress)[0]
 
 
 def read(*arguments, **more):

@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from tests.data.reading import column, column_fault, fault, read
+from tests.data.reading import column, column_fault, dataset, fault, read
 
 CLEAN = "A,B,C\nx,1,é\ny,2,é\nx,1,é\ny,1,o\n"
 EXPECTED = {("x", "1", "é"): 2, ("y", "2", "é"): 1, ("y", "1", "o"): 1}
@@ -132,16 +132,21 @@ def test_declared_levels_ignore_case_only_where_that_is_unambiguous():
 
 @pytest.mark.parametrize("marker", ["", "NA", "N/A", "NaN", "null", "?", ".", "#N/A", " "])
 def test_missing_cells(marker):
-    message = column_fault(["x", marker, marker])
-    assert "2 of 3 rows (A 2)" in message
-    assert "`missing: drop`" in message
-    assert column(["x", marker], missing="drop") == {"x": 1}
+    assert dataset(f"A,B,C\nx,1,o\n{marker},1,o\n{marker},1,o\n").missing_cells == {"A": 2}
+    assert column(["x", marker]) == {"x": 1}
     assert column(["1", marker], {"cut": 5}, missing="drop") == {"<5": 1}
     assert column(["x", marker], {"levels": ["x", marker]}) == {"x": 1, marker.strip(): 1}
 
 
 def test_a_row_that_is_blank_only_in_the_observed_columns_is_missing():
-    assert "1 of 2 rows" in fault("id,A,B,C\n1,x,1,o\n2,,,\n,,,\n")
+    found = dataset("id,A,B,C\n1,x,1,o\n2,,,\n,,,\n")
+    assert (found.incomplete_rows, found.rows) == (1, 2)
+
+
+def test_na_among_two_letter_codes_may_be_real():
+    assert "two-letter codes" in column_fault(["EU", "NA", "AS"])
+    assert column(["EU", "NA"], {"missing_codes": ["NA"]}) == column(["EU", "NA"], missing="drop")
+    assert column(["EU", "NA"], {"levels": ["EU", "NA"]}) == {"EU": 1, "NA": 1}
 
 
 def test_a_level_seen_only_in_dropped_rows_is_no_level(work):
@@ -193,7 +198,7 @@ def test_faults_give_their_line(head, row, settings, fragment):
         ("A,B,C\n", "no rows"),
         ("A,B,D\nx,1,o\n", "no column 'C'"),
         ("A,B,C, C\nx,1,o,o\n", "columns 3 and 4 each match"),
-        ("A,B,C\nx,1,\n", "no complete rows"),
+        ("A,B,C\nx,1,\n", "'C' is missing in every row"),
         (LONG + "x\0y,1,o\n", "NUL"),
         ("A,B,C\n" + "".join(f"x,1,id{i}\n" for i in range(30)), "If it is an ID"),
         (LONG + "".join(f"x,1,{i}\n" for i in range(6000)), "'o' in 'C' is not a number"),
@@ -300,7 +305,7 @@ def test_typed_parquet_columns():
     frame = pl.DataFrame({"A": [True, False, None], "B": [1.0, 2.0, None], "C": [0.1, 0.05, None]})
     frame.with_columns(pl.col("C").cast(pl.Float32)).write_parquet("t.parquet")
     observed = {"A": {}, "B": {}, "C": {"cut": 0.1}}
-    assert "1 of 3 rows" in fault(None, "t.parquet", observed)
+    assert dataset(None, "t.parquet", observed).incomplete_rows == 1
     found = read(None, "t.parquet", observed, missing="drop")
     assert found == {("true", "1", ">=0.1"): 1, ("false", "2", "<0.1"): 1}
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.benchmarks import mixed_claims, mixed_promise, power, promise, table1
-from tests.support import worlds
+from tests.benchmarks import designs, gaps, mixed_claims, mixed_promise, power, promise, table1
+from tests.support import studies, worlds
 
 
 @pytest.mark.parametrize("name", promise.WORLDS)
@@ -35,6 +35,36 @@ def test_curved_confounding_is_not_taken_for_a_link(name):
 @pytest.mark.parametrize("name", list(mixed_claims.EFFECTS)[1:])
 def test_dependence_that_is_no_trend_is_found(name):
     assert mixed_claims.rates(name, False, 3000, 20)[0] >= 0.85
+
+
+@pytest.mark.parametrize("name", gaps.CASES)
+def test_gaps_do_not_get_true_graphs_rejected(name):
+    for mode in (mode for mode in gaps.MODES if gaps.is_promised(name, mode)):
+        assert gaps.false_rejections(name, mode, 10) <= worlds.most_false_rejections(10)
+
+
+def test_each_claims_own_rows_find_more_than_the_complete_ones():
+    assert gaps.found_edges("drop", 4) > 2 * gaps.found_edges("complete rows", 4)
+
+
+@pytest.mark.parametrize("name", studies.POPULATIONS)
+def test_weights_and_clusters_do_not_get_true_graphs_rejected(name):
+    cells = [
+        designs.measure(name, *design, 6) for design in [(250, 0), (1, 10), (1, 100), (9, 100)]
+    ]
+    rejected, covered, reliable = (
+        sum(c[k] for c in cells) for k in ("rejected", "covered", "reliable")
+    )
+    assert rejected <= worlds.most_false_rejections(24)
+    assert reliable - covered <= worlds.most_false_rejections(reliable)
+
+
+def test_a_correlation_is_found_in_clusters():
+    assert designs.power(0.3, True, 20) >= designs.LEAST_POWER
+
+
+def test_repeated_visits_are_never_rejected():
+    assert designs.visits(15)["rejected"] == 0 < designs.visits(15, cluster="none")["rejected"]
 
 
 def test_a_row_of_table_1():

@@ -49,7 +49,8 @@ def test_a_stored_spec_gives_its_stored_report(work, schema, folder):
     assert old["settings"].items() <= new["settings"].items()
     assert old["data"]["sha256"] == new["data"]["sha256"]
     for was, now in zip(old["hypotheses"], new["hypotheses"], strict=True):
-        assert (was["verdict"], was["graph"]) == (now["verdict"], now["graph"])
+        assert was["verdict"] == now["verdict"]
+        assert was["graph"].items() <= now["graph"].items()
         assert [b["proven"] for b in was["bounds"]] == pytest.approx(
             [b["proven"] for b in now["bounds"]]
         )

@@ -49,7 +49,11 @@ def cases(word, number):
         (plus(f'x0,"{number},5",z'), {"observed": cut}, "not a number"),
         (plus(f"Unknown ({word}),0,z"), {}, "missing value"),
         (plus(f"{word}\0,0,z"), {}, "NUL"),
-        (plus(f",0,{word}"), {}, "cells are missing"),
+        (
+            table("A,B,w", ["x,0,1", f"y,1,{word}"]),
+            {"data": {"file": "t.csv", "weight": "w"}},
+            "cannot be a weight",
+        ),
         (many(300, lambda i: f"{word}{i},0"), {}, "limit of 100"),
         (many(300, lambda i: f"{number}.{i + 1}{word * (i == 7)},0"), {}, "not a number"),
         (many(30, lambda i: f"{word}{number + i},0"), {}, "different values"),

@@ -95,7 +95,7 @@ def test_an_unquoted_name_is_never_split(text, more):
             (f"A {arrow} B; C", "not an edge of a DAG")
             for arrow in ("--", "@->", "<-@", "@-@", "-->")
         ),
-        ("A -> B; C [selected]", "selection is not modelled"),
+        ("A -> B; C [selected]", "both observed and [selected]"),
         ("A -> B -> C -> A", "cycle: A -> B -> C -> A"),
         ("A -> A; B; C", "cycle: A -> A"),
         ("A <-> A; B; C", "to itself"),

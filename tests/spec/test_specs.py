@@ -75,7 +75,7 @@ def test_a_byte_order_mark_and_crlf(work):
         (BASE + "data: {file: a, encoding: rot13}", "4:27", "not known"),
         (BASE + "data: {counts: [[0, 1]]}", "4:17", "needs 3"),
         (BASE + "data: {counts: [[0, 1, -2]]}", "4:24", "whole number"),
-        (BASE + "data: {counts: [[0, 1, 2.5]]}", "4:24", "survey weights"),
+        (BASE + "data: {counts: [[0, 1, 2.5]]}", "4:24", "weights need `file`"),
         (BASE + "data: {simulate: {hypothesis: q}}", "4:31", "no hypothesis 'q'"),
         (BASE + "data: {simulate: {rows: 5}}", "4:18", "hypothesis` is missing"),
         (BASE + "ancestors: {variables: [A, b]}", "4:28", "Did you mean 'B'?"),

@@ -6,6 +6,7 @@ from scipy import stats
 
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.confirm import confirm
+from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.neighbours import missed_covariance
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import Ranked
@@ -22,6 +23,10 @@ def residuals(targets, terms):
     return targets - (design @ np.linalg.lstsq(design, targets.T)[0]).T
 
 
+def screen_of(variables, weights=None, clusters=None):
+    return Screen(variables, Design.of(len(variables["x"].codes), weights, clusters))
+
+
 def test_scores_are_normal_scores_of_midranks():
     values = np.random.default_rng(0).poisson(20, 500)
     expected = stats.zscore(stats.norm.ppf((stats.rankdata(values) - 0.5) / 500))
@@ -34,7 +39,7 @@ def test_the_screen_gives_the_partial_correlation_of_the_scores():
     group = rng.integers(4, size=800)
     variables = {"x": ranked(z**2 + u), "y": ranked(group + u / 4 + v), "z": ranked(z)}
     variables["g"] = ranked(group, is_ordered=False)
-    found = Screen(variables).contrasts("xy", "zg")[0].association
+    found = screen_of(variables).contrasts("xy", "zg")[0].association
     terms = np.vstack([variables["z"].basis, np.eye(4)[group].T])
     left = residuals(np.vstack([variables[name].scores for name in "xy"]), terms)
     assert (found.kind, found.r) == ("trend", pytest.approx(np.corrcoef(left)[0, 1], abs=1e-5))
@@ -44,7 +49,7 @@ def test_between_groups_it_is_the_analysis_of_variance():
     rng = np.random.default_rng(0)
     group = rng.integers(4, size=2000)
     y = ranked(rng.normal(size=2000) + (group == 2) / 8)
-    screen = Screen({"x": ranked(group, is_ordered=False), "y": y})
+    screen = screen_of({"x": ranked(group, is_ordered=False), "y": y})
     expected = stats.f_oneway(*(y.scores[0][group == level] for level in range(4))).pvalue
     assert screen.contrasts("xy", "")[0].association.unguarded_p == pytest.approx(expected, 0.05)
 
@@ -52,7 +57,7 @@ def test_between_groups_it_is_the_analysis_of_variance():
 def test_a_regression_that_grows_is_still_least_squares():
     rng = np.random.default_rng(0)
     targets, terms, groups = *np.split(rng.normal(size=(9, 300)), [2]), rng.integers(6, size=300)
-    fit = Regression(targets, terms[[0, 1, 2, 2]], groups)
+    fit = Regression(targets, terms[[0, 1, 2, 2]], groups, Design(len(groups)))
     fit.extend(np.linalg.qr(fit.orthogonal_part(terms[3:]).T)[0].T)
     design = np.vstack([terms, np.eye(6)[groups].T])
     assert fit.residuals == pytest.approx(residuals(targets, design), abs=1e-5)
@@ -65,7 +70,7 @@ def test_confirming_explains_away_what_confounders_do_jointly():
     variables = dict(
         zip("abcxy", map(ranked, (a, b, c, a * b * c + u, a * b * c + v)), strict=True)
     )
-    contrast = Screen(variables).contrasts("xy", "abc")[0]
+    contrast = screen_of(variables).contrasts("xy", "abc")[0]
     assert contrast.p < 1e-50
     assert confirm(contrast, [variables[name] for name in "abc"], 1e-4).association.p > 1e-4
 
@@ -74,7 +79,9 @@ def test_neighbours_show_missed_confounding_and_not_a_real_link():
     z, u, v, link = np.random.default_rng(0).normal(size=(4, 2000))
 
     def missed(shared):
-        fit = Regression(np.array([shared + u, shared + v]), z[None], np.zeros(2000, int))
+        fit = Regression(
+            np.array([shared + u, shared + v]), z[None], np.zeros(2000, int), Design(2000)
+        )
         return missed_covariance(fit, [ranked(z)]) / fit.residuals.prod(axis=0).sum()
 
     assert missed(np.sin(40 * z)) > 1

@@ -45,7 +45,9 @@ def judged_pair(frame, **settings):
     given = tuple(sorted(set(frame) - {"x", "y"}))
     problem = load(Study([], frame).spec(**settings))
     source = FileSource((), Path(), Place("spec"))
-    sample = Sample(load_frame(frame, source, problem.variables)[0], problem.settings)
+    sample = Sample(
+        load_frame(frame, source, problem.variables, problem.settings)[0], problem.settings
+    )
     test = method("independence")
     plan = Plan({test: Implied([Implication(Independency(("x", "y"), given))])}, {test: 1})
     return next(assess(plan, sample))[0].judgement

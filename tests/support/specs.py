@@ -43,5 +43,6 @@ def graph_of_sets(sets):
 
 
 def graph_of_world(world):
-    nodes = tuple(sorted(world.names + world.hidden))
-    return Dag(nodes, tuple(sorted(world.edges)), frozenset(world.hidden))
+    hidden = frozenset([*world.hidden, *world.selected])
+    nodes, edges = tuple(sorted([*world.names, *hidden])), tuple(sorted(world.edges))
+    return Dag(nodes, edges, hidden, selected=frozenset(world.selected))

@@ -25,10 +25,12 @@ class World:
     joint: np.ndarray
     hidden: list = field(default_factory=list)
     coarsened: tuple = ()
+    selected: tuple = ()
 
     @property
     def dag(self):
         lines = [f"{node} [latent]" for node in self.hidden] + self.names
+        lines += [f"{node} [selected]" for node in self.selected]
         return "\n".join(lines + [f"{tail} -> {head}" for tail, head in self.edges])
 
     @cached_property
@@ -189,6 +191,16 @@ def with_bins(world, rng):
             joint = np.add.reduceat(joint, [0, joint.shape[axis] // 2], axis)
             binned.append(name)
     return replace(world, joint=joint, coarsened=tuple(binned))
+
+
+def with_selection(world, nodes):
+    """Only the rows in which each of these has its commonest value."""
+    for node in nodes:
+        by_value = np.moveaxis(world.joint, world.names.index(node), 0)
+        joint = max(by_value, key=np.sum)
+        names = [name for name in world.names if name != node]
+        world = replace(world, names=names, joint=joint / joint.sum())
+    return replace(world, selected=tuple(nodes))
 
 
 def chain():

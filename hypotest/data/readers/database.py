@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hypotest.core import limits
 from hypotest.core.counts import Ints
+from hypotest.data.cells import USUAL_MARKERS
 from hypotest.data.raw import NULL, NUMBER, RawColumn, RawTable
 from hypotest.data.readers.base import Report, TooManyValuesError, Wanted
 
@@ -106,6 +107,14 @@ class Database:
         ]
         return RawTable(columns, np.broadcast_to(np.int64(1), repeats.sum()))
 
+    def hashes(self, relation: str, cell: Cell) -> Ints:
+        """As `Reader.hashes`, without bringing millions of texts into Python."""
+        value = f"trim({cell.text})" if cell.text else cell.number
+        missing = ", ".join(map(sql_text, sorted(USUAL_MARKERS)))
+        is_present = f"lower(x) NOT IN ({missing})" if cell.text else "NOT isnan(x)"
+        query = f"SELECT hash(x) AS x FROM (SELECT {value} AS x FROM {relation}) WHERE {is_present}"
+        return np.asarray(self.execute(query).fetchnumpy()["x"]).view(np.int64)
+
     def _fits_in_little_memory(self, query: str, columns: int, report: Report) -> bool:
         self.execute(f"SET memory_limit='{self._threads * (96 + 4 * columns)}MB'")
         try:
@@ -122,7 +131,9 @@ class Database:
         """They are the usual reason for very many different rows, and cheap to find."""
         estimates = ", ".join(f"approx_count_distinct({c.text or c.number})" for c in cells)
         (found,) = self.execute(f"SELECT {estimates} FROM {relation}", report).fetchall()
-        wide = [i for i, w in enumerate(wanted) if found[i] > limits.SPELLINGS and not w.is_count]
+        wide = [
+            i for i, w in enumerate(wanted) if found[i] > limits.SPELLINGS and not w.is_unlimited
+        ]
         if wide:
             raise TooManyValuesError(wide)
 

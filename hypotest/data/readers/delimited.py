@@ -15,6 +15,7 @@ import duckdb
 import numpy as np
 
 from hypotest.core import limits
+from hypotest.core.counts import Ints
 from hypotest.core.problem import FileSource
 from hypotest.data.cells import clean, decimal_mark
 from hypotest.data.raw import NULL, RawColumn, RawTable
@@ -78,6 +79,10 @@ class DelimitedReader(Reader):
             raise self.place(1).error("a cell holds a NUL byte. Export the table again.")
         columns = [replace(c, decimal=mark) for c, mark in zip(table.columns, marks, strict=True)]
         return replace(table, columns=columns)
+
+    def hashes(self, position: int) -> Ints:
+        with self._relation() as relation, Database() as database:
+            return database.hashes(relation, Cell(text=f"c{position}"))
 
     def find(self, wanted: Sequence[Wanted], matches: Sequence[Match]) -> list[int]:
         sought = [[(wanted[i].position, clean(text)) for i, text in m.items()] for m in matches]

@@ -85,7 +85,9 @@ def body_rows(rows: Iterable[Row], header: Header, file: str) -> Iterator[Row]:
         yield line, (cells + [""] * (width - len(cells)))[:width]
 
 
-def match_columns(header: Header, wanted: Sequence[str], file: str) -> list[int]:
+def match_columns(
+    header: Header, wanted: Sequence[str], file: str, *, are_variables: bool = True
+) -> list[int]:
     """Each wanted column's position: by its exact name, else in any letter case."""
     if not header.names:
         raise Place(file).error("this file is empty. Give a table with a header and rows.")
@@ -117,20 +119,22 @@ def match_columns(header: Header, wanted: Sequence[str], file: str) -> list[int]
             )
         )
     else:
-        mistakes += [_absent_column(name, unused, place) for name in absent[:20]]
+        mistakes += [_absent_column(name, unused, place, are_variables) for name in absent[:20]]
     if mistakes:
         raise InputError(mistakes)
     return positions
 
 
-def _absent_column(name: str, unused: list[str], place: Place) -> Mistake:
+def _absent_column(name: str, unused: list[str], place: Place, is_variable: bool) -> Mistake:
     """What was taken for the header may be somebody's row, so it is never shared."""
-    shared = " Check the header, set its `column`, or mark it latent if it was not measured."
+    shared = " Check the header"
+    shared += (
+        ", set its `column`, or mark it latent if it was not measured." if is_variable else "."
+    )
     if close := nearest(name, unused[:2000]):
-        mend = (
-            f" Did you mean {quoted(close)}? Use that name, or write "
-            f"`{yaml_name(name)}: {{column: {yaml_name(close)}}}` under `observed`."
-        )
+        line = f"`{yaml_name(name)}: {{column: {yaml_name(close)}}}`"
+        other_way = f", or write {line} under `observed`" if is_variable else ""
+        mend = f" Did you mean {quoted(close)}? Use that name{other_way}."
     else:
         others = listing(list(map(quoted, unused)), 10)
         mend = (f" The other columns are {others}." if unused else "") + shared

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from hypotest.core.counts import Ints
 from hypotest.core.problem import FileSource
 from hypotest.data.raw import RawColumn, RawTable
 from hypotest.data.readers.base import Reader, Report, Wanted
@@ -37,6 +38,10 @@ class ParquetReader(Reader):
         with self._database() as database:
             table = database.read(self._relation, cells, wanted, report)
         return replace(table, columns=[replace(c, is_typed=True) for c in table.columns])
+
+    def hashes(self, position: int) -> Ints:
+        with self._database() as database:
+            return database.hashes(self._relation, self._cells[position])
 
     @contextmanager
     def _database(self) -> Iterator[Database]:

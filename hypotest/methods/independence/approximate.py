@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from hypotest.core.results import Effect
 from hypotest.methods.base import Doubt, Finding
 from hypotest.methods.independence.claims import Independency
-from hypotest.methods.independence.rows import ranked_variables
+from hypotest.methods.independence.rows import screen_of
 from hypotest.methods.sample import Sample
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.confirm import confirm
-from hypotest.stats.mixed.screen import Contrast, Screen
+from hypotest.stats.mixed.screen import Contrast
 
 # Confirming this many rows times terms takes about as long as simulating one cell.
 _TERMS_PER_CELL = 40
@@ -25,6 +25,7 @@ class Associations:
 
     each: Sequence[Association]
     terms: int
+    clusters: int | None = None
     found: Association | None = None
     subject: str | None = None
     confirmed_rows: int | None = None
@@ -49,19 +50,27 @@ class Unknown:
 
 
 def test(claim: Independency, sample: Sample) -> Finding[Associations]:
-    screen = _screen(sample)
-    contrasts = screen.contrasts(claim.variables, claim.given)
-    terms = sum(len(screen.variables[name].basis) for name in claim.given)
-    found = Associations([contrast.association for contrast in contrasts], terms)
+    screen = screen_of(sample, claim.names)
+    contrasts = screen.contrasts(claim.variables, claim.given) if screen.rows else []
+    terms = sum(len(screen.variables[name].basis) for name in claim.given if screen.rows)
+    clusters = None if screen.design.clusters is None else screen.design.units
+    found = Associations([contrast.association for contrast in contrasts], terms, clusters)
     return Finding(
         found,
         p=1.0,
-        least_p=min((replace(one, r=1.0).unguarded_p for one in found.each), default=1.0),
+        least_p=min((_least_p(contrast, clusters) for contrast in contrasts), default=1.0),
+        cause="too-few-clusters" if clusters else None,
         approximate_p=min((contrast.p for contrast in contrasts), default=None),
         dependence=found,
         is_exact=False,
         rows=screen.rows,
     )
+
+
+def _least_p(contrast: Contrast, clusters: int | None) -> float:
+    """z cannot pass the root of the number of clusters."""
+    error = clusters**-0.5 if clusters else contrast.association.error
+    return replace(contrast, association=replace(contrast.association, r=1.0, error=error)).p
 
 
 def refine(
@@ -70,7 +79,7 @@ def refine(
     """A contrast counts only as far as the screen and the confirmation agree."""
     if finding.approximate_p is None or finding.approximate_p > level:
         return replace(finding, p=finding.approximate_p or 1.0)
-    screen = _screen(sample)
+    screen = screen_of(sample, claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given)
     given = [screen.variables[name] for name in claim.given]
     found, each = finding.detail, list(finding.detail.each)
@@ -97,10 +106,6 @@ def refine(
         dependence=found,
         work=work // _TERMS_PER_CELL,
     )
-
-
-def _screen(sample: Sample) -> Screen:
-    return sample.cached("screen", lambda: Screen(ranked_variables(sample)))
 
 
 def _plainest_first(contrasts: Sequence[Contrast], level: float) -> list[int]:

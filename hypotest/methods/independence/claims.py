@@ -25,10 +25,6 @@ class Independency(Claim):
 
     separator: tuple[str, ...] = field(default=(), compare=False)
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.variables + self.given
-
 
 def independencies(structure: Structure) -> Implied[Independency]:
     by_pair = [
@@ -52,7 +48,7 @@ def _pair_implications(
         return
     # More of the pair's ancestors never open a path, and nor do their bins. So only a bin in the
     # minimal separator can explain a failure.
-    extended = minimal | (graph.parents[first] | graph.parents[second]) & ~ends
+    extended = minimal | (graph.parents[first] | graph.parents[second]) & ~ends & ~graph.selected
     binned = structure.names(minimal & structure.coarsened)
     weights = {extended: 1 - _MINIMAL_SHARE, minimal: _MINIMAL_SHARE if extended != minimal else 1}
     for given in sorted(weights):

@@ -25,11 +25,12 @@ class Table:
 
 
 def test(claim: Independency, sample: Sample) -> Finding[Table] | None:
-    """None if a variable has too many values."""
-    if not unbinned(sample).dataset.columns.keys() >= set(claim.names):
+    """None if a variable has too many values, or the rows cannot be permuted."""
+    if sample.dataset.has_design or not unbinned(sample).levels.keys() >= set(claim.names):
         return None
-    strata = _strata(claim, sample)
-    pilot = PermutationTest(strata).pilot(stream(unbinned(sample).seed, "pilot", *claim.names))
+    table = unbinned(sample).about(claim.names)
+    strata = _strata(claim, table)
+    pilot = PermutationTest(strata).pilot(stream(table.seed, "pilot", *claim.names))
     bits = max(0.0, float(strata.information.sum())) / strata.rows / math.log(2)
     cells = len(strata.sizes) * math.prod(strata.levels)
     return Finding(
@@ -48,8 +49,9 @@ def test(claim: Independency, sample: Sample) -> Finding[Table] | None:
 def refine(
     claim: Independency, finding: Finding[Table], sample: Sample, level: float
 ) -> Finding[Table]:
-    rng = stream(unbinned(sample).seed, "permutations", *claim.names)
-    found = PermutationTest(_strata(claim, sample)).simulate(level, rng)
+    table = unbinned(sample).about(claim.names)
+    rng = stream(table.seed, "permutations", *claim.names)
+    found = PermutationTest(_strata(claim, table)).simulate(level, rng)
     return replace(
         finding,
         p=min(finding.p, found.p),
@@ -58,8 +60,7 @@ def refine(
     )
 
 
-def _strata(claim: Independency, sample: Sample) -> Strata:
-    table = unbinned(sample)
+def _strata(claim: Independency, table: Sample) -> Strata:
     scores = [table.scores[name] for name in claim.variables if name in table.scores]
     pair, given = table.positions(claim.variables), table.positions(claim.given)
     return Strata(table.counts, pair, given, scores if len(scores) == 2 else None)

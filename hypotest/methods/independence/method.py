@@ -6,6 +6,7 @@
 | thin strata, and only categories    | alone can reject    | may settle what that leaves   |
 | thin strata, and a measurement      | a part of the level | the rest                      |
 | a variable with over 100 values     |                     | decides                       |
+| weights or clusters                 |                     | decides                       |
 """
 
 from dataclasses import dataclass, replace
@@ -47,9 +48,10 @@ class Independence(Method[Independency, _Findings]):
     evidence = IndependenceEvidence
     priority = 4
     measures_effects = True
+    takes_any_rows = True
 
     def weight(self, structure: Structure) -> float:
-        has_hidden = any(structure.projection.siblings) or structure.coarsened
+        has_hidden = any(structure.unselected_projection.siblings) or structure.coarsened
         return _WEIGHT_BESIDE_HIDDEN if has_hidden else _WEIGHT
 
     def implied(self, structure: Structure) -> Implied[Independency]:
@@ -68,7 +70,7 @@ class Independence(Method[Independency, _Findings]):
         return f"{listing(claim.variables)} are independent{held_fixed(claim.given, in_full=True)}"
 
     def test(self, claim: Independency, sample: Sample) -> Finding[_Findings]:
-        if sample.constant.intersection(claim.variables):
+        if sample.constant(claim.variables, claim.names):
             return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
         table = exact.test(claim, sample)
         is_enough = table is not None and _is_enough(table, claim, sample)
@@ -94,7 +96,11 @@ class Independence(Method[Independency, _Findings]):
         self, claim: Independency, finding: Finding[_Findings], judgement: Judgement, sample: Sample
     ) -> Wording:
         if judgement.effect is None or finding.detail.lead is None:
-            return Wording(never_varies(sorted(sample.constant.intersection(claim.variables))))
+            return Wording(
+                never_varies(
+                    sample.constant(claim.variables, claim.names), sample.gaps_in(claim.names)
+                )
+            )
         return wording_of(claim, finding.detail.lead, judgement, judgement.effect, sample)
 
 
@@ -109,11 +115,11 @@ def _is_enough(table: Finding[Table], claim: Independency, sample: Sample) -> bo
     if table.detail.rows_per_cell >= _THICK:
         return True
     # On categories the approximate test cannot reject, so it runs only where it could help.
-    settings, sizes = sample.settings, sample.counts.sizes
+    settings = sample.settings
     reach = table.dependence.upper_limit(settings.alpha) if table.dependence else 1.0
-    terms = sum(sizes[i] - 1 for i in sample.positions(claim.names))
+    terms = sum(max(1, len(sample.levels[name]) - 1) for name in claim.names)
     is_decided = table.p <= settings.alpha or reach <= correlation_of(settings.tolerance)
-    return is_decided or sample.counts.rows < _ROWS_PER_TERM * terms
+    return is_decided or sample.rows_with(claim.names) < _ROWS_PER_TERM * terms
 
 
 def _joined(

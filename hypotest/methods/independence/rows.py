@@ -1,19 +1,25 @@
 """The rows as the two tests take them: a table of ranks, or ranked columns in a seeded order."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.counts import Ints, distinct
-from hypotest.core.dataset import MISSING, Column
+from hypotest.core.counts import Ints, distinct, group_rows
+from hypotest.core.dataset import MISSING, Column, Dataset
 from hypotest.methods.sample import Sample
+from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.scores import Ranked
+from hypotest.stats.mixed.screen import Screen
 from hypotest.stats.random import stream
 
 _MOST_ROWS = 100_000
 # Rows times the terms of every variable's basis, which are all held at once.
 _MOST_CELLS, _TERMS_PER_MEASUREMENT = 40_000_000, 12
+# More rows are drawn where a variable is often missing, up to this many times as many.
+_MOST_EXTRA = 10
 
 
 def unbinned(sample: Sample) -> Sample:
@@ -25,50 +31,92 @@ def unbinned(sample: Sample) -> Sample:
     def build() -> Sample:
         data, columns = sample.dataset, dict(sample.dataset.columns)
         for name in sample.continuous:
-            seen = np.unique(data.complete_values(name))
-            values = columns.pop(name).values
-            if values is not None and len(seen) <= limits.LEVELS:
-                ranks = np.where(data.complete, seen.searchsorted(values), MISSING).astype(np.int8)
-                columns[name] = Column(tuple(map(str, range(len(seen)))), ranks)
-        frequencies = data.frequencies * data.complete
-        return Sample(replace(data, columns=columns, frequencies=frequencies), sample.settings)
+            column = columns.pop(name)
+            if len(seen := np.unique(column.exact[~column.missing])) <= limits.LEVELS:
+                ranks = np.where(column.missing, MISSING, seen.searchsorted(column.exact))
+                columns[name] = Column(tuple(map(str, range(len(seen)))), ranks.astype(np.int8))
+        own = Dataset(columns, data.frequencies)
+        return Sample(_grouped(own) if own.missing_cells else own, sample.settings)
 
-    return sample.cached("unbinned", build) if sample.continuous else sample
-
-
-def ranked_variables(sample: Sample) -> dict[str, Ranked]:
-    chosen, variables = _chosen_rows(sample), {}
-    for name in sample.counts.variables:
-        column, values = sample.dataset.columns[name], sample.dataset.complete_values(name)[chosen]
-        if column.is_continuous:
-            codes = np.unique(values, return_inverse=True)[1]
-        else:
-            levels = sample.ascending_levels.get(name) or sample.counts.levels_by_name[name]
-            places = {level: place for place, level in enumerate(levels)}
-            codes = np.array([places.get(level, 0) for level in column.levels])[values.astype(int)]
-        is_ordered = column.is_continuous or name in sample.orders
-        variables[name] = Ranked(codes, is_ordered=is_ordered, is_continuous=column.is_continuous)
-    return variables
+    is_same = not sample.continuous and not sample.dataset.missing_cells
+    return sample if is_same else sample.cached("unbinned", build)
 
 
-def _chosen_rows(sample: Sample) -> Ints:
-    """Positions among the complete rows. Neither their order nor their grouping has any effect."""
-    data, counts = sample.dataset, sample.counts
-    terms = sum(unbinned(sample).counts.sizes) + _TERMS_PER_MEASUREMENT * len(sample.continuous)
-    size = min(counts.rows, _MOST_ROWS, _MOST_CELLS // terms)
-    drawn = stream(unbinned(sample).seed, "rows").choice(counts.rows, size, replace=False)
+def _grouped(data: Dataset) -> Dataset:
+    """Each claim then makes its own table from fewer rows."""
+    codes = np.array([column.codes + 1 for column in data.columns.values()]).T
+    group, first = group_rows(codes, [len(column.levels) + 1 for column in data.columns.values()])
+    columns = {name: replace(c, codes=c.codes[first]) for name, c in data.columns.items()}
+    return Dataset(columns, np.bincount(group, data.frequencies).astype(np.int64))
+
+
+def screen_of(sample: Sample, names: tuple[str, ...]) -> Screen:
+    """Claims with gaps in the same variables share one."""
+    if gaps := sample.gaps_in(names):
+        return sample.recently_cached(("screen", gaps), partial(_screen, sample, gaps))
+    return sample.cached("screen", partial(_screen, sample, ()))
+
+
+class _Variables(dict[str, Ranked]):
+    """Each is ranked when a claim first needs it."""
+
+    def __init__(self, ranked: Callable[[str], Ranked]) -> None:
+        self._ranked = ranked
+
+    def __missing__(self, name: str) -> Ranked:
+        return self.setdefault(name, self._ranked(name))
+
+
+def _screen(sample: Sample, gaps: tuple[str, ...]) -> Screen:
+    data, (drawn, most) = sample.dataset, sample.cached("drawn", partial(_drawn_rows, sample))
+    kept = np.flatnonzero(data.complete_in(gaps)[drawn])[:most]
+    weights, clusters = data.weights, data.clusters
+    design = Design.of(
+        len(kept),
+        None if weights is None or not len(kept) else weights[drawn[kept]],
+        None if clusters is None or not len(kept) else clusters[drawn[kept]],
+    )
+
+    def ranked(name: str) -> Ranked:
+        codes = sample.cached(("ranks", name), partial(_ranks, sample, name, drawn))
+        is_continuous = data.columns[name].is_continuous
+        is_ordered = is_continuous or name in sample.orders
+        return Ranked(
+            codes[kept], design.weights, is_ordered=is_ordered, is_continuous=is_continuous
+        )
+
+    return Screen(_Variables(ranked), design)
+
+
+def _ranks(sample: Sample, name: str, rows: Ints) -> Ints:
+    """That of a missing cell has no meaning."""
+    column = sample.dataset.columns[name]
+    if column.is_continuous:
+        return np.unique(column.exact[rows], return_inverse=True)[1]
+    codes = column.on_seen_levels.codes[rows].astype(np.int64)
+    return np.argsort(sample.orders[name])[codes] if name in sample.orders else codes
+
+
+def _drawn_rows(sample: Sample) -> tuple[Ints, int]:
+    """With the most that a claim may use. Neither the rows' order nor their grouping matters."""
+    data, table = sample.dataset, unbinned(sample)
+    terms = sum(max(2, len(levels)) for levels in table.levels.values())
+    most = min(_MOST_ROWS, _MOST_CELLS // (terms + _TERMS_PER_MEASUREMENT * len(sample.continuous)))
+    fewest = data.rows - max(data.missing_cells.values(), default=0)
+    size = min(data.rows, most * min(_MOST_EXTRA, -(-data.rows // fewest)))
+    drawn = stream(table.seed, "rows").choice(data.rows, size, replace=False)
     order = _sorted_rows(sample)
-    ends = data.frequencies[data.complete][order].cumsum()
-    return order[ends.searchsorted(drawn, side="right")]
+    return order[data.frequencies[order].cumsum().searchsorted(drawn, side="right")], most
 
 
 def _sorted_rows(sample: Sample) -> Ints:
-    """By every variable in turn, until no ties are left."""
-    rows = int(sample.dataset.complete.sum())
+    """By every variable in turn, and then by weight and cluster, until no ties are left."""
+    data, rows = sample.dataset, len(sample.dataset.frequencies)
+    names = sorted(sample.levels, key=lambda name: name not in sample.continuous)
     ranks, groups = np.zeros(rows, np.int64), 1
-    for name in sorted(sample.counts.variables, key=lambda name: name not in sample.continuous):
-        seen, codes = np.unique(sample.dataset.complete_values(name), return_inverse=True)
-        keys, ranks = distinct(ranks * len(seen) + codes, groups * len(seen))
-        if (groups := len(keys)) == rows:
-            break
+    for values in (*(data.columns[name].exact for name in names), data.weights, data.clusters):
+        if values is not None and groups < rows:
+            seen, codes = np.unique(values, return_inverse=True)
+            keys, ranks = distinct(ranks * len(seen) + codes, groups * len(seen))
+            groups = len(keys)
     return np.argsort(ranks, kind="stable")

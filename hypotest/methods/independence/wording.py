@@ -47,6 +47,8 @@ def wording_of(
     else:
         evidence["terms"] = detail.terms
     size = effect_size(effect.r, effect.low, effect.high, sample.settings.alpha)
+    if sample.gaps_in(claim.names):
+        size += f"; {counted(sample.rows_with(claim.names), 'complete row')}"
     if not judgement.fails:
         return Wording(_not_failed(claim, detail, judgement, size, sample), evidence=evidence)
     reason = (
@@ -58,12 +60,11 @@ def wording_of(
         return Wording(
             reason + _exact_remarks(claim, effect, sample), advice, claim.names, evidence
         )
-    found, rows = detail.found, detail.confirmed_rows or sample.counts.rows
+    complete = sample.rows_with(claim.names)
+    found, rows = detail.found, detail.confirmed_rows or complete
     evidence |= {"correlation": found.r, "allowance": found.allowance, "rows": rows}
     reason += f" {_pattern(claim, found, detail.subject, sample)} The test is approximate"
-    reason += (
-        f", and confirmed this on a random {rows:,} rows." if rows < sample.counts.rows else "."
-    )
+    reason += f", and confirmed this on a random {rows:,} rows." if rows < complete else "."
     if judgement.cause == "possible-bias":
         reason += (
             " That does not reject the graph: the adjustment for what is held fixed was still "
@@ -100,7 +101,11 @@ def _not_failed(
     if judgement.verdict == "plausible":
         test = "test" if isinstance(detail, Table) else "approximate test"
         return f"{pair} pass the {test} of independence{held} ({size})."
-    rows = counted(sample.counts.rows, "row")
+    rows = counted(sample.rows_with(claim.names), "row")
+    if isinstance(detail, Associations) and detail.clusters:
+        rows += f" in {counted(detail.clusters, 'cluster')}"
+    elif sample.dataset.weights is not None:
+        rows += " with these weights"
     unknown = f"Whether {pair} are independent{held} cannot be told from {rows}"
     if isinstance(detail, Associations) and not detail.each:
         if not claim.given:
@@ -109,6 +114,8 @@ def _not_failed(
     if isinstance(detail, Table) and detail.strata > 1:
         unknown += f" spread over {detail.strata:,} combinations of the values held fixed"
     tolerated = correlation_of(sample.settings.tolerance)
+    if isinstance(detail, Associations) and detail.upper_limit(sample.settings.alpha) <= tolerated:
+        return f"{unknown}: with so few clusters, no dependence could fail this claim ({size})."
     return (
         f"{unknown}: a dependence over the tolerance of r = {tolerated:.2g} is still possible "
         f"({size})."
@@ -148,7 +155,8 @@ def _pattern(claim: Independency, found: Association, subject: str | None, sampl
                 f"lies {'far from' if found.r > 0 else 'close to'} its own."
             )
         case "modified":
-            return f"It is an effect that varies: how they are related changes with {subject}."
+            modifier = subject or listing(claim.given)
+            return f"It is an effect that varies: how they are related changes with {modifier}."
     return f"It is irregular: {other} changes with {subject or first}, but not as a simple trend."
 
 

@@ -15,7 +15,7 @@ _MOST_FAULTS = 20
 
 def observed_nodes(source: GraphSource, latent: Collection[str] = ()) -> list[str]:
     sketch = _named(source.sketch, ())
-    return [node for node in sketch.nodes if node not in latent and node not in sketch.latent]
+    return [node for node in sketch.nodes if node not in latent and node not in sketch.hidden]
 
 
 def _named(sketch: Sketch, observed: Collection[str]) -> Sketch:
@@ -34,7 +34,7 @@ def build_graph(
 ) -> Dag:
     """With `observed` unknown, because that part of the spec is faulty, names go unchecked."""
     sketch = _named(source.sketch, observed or ())
-    hidden = {node for node in sketch.nodes if node in latent} | sketch.latent
+    hidden = {node for node in sketch.nodes if node in latent} | sketch.hidden
     graph = _assemble(sketch, hidden)
     faults = [*islice(sketch.faults.items(), _MOST_FAULTS), *_cycle(graph, sketch)]
     if observed is not None:
@@ -66,7 +66,8 @@ def _assemble(sketch: Sketch, hidden: set[str]) -> Dag:
         unnamed.add(cause)
         edges |= {(cause, child) for child in pair}
     nodes = tuple(sorted([*sketch.nodes, *unnamed]))
-    return Dag(nodes, tuple(sorted(edges)), frozenset(hidden | unnamed), frozenset(unnamed))
+    kinds = map(frozenset, (hidden | unnamed, unnamed, sketch.selected))
+    return Dag(nodes, tuple(sorted(edges)), *kinds)
 
 
 def _cycle(graph: Dag, sketch: Sketch) -> Iterator[tuple[int, str]]:
@@ -91,6 +92,13 @@ def _name_faults(
     for node in sorted(sketch.latent.intersection(observed)):
         message = "is both observed and marked [latent]. Remove it from one of the two."
         yield sketch.nodes[node], f"{quoted(node)} {message}"
+    for node in sorted(sketch.selected.intersection(observed)):
+        yield (
+            sketch.nodes[node],
+            f"{quoted(node)} is both observed and [selected], which says that every row has the "
+            "same value of it. If so, remove it from `observed`. If it only affected which rows "
+            f"were kept, write `{yaml_name(node)} -> Kept; Kept [selected]`.",
+        )
     unknown = [n for n in sketch.nodes if n not in observed and n not in hidden and n not in pieces]
     strangers = []
     for position, node in enumerate(unknown):

@@ -11,7 +11,6 @@ from hypotest.spec.graphs.syntax import (
     GraphSyntaxError,
     Sketch,
     Token,
-    latent_flag,
 )
 
 _SKIP = r"\s+|(?:#|//)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -111,10 +110,8 @@ class DotReader(GraphReader):
 
     def add_node(self, token: Token) -> None:
         if token.text not in self.sketch.nodes:
-            flags = {
-                k: v for k, v in self._defaults["node"].items() if latent_flag(k, v) is not None
-            }
-            self.describe({token.text: None}, flags, token.offset)
+            flags = {key: v for key, v in self._defaults["node"].items() if key != "label"}
+            self.describe({token.text: None}, flags)
         super().add_node(token)
 
     def connect(self, tail: str, arrow: Token, head: str, attributes: Attributes) -> None:

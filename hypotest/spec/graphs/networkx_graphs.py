@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from itertools import starmap
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from hypotest.core.text import shorten
-from hypotest.spec.graphs.syntax import GraphSyntaxError, latent_flag
+from hypotest.spec.graphs.syntax import GraphSyntaxError, latent_flag, selected_flag
 
 _GML = re.compile(
     r"(?:\s*(?:#|Creator|Version).*\n)*\s*graph\s*\[\s*(?:directed|node|multigraph|name)"
@@ -28,8 +29,10 @@ def as_dagitty(graph: Any, names: Mapping[Any, object] | None = None) -> str:
 
     latents, lines = getattr(graph, "latents", ()), []
     for node, attributes in graph.nodes(data=True):
-        flags = (latent_flag(str(key).lower(), str(v).lower()) for key, v in attributes.items())
-        lines.append(name(node) + (" [latent]" if node in latents or any(flags) else ""))
+        said = [(str(key).lower(), str(value).lower()) for key, value in attributes.items()]
+        is_latent = node in latents or any(starmap(latent_flag, said))
+        is_selected = any(starmap(selected_flag, said))
+        lines.append(name(node) + " [latent]" * is_latent + " [selected]" * is_selected)
     for tail, head, attributes in graph.edges(data=True):
         arrow = _arrow(attributes) if graph.is_directed() else "--"
         lines.append(f"{name(tail)} {arrow} {name(head)}")

@@ -30,6 +30,10 @@ def latent_flag(key: str, value: str) -> bool | None:
     return is_set if key in ("latent", "unobserved", "l", "u") else None
 
 
+def selected_flag(key: str, value: str) -> bool | None:
+    return value not in _UNSET if key in ("selected", "s") else None
+
+
 class Token(NamedTuple):
     """`kind` is 'name', 'string', 'arrow', 'end', or the punctuation mark itself."""
 
@@ -57,6 +61,11 @@ class Sketch:
     side_by_side: dict[tuple[str, str], int] = field(default_factory=dict)
     faults: dict[int, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
+    selected: set[str] = field(default_factory=set)
+
+    @property
+    def hidden(self) -> set[str]:
+        return self.latent | self.selected
 
     def renamed(self, names: Mapping[str, str]) -> "Sketch":
         def edges(old: dict[tuple[str, str], int]) -> dict[tuple[str, str], int]:
@@ -68,6 +77,7 @@ class Sketch:
             {(min(pair), max(pair)): offset for pair, offset in edges(self.bidirected).items()},
             {names[node] for node in self.latent},
             faults=self.faults,
+            selected={names[node] for node in self.selected},
         )
 
 
@@ -176,9 +186,9 @@ class GraphReader(ABC):
             arrows.append(arrow)
             terms.append(self.term())
         shape = "edge" if arrows else "node" if terms[0] else "other"
-        offset, attributes = self.token.offset, self.attributes()
+        attributes = self.attributes()
         if not arrows:
-            self.describe(terms[0], attributes, offset)
+            self.describe(terms[0], attributes)
         for tails, arrow, heads in zip(terms, arrows, terms[1:], strict=False):
             self._edges_typed += len(tails) * len(heads)
             if self._edges_typed > limits.EDGES:
@@ -225,18 +235,16 @@ class GraphReader(ABC):
                 self.accept(",", ";")
         return attributes
 
-    def describe(self, nodes: dict[str, None], attributes: Attributes, offset: int) -> None:
+    def describe(self, nodes: dict[str, None], attributes: Attributes) -> None:
         for key, value in attributes.items():
             if (is_latent := latent_flag(key, value)) is not None:
                 hidden = self.sketch.latent
                 (hidden.update if is_latent else hidden.difference_update)(nodes)
             elif key == "label" and value != "\\N":
                 self.sketch.labels.update(dict.fromkeys(nodes, value.strip()))
-            elif key in ("selected", "s") and value not in _UNSET:
-                self.sketch.faults[offset] = (
-                    "selection is not modelled, and it can create dependence that the graph "
-                    "lacks. Test on unselected data, and remove [selected]."
-                )
+            elif (is_selected := selected_flag(key, value)) is not None:
+                selected = self.sketch.selected
+                (selected.update if is_selected else selected.difference_update)(nodes)
 
     def add_node(self, token: Token) -> None:
         self.sketch.nodes.setdefault(token.text, token.offset)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc, ndtri, stdtrit
 
 from hypotest.core.results import Effect, Pattern
 
@@ -20,6 +20,9 @@ class Association:
     `others` is the sum of -log(1 - r²) over their other canonical correlations. `allowance` is how
     much of `r` may be left from confounding that the regression missed. Where `r` is from a part of
     the rows, the interval may come from a closer estimate `on_all_rows`.
+
+    With weights or clusters, `error` is itself an estimate with some degrees of `freedom`, and
+    holds at the observed `r`. Then `null_error` is the one under independence.
     """
 
     kind: Pattern
@@ -29,6 +32,8 @@ class Association:
     others: float = 0.0
     allowance: float = 0.0
     on_all_rows: "Association | None" = None
+    freedom: float = math.inf
+    null_error: float = 0.0
 
     @property
     def unguarded_p(self) -> float:
@@ -44,7 +49,10 @@ class Association:
         """Only a trend has a sign. Any other kind is measured by its information."""
         if self.on_all_rows:
             return self.on_all_rows.interval(error)
-        margin, r = -float(ndtri(error / 2)) * self.error, min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
+        quantile = (
+            ndtri(error / 2) if math.isinf(self.freedom) else stdtrit(self.freedom, error / 2)
+        )
+        margin, r = -float(quantile) * self.error, min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
         if self.kind == "trend":
             low, high = (math.tanh(math.atanh(r) + side * margin) for side in (-1, 1))
             return Effect(
@@ -74,4 +82,6 @@ class Association:
 
     def _tail(self, r: float) -> float:
         """Scheffé's correction covers every combination of the features."""
-        return float(chdtrc(math.prod(self.dimensions), (r / self.error) ** 2))
+        return float(
+            chdtrc(math.prod(self.dimensions), (r / max(self.error, self.null_error)) ** 2)
+        )

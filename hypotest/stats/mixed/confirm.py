@@ -12,11 +12,20 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from hypotest.core.counts import Ints, distinct
+from hypotest.core.counts import Ints
 from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.neighbours import missed_covariance, tie_agreement
 from hypotest.stats.mixed.regression import Regression
-from hypotest.stats.mixed.scores import Features, Ranked, sizes, squares, standardised
+from hypotest.stats.mixed.scores import (
+    Features,
+    Ranked,
+    normalised,
+    sizes,
+    squares,
+    standardised,
+    strata_of,
+)
 from hypotest.stats.mixed.screen import ROUNDING, Contrast
 from hypotest.stats.mixed.selection import ForwardSelection
 
@@ -43,20 +52,22 @@ class Confirmation:
 def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confirmation:
     """The rows must be in random order, so that the first of them are a sample."""
     screened, features = contrast.association, contrast.features()
-    rows, work = features.shape[1], 0
+    design, rows, work = contrast.fit.design, features.shape[1], 0
     ample = max(_FEWEST_ROWS, math.ceil((_AMPLE_Z / screened.r) ** 2))
     parts = [*(size for size in _PARTS if 2 * size < ample), ample] if given else []
     for size in (size for size in parts if 2 * size < rows):
         part = _Part(screened, contrast.products(size), level)
         heads = [each.head(size) for each in given]
-        fit, found = _confirm(screened, features[:, :size], heads, part.might_reach, level)
+        fit, found = _confirm(
+            screened, features[:, :size], heads, design.head(size), part.might_reach, level
+        )
         work += found.work
         if found.association.p <= _OVERWHELMING * level:
             return Confirmation(part.extended(fit, found.association, rows), size, work)
         if not part.might_reach(fit):
             return Confirmation(part.corrected(fit), rows, work)
     _, found = _confirm(
-        screened, features, given, lambda f: _might_reach(f, screened, level), level
+        screened, features, given, design, lambda f: _might_reach(f, screened, level), level
     )
     return replace(found, work=work + found.work)
 
@@ -81,15 +92,16 @@ class _Part:
         """`found`, with the corrected r for its effect size if that is the more precise."""
         r, error = self.corrected(fit).r, self._explained(fit)[1]
         # On Fisher's scale, as `found.error` is.
-        error = math.hypot(
-            found.error * math.sqrt(fit.rows / rows), error / max(1 - r**2, ROUNDING)
-        )
+        on_all = found.error * math.sqrt(fit.rows / rows)
+        if fit.design.clusters is not None:
+            on_all = max(on_all, self.screened.error)
+        error = math.hypot(on_all, error / max(1 - r**2, ROUNDING))
         closer = replace(found, r=r, error=error)
         return replace(found, on_all_rows=closer) if error < found.error and abs(r) < 1 else found
 
     def _explained(self, fit: Regression) -> tuple[float, float]:
         """With its standard error."""
-        each = self.products - standardised(fit.residuals).prod(axis=0)
+        each = self.products - normalised(fit.residuals).prod(axis=0)
         return float(each.mean()), float(each.std()) / math.sqrt(fit.rows)
 
     def might_reach(self, fit: Regression) -> bool:
@@ -101,15 +113,16 @@ def _confirm(
     screened: Association,
     features: Features,
     given: Sequence[Ranked],
+    design: Design,
     goes_on: Callable[[Regression], bool],
     level: float,
 ) -> tuple[Regression, Confirmation]:
     means, work = None, 0
     if screened.kind == "spreads":
         # Misfit makes both residuals large in the same rows, so the means are fitted in full first.
-        means, work = _grown(features, given, lambda _: True)
-        features = sizes(means.residuals / np.sqrt(means.freedom()))
-    fit, more = _grown(features, given, goes_on)
+        means, work = _grown(features, given, design, lambda _: True)
+        features = sizes(means.plain_residuals / np.sqrt(means.freedom()))
+    fit, more = _grown(features, given, design, goes_on)
     found = _association(fit, screened)
     if found.unguarded_p <= level:
         found = replace(found, allowance=sum(_allowance(f, given) for f in (means, fit) if f))
@@ -117,10 +130,13 @@ def _confirm(
 
 
 def _grown(
-    features: Features, given: Sequence[Ranked], goes_on: Callable[[Regression], bool]
+    features: Features,
+    given: Sequence[Ranked],
+    design: Design,
+    goes_on: Callable[[Regression], bool],
 ) -> tuple[Regression, int]:
     products = _products(given, features.shape[1])
-    fit = _first_fit(standardised(features), given, products)
+    fit = _first_fit(standardised(features, design.weights), given, products, design)
     work, selection = fit.rows * (1 + len(fit.basis)), None
     for _ in range(_MOST_ROUNDS if given else 0):
         if _is_determined(fit) or not goes_on(fit):
@@ -137,37 +153,38 @@ def _products(given: Sequence[Ranked], rows: int) -> Features:
     return np.array(list(islice(pairs, _MOST_PRODUCTS)), np.float32).reshape(-1, rows)
 
 
-def _first_fit(targets: Features, given: Sequence[Ranked], products: Features) -> Regression:
+def _first_fit(
+    targets: Features, given: Sequence[Ranked], products: Features, design: Design
+) -> Regression:
     rows = targets.shape[1]
     terms = [np.zeros((0, rows), np.float32), *(each.basis for each in given)]
-    if _ROWS_FOR_PRODUCTS * (sum(map(len, terms)) + len(products)) <= rows:
+    if _ROWS_FOR_PRODUCTS * (sum(map(len, terms)) + len(products)) <= design.effective_rows:
         terms.append(products)
     for each in given:
-        has_room = _ROWS_FOR_CODES * (sum(map(len, terms)) + len(each.sizes)) <= rows
+        has_room = (
+            _ROWS_FOR_CODES * (sum(map(len, terms)) + len(each.sizes)) <= design.effective_rows
+        )
         if each.lacks_indicators and has_room:
             terms.append(each.indicators(np.arange(1, len(each.sizes))))
     stacked = np.vstack(terms)
-    fit = Regression(targets, stacked, np.zeros(rows, np.int64))
+    fit = Regression(targets, stacked, np.zeros(rows, np.int64), design)
     groups = _batches(fit, given)
-    return fit if groups is None else Regression(targets, stacked, groups)
+    return fit if groups is None else Regression(targets, stacked, groups, design)
 
 
 def _batches(fit: Regression, given: Sequence[Ranked]) -> Ints | None:
     """The tied values of a measurement, or the strata of the rest, if they move both residuals."""
-    strata = np.zeros(fit.rows, np.int64)
-    for each in given:
-        if not each.is_smooth:
-            size = len(each.sizes)
-            _, strata = distinct(strata * size + each.codes, (int(strata.max()) + 1) * size)
+    strata = strata_of((each for each in given if not each.is_smooth), fit.rows)
     groupings = [strata, *(each.codes for each in given if each.is_smooth)]
     usable = [each for each in groupings if 0 < each.max() < _MOST_GROUPS_PER_ROW * fit.free_rows]
-    agreements = [tie_agreement(fit.residuals, groups) for groups in usable]
+    agreements = [tie_agreement(fit, groups) for groups in usable]
     return usable[int(np.argmax(agreements))] if max(agreements, default=0) > _TIES_AGREE else None
 
 
 def _might_reach(fit: Regression, screened: Association, level: float) -> bool:
     products = fit.residuals.prod(axis=0)
-    error = _GIVE_UP * math.sqrt(products @ products) + 1e-300
+    variance = max(products @ products, squares(fit.design.totals(products)))
+    error = _GIVE_UP * math.sqrt(variance) + 1e-300
     return replace(screened, r=float(products.sum()), error=error).unguarded_p <= level
 
 
@@ -179,9 +196,22 @@ def _association(fit: Regression, screened: Association) -> Association:
     least_error = 1 / math.sqrt(fit.rows)
     if _is_determined(fit):
         return replace(screened, r=0.0, error=least_error)
+    if not fit.design.is_simple:
+        return _design_association(fit, screened)
     norm = math.sqrt(squares(fit.residuals).prod())
     r = float(np.clip(fit.residuals[0] @ fit.residuals[1] / norm, -1, 1))
     return replace(screened, r=r, error=max(math.sqrt(fit.product_variance()) / norm, 1e-9))
+
+
+def _design_association(fit: Regression, screened: Association) -> Association:
+    """A heavy row pulls the fit towards itself, so each residual is first scaled back up."""
+    design, cluster_freedom = fit.design, fit.cluster_freedom()
+    residuals = fit.residuals / np.sqrt(fit.freedom())
+    products, norm = residuals.prod(axis=0), math.sqrt(squares(residuals).prod())
+    variance = max(fit.product_variance(), design.null_variance(products, cluster_freedom))
+    error, freedom = design.error(residuals, cluster_freedom)
+    r, null_error = float(np.clip(products.sum() / norm, -1, 1)), math.sqrt(variance) / norm
+    return replace(screened, r=r, error=error, freedom=freedom, null_error=null_error)
 
 
 def _allowance(fit: Regression, given: Sequence[Ranked]) -> float:

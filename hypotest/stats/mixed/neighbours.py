@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.counts import Ints
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import Features, Ranked, squares
 
@@ -40,12 +40,17 @@ def missed_covariance(fit: Regression, given: Sequence[Ranked]) -> float:
     return max((_agreement(fit, terms, pairs) for pairs in _neighbours(given)), default=0.0)
 
 
-def tie_agreement(residuals: Floats, groups: Ints) -> float:
-    """The same covariance between rows of one group, in standard errors."""
-    x, y = residuals
+def tie_agreement(fit: Regression, groups: Ints) -> float:
+    """The same covariance between different units in one group, in standard errors."""
+    design = fit.design
+    x, y = design.weighted(fit.residuals, 1 / 2)
+    sign = np.sign(fit.residuals[0] @ fit.residuals[1])
+    if design.clusters is not None:
+        pairs, pair = np.unique(groups * design.units + design.clusters, return_inverse=True)
+        x, y, groups = np.bincount(pair, x), np.bincount(pair, y), pairs // design.units
     shared = np.bincount(groups, x) @ np.bincount(groups, y) - x @ y
     variance = np.bincount(groups, x**2) @ np.bincount(groups, y**2) - x**2 @ y**2
-    return float(np.sign(x @ y) * shared / math.sqrt(max(variance, 1e-12)))
+    return float(sign * shared / math.sqrt(max(variance, 1e-6)))
 
 
 def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
@@ -81,10 +86,13 @@ def _agreement(fit: Regression, terms: Features | None, pairs: _Pairs) -> float:
     # A group's intercept has already taken out what its rows share.
     unit = fit.groups if fit.has_groups else np.arange(fit.rows)
     is_kept = unit[pairs.first] != unit[pairs.second]
+    if (clusters := fit.design.clusters) is not None:
+        is_kept &= clusters[pairs.first] != clusters[pairs.second]
     if not is_kept.any():
         return 0.0
     ends = pairs.first[is_kept], pairs.second[is_kept]
-    links = csr_array((np.ones(len(ends[0]), np.float32), ends), shape=(fit.rows, fit.rows))
+    roots = np.sqrt(fit.design.row_weights)
+    links = csr_array((roots[ends[0]] * roots[ends[1]], ends), shape=(fit.rows, fit.rows))
     links = links + links.T
     x, y = fit.residuals
     total, squared_links = float(x @ y), links * links
@@ -96,5 +104,6 @@ def _agreement(fit: Regression, terms: Features | None, pairs: _Pairs) -> float:
         shared += total * inner.trace() / fit.free_rows
         variance *= 1 - (2 * np.vdot(linked, linked) - np.vdot(inner, inner)) / squared_links.sum()
     variance *= 1 + total**2 / squares(fit.residuals).prod()
+    linked_weight = roots @ (links @ roots)
     excess = np.sign(total) * shared - pairs.chance * math.sqrt(max(variance, 0))
-    return float(max(0.0, pairs.factor * excess * fit.rows / links.sum()))
+    return float(max(0.0, pairs.factor * excess * fit.rows / linked_weight))

@@ -3,22 +3,23 @@
 import numpy as np
 
 from hypotest.core.counts import Floats, Ints
+from hypotest.stats.mixed.design import LEAST_FREEDOM, Design
 from hypotest.stats.mixed.scores import Features, squares, whitener
 
 _COLLINEAR = 1e-9
-_LEAST_FREEDOM = 0.02
 
 
 class Regression:
     """The fit has an intercept for each of `groups`, and the orthonormal terms in `basis`.
 
-    `covariances` holds that of the two residuals at the start, and after each added term.
+    `covariances` holds that of the two residuals at the start, and after each added term. The
+    residuals and the basis are held times the root of any weights.
     """
 
-    def __init__(self, targets: Features, terms: Features, groups: Ints) -> None:
-        self.targets, self.groups, self.rows = targets, groups, len(groups)
-        self._sizes = np.bincount(groups)
-        terms, left = (self._within_groups(each.astype(np.float64)) for each in (terms, targets))
+    def __init__(self, targets: Features, terms: Features, groups: Ints, design: Design) -> None:
+        self.targets, self.groups, self.design, self.rows = targets, groups, design, len(groups)
+        self._sizes = np.bincount(groups, design.weights)
+        terms, left = (self._prepared(each.astype(np.float64)) for each in (terms, targets))
         basis = whitener(terms @ terms.T, _COLLINEAR * self.rows) @ terms
         self.residuals: Floats = left - (left @ basis.T) @ basis
         self.basis: Features = basis.astype(np.float32)
@@ -33,8 +34,12 @@ class Regression:
     def has_groups(self) -> bool:
         return len(self._sizes) > 1
 
+    @property
+    def plain_residuals(self) -> Floats:
+        return self.design.weighted(self.residuals, -1 / 2)
+
     def orthogonal_part(self, features: Features) -> Features:
-        left = self._within_groups(features)
+        left = self._prepared(features)
         left -= (left @ self.basis.T) @ self.basis
         return left
 
@@ -48,29 +53,45 @@ class Regression:
 
     def freedom(self) -> Floats:
         """One less each row's leverage: the share of its noise variance that its residual keeps."""
-        leverage = 1 / self._sizes[self.groups] + np.einsum("ij,ij->j", self.basis, self.basis)
-        return np.asarray(np.maximum(1 - leverage, _LEAST_FREEDOM))
+        of_group = self.design.weighted(1 / self._sizes[self.groups])
+        leverage = of_group + np.einsum("ij,ij->j", self.basis, self.basis)
+        return np.asarray(np.maximum(1 - leverage, LEAST_FREEDOM))
+
+    def cluster_freedom(self) -> Floats | float:
+        """The same for a shift that all of a cluster's rows share."""
+        design = self.design
+        if design.clusters is None:
+            return 1.0
+        pairs, pair = np.unique(self.groups * design.units + design.clusters, return_inverse=True)
+        groups, clusters = np.divmod(pairs, design.units)
+        of_groups = np.bincount(
+            clusters, np.bincount(pair, design.weights) ** 2 / self._sizes[groups]
+        )
+        of_terms = (design.totals(design.weighted(self.basis, 1 / 2)) ** 2).sum(axis=0)
+        return design.freedom((of_groups + of_terms) / design.masses)
 
     def product_variance(self) -> float:
-        """Of the sum of the residuals' products, if the two are independent.
+        """Of the sum of the residuals' products, if the two are independent, and so are the rows.
 
         The observed variance allows for rare coincidences that occurred. The modelled one, from a
         regression of each squared residual, allows for those that did not.
         """
-        freedom, products = self.freedom(), self.residuals.prod(axis=0)
+        design, freedom, products = self.design, self.freedom(), self.residuals.prod(axis=0)
         # A correlation r raises the mean squared product by 1 + 2r².
         inflation = 1 + 2 * products.sum() ** 2 / squares(self.residuals).prod()
         observed = products**2 @ (1 / freedom) / inflation
         spreads, first = self.residuals**2 / freedom, self.basis[: self._first_terms]
-        fitted = spreads - self._within_groups(spreads) + (spreads @ first.T) @ first
-        return float(max(observed, np.maximum(fitted, 0).prod(axis=0) @ freedom))
+        left = self._prepared(design.weighted(spreads, -1))
+        fitted = np.maximum(spreads - design.weighted(left - (left @ first.T) @ first, 1 / 2), 0)
+        return float(max(observed, fitted.prod(axis=0) @ freedom))
 
-    def _within_groups(self, features: Features) -> Features:
-        if not self.has_groups:
+    def _prepared(self, features: Features) -> Features:
+        """Centred within the groups, and times the root of the weights."""
+        design = self.design
+        if not self.has_groups and design.weights is None:
             return np.asarray(features - features.mean(axis=1, keepdims=True))
         centred = np.empty_like(features)
         for feature, out in zip(features, centred, strict=True):
-            np.subtract(
-                feature, (np.bincount(self.groups, feature) / self._sizes)[self.groups], out
-            )
-        return centred
+            means = np.bincount(self.groups, design.weighted(feature)) / self._sizes
+            np.subtract(feature, means[self.groups], out)
+        return design.weighted(centred, 1 / 2)

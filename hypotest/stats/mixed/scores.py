@@ -1,5 +1,6 @@
 """A variable as the numbers that regressions use. They depend on its ranks alone."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -17,12 +18,19 @@ _COMMON_SHARE = 0.05
 _ROWS_PER_INDICATOR = 30
 # In standard deviations, so that a few outliers are not taken for a change in spread.
 _LARGEST_SIZE = 2.5
+_NEAREST_END = 1e-6
 
 
 class Ranked:
-    """`codes` number its values from 0, in ascending order if it `is_ordered`."""
+    """`codes` number its values from 0, in ascending order if it `is_ordered`.
 
-    def __init__(self, codes: Ints, *, is_ordered: bool, is_continuous: bool) -> None:
+    With `weights`, ranks, means and variances are those of the population.
+    """
+
+    def __init__(
+        self, codes: Ints, weights: Features | None = None, *, is_ordered: bool, is_continuous: bool
+    ) -> None:
+        self.weights = weights
         _, self.codes = distinct(codes, int(codes.max()) + 1)
         self.sizes = np.bincount(self.codes)
         self.is_ordered, self.is_continuous = is_ordered or len(self.sizes) <= 2, is_continuous
@@ -31,13 +39,15 @@ class Ranked:
     def head(self, rows: int) -> "Ranked":
         if rows >= len(self.codes):
             return self
-        codes = self.codes[:rows]
-        return Ranked(codes, is_ordered=self.is_ordered, is_continuous=self.is_continuous)
+        codes, weights = self.codes[:rows], None if self.weights is None else self.weights[:rows]
+        return Ranked(codes, weights, is_ordered=self.is_ordered, is_continuous=self.is_continuous)
 
     @property
     def quantiles(self) -> Floats:
         """(midrank - 1/2) / n."""
-        return np.asarray((self.sizes.cumsum() - self.sizes / 2) / len(self.codes))[self.codes]
+        masses = self.sizes if self.weights is None else np.bincount(self.codes, self.weights)
+        quantiles = (masses.cumsum() - masses / 2) / masses.sum()
+        return np.asarray(quantiles.clip(_NEAREST_END, 1 - _NEAREST_END))[self.codes]
 
     @cached_property
     def order(self) -> Ints:
@@ -52,12 +62,14 @@ class Ranked:
     def basis(self) -> Features:
         """The functions of it that an additive regression uses, starting with `scores`."""
         if not self.is_smooth:
-            score = curves(self.quantiles, int(self.is_ordered))
+            score = curves(self.quantiles, int(self.is_ordered), self.weights)
             return np.vstack([score, self.indicators(self._by_size[1 + self.is_ordered :])])
         rows = len(self.codes)
         common = np.flatnonzero(self.sizes > _COMMON_SHARE * rows)
         singled_out = self._by_size[1:] if self._has_every_indicator else common
-        return np.vstack([curves(self.quantiles, curve_count(rows)), self.indicators(singled_out)])
+        return np.vstack(
+            [curves(self.quantiles, curve_count(rows), self.weights), self.indicators(singled_out)]
+        )
 
     @property
     def lacks_indicators(self) -> bool:
@@ -65,7 +77,7 @@ class Ranked:
         return self.is_smooth and len(self.sizes) <= limits.LEVELS and not self._has_every_indicator
 
     def indicators(self, codes: Ints) -> Features:
-        return standardised((self.codes == codes[:, None]).astype(np.float32))
+        return standardised((self.codes == codes[:, None]).astype(np.float32), self.weights)
 
     @property
     def _has_every_indicator(self) -> bool:
@@ -76,31 +88,52 @@ class Ranked:
         return np.argsort(-self.sizes, kind="stable")
 
 
+def strata_of(variables: Iterable[Ranked], rows: int) -> Ints:
+    strata = np.zeros(rows, np.int64)
+    for each in variables:
+        size = len(each.sizes)
+        _, strata = distinct(strata * size + each.codes, (int(strata.max()) + 1) * size)
+    return strata
+
+
 def curve_count(rows: int) -> int:
     return max(2, round(1.2 * float(rows**0.2)))
 
 
-def curves(quantiles: Floats, count: int) -> Features:
+def curves(quantiles: Floats, count: int, weights: Features | None = None) -> Features:
     """The first `count` of: the normal score, its square, and cos(jπu) for j = 2, 3, ..."""
     score = ndtri(quantiles).astype(np.float32)
     made = np.outer(np.arange(max(2, count), dtype=np.float32), np.float32(np.pi * quantiles))
     np.cos(made[2:], out=made[2:])
     made[:2] = score, score**2
-    return standardised(made[:count])
+    return standardised(made[:count], weights)
 
 
-def standardised(features: Features) -> Features:
+def standardised(features: Features, weights: Features | None = None) -> Features:
     """With mean 0 and variance 1. A constant becomes 0."""
     features = np.atleast_2d(features)
-    centred = features - features.mean(axis=1, keepdims=True)
-    spread = np.sqrt(squares(centred) / centred.shape[1])
+    if weights is None:
+        centred = features - features.mean(axis=1, keepdims=True)
+        spread = np.sqrt(squares(centred) / centred.shape[1])
+    else:
+        means = np.average(features, 1, weights.astype(np.float64), keepdims=True)
+        centred = features - means.astype(features.dtype)
+        spread = np.sqrt(centred**2 @ weights / weights.sum())
     centred *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-6)[:, None]
     return np.asarray(centred)
 
 
-def sizes(residuals: Features) -> Features:
+def sizes(residuals: Features, weights: Features | None = None) -> Features:
     """How far each lies from zero, standardised."""
-    return standardised(np.minimum(np.abs(standardised(residuals)), _LARGEST_SIZE))
+    return standardised(
+        np.minimum(np.abs(standardised(residuals, weights)), _LARGEST_SIZE), weights
+    )
+
+
+def normalised(features: Features) -> Features:
+    """With a mean square of 1, and not centred."""
+    spread = np.sqrt(squares(features) / features.shape[1])[:, None]
+    return np.asarray(features / np.where(spread > 1e-6, spread, np.inf))
 
 
 def squares(features: Features) -> Features:

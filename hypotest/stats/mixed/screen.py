@@ -8,14 +8,16 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from hypotest.core.counts import Floats
 from hypotest.core.results import Pattern
 from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.scores import Features, Ranked, sizes, standardised, whitener
+from hypotest.stats.mixed.tables import within_strata
 
 # Of a claim's level. A kind that cannot apply leaves its share to the others.
 _SHARES: dict[Pattern, float] = {
@@ -48,12 +50,22 @@ class Contrast:
     fit: "_AdditiveFit"
 
     def products(self, rows: int) -> Features:
-        """Of the two residuals in the first rows, standardised there."""
-        features = self.features()
+        """Of the two residuals in the first rows, standardised and weighted there."""
+        return np.asarray(self._residuals(rows).prod(axis=0))
+
+    def with_design_error(self) -> "Contrast":
+        fit = self.fit
+        error, freedom = fit.design.error(self._residuals(fit.design.rows), fit.cluster_freedom)
+        error *= math.sqrt(fit.design.effective_rows / fit.free_rows)
+        return replace(self, association=replace(self.association, error=error, freedom=freedom))
+
+    def _residuals(self, rows: int) -> Features:
+        fit, features = self.fit, self.features()
         if self.association.kind == "spreads":
-            features = sizes(self.fit.residuals(features, self.fit.coordinates(features)))
-        residuals = self.fit.residuals(features[:, :rows], self.fit.coordinates(features))
-        return np.asarray(standardised(residuals).prod(axis=0))
+            features = sizes(fit.residuals(features, fit.coordinates(features)), fit.design.weights)
+        residuals = fit.residuals(features[:, :rows], fit.coordinates(features))
+        design = fit.design.head(rows)
+        return design.weighted(standardised(residuals, design.weights), 1 / 2)
 
     @property
     def p(self) -> float:
@@ -71,15 +83,15 @@ class _Candidate:
 
 
 class Screen:
-    def __init__(self, variables: Mapping[str, Ranked]) -> None:
-        self.variables = variables
-        self.rows = len(next(iter(variables.values())).codes)
-        self._products = cache(self._product)
+    def __init__(self, variables: Mapping[str, Ranked], design: Design) -> None:
+        self.variables, self.design, self.rows = variables, design, design.rows
+        self._products: dict[tuple[str, str], Floats] = {}
+        self._cluster_totals: dict[str, Floats] = {}
 
     def contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
         """A trend, or a difference between groups, comes first. Too few rows give none."""
         fit = _AdditiveFit(self, given)
-        if fit.free_rows < max(_LEAST_FREE_ROWS, _LEAST_FREE_SHARE * self.rows):
+        if fit.free_rows < max(_LEAST_FREE_ROWS, _LEAST_FREE_SHARE * self.design.effective_rows):
             return []
         candidates = list(_candidates(fit, *(_Residual(fit, name) for name in pair)))
         if not candidates:
@@ -92,12 +104,13 @@ class Screen:
             tried[each.association.kind] += each.tried
         total = sum(_SHARES[kind] for kind in tried)
         factors = {kind: count * total / _SHARES[kind] for kind, count in tried.items()}
-        return [
+        contrasts = [
             Contrast(
                 each.association, factors[each.association.kind], each.subject, each.features, fit
             )
             for each in candidates
         ]
+        return contrasts if self.design.is_simple else [c.with_design_error() for c in contrasts]
 
     def gram(self, first: Sequence[str], second: Sequence[str]) -> Floats:
         """The products of the bases of `first` with those of `second`."""
@@ -106,16 +119,30 @@ class Screen:
         return np.vstack(
             [
                 np.hstack(
-                    [self._products(a, b) if a <= b else self._products(b, a).T for b in second]
+                    [self._product(a, b) if a <= b else self._product(b, a).T for b in second]
                 )
                 for a in first
             ]
         )
 
+    def cluster_totals(self, name: str) -> Floats:
+        if name not in self._cluster_totals:
+            weighted = self.design.weighted(self.variables[name].basis)
+            self._cluster_totals[name] = self.design.totals(weighted)
+        return self._cluster_totals[name]
+
     def _product(self, first: str, second: str) -> Floats:
-        left, right = self.variables[first].basis, self.variables[second].basis
-        blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
-        return np.asarray(sum(np.matmul(left[:, b], right[:, b].T, dtype=float) for b in blocks))
+        if (first, second) not in self._products:
+            left, right = self.variables[first].basis, self.variables[second].basis
+            blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
+            self._products[first, second] = np.asarray(
+                sum(self._weighted(left, b) @ right[:, b].T.astype(float) for b in blocks)
+            )
+        return self._products[first, second]
+
+    def _weighted(self, features: Features, block: slice) -> Floats:
+        part, weights = features[:, block].astype(float), self.design.weights
+        return part if weights is None else part * weights[block]
 
 
 class _AdditiveFit:
@@ -123,13 +150,25 @@ class _AdditiveFit:
 
     def __init__(self, screen: Screen, given: Sequence[str]) -> None:
         self.screen, self.given = screen, given
+        self.design = screen.design.given([screen.variables[name] for name in given])
         self.bases = [screen.variables[name].basis for name in given]
         self.floor = ROUNDING * screen.rows
         self.whitener = whitener(screen.gram(given, given), self.floor)
-        self.free_rows = screen.rows - 1 - len(self.whitener)
+        self.free_rows = self.design.effective_rows - 1 - len(self.whitener)
+
+    @cached_property
+    def cluster_freedom(self) -> Floats | float:
+        if (design := self.design).clusters is None:
+            return 1.0
+        totals = np.vstack(
+            [np.zeros((0, design.units)), *map(self.screen.cluster_totals, self.given)]
+        )
+        fitted = ((self.whitener @ totals) ** 2).sum(axis=0)
+        return design.freedom(design.masses / design.rows + fitted / design.masses)
 
     def coordinates(self, features: Features) -> Floats:
-        products = [basis @ features.T for basis in self.bases]
+        weighted = self.design.weighted(features)
+        products = [basis @ weighted.T for basis in self.bases]
         return np.asarray(self.whitener @ np.vstack([np.zeros((0, len(features))), *products]))
 
     def residuals(self, features: Features, coordinates: Floats) -> Features:
@@ -165,6 +204,8 @@ def _candidates(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Cand
     yield from _spreads(fit, x, y)
     if x.score is not None and y.score is not None and fit.given:
         yield _modified(fit, x.score, y.score, y.variable.basis[0])
+    if fit.given and not fit.design.is_simple:
+        yield from _by_stratum(fit, x.variable, y.variable)
 
 
 def _combinations(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
@@ -212,16 +253,17 @@ def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candida
     ]
     if not sized:
         return
-    size = sizes(np.array([own.score for own, _ in sized]))
+    size = sizes(np.array([own.score for own, _ in sized]), fit.design.weights)
     coordinates = fit.coordinates(size)
-    gram = size @ size.T - coordinates.T @ coordinates
+    weighted = fit.design.weighted(size)
+    gram = weighted @ size.T - coordinates.T @ coordinates
     floor = _SINGLE_ROUNDING * fit.screen.rows
     for i, (own, other) in enumerate(sized):
         scores = other.variable.scores
         right = whitener(other.gram[: len(scores), : len(scores)], fit.floor)
         if gram[i, i] > floor and len(right):
             fitted = coordinates[:, i] @ other.coordinates[:, : len(scores)]
-            products = right @ (scores @ size[i] - fitted) / math.sqrt(gram[i, i])
+            products = right @ (scores @ weighted[i] - fitted) / math.sqrt(gram[i, i])
             r, weights = float(np.linalg.norm(products)), products @ right
             if other.variable.is_ordered:
                 r, weights = math.copysign(r, weights[0]), np.ones(1)
@@ -240,7 +282,7 @@ def _beside(feature: Features, weights: Floats, scores: Features) -> Features:
 
 def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Features) -> _Candidate:
     """The product of the two residuals, with each score of the variables held fixed."""
-    product, square, found = x * y, x * x, []
+    product, square, found = fit.design.weighted(x * y), fit.design.weighted(x * x), []
     for name in fit.given:
         scores = fit.screen.variables[name].scores[:_MOST_MODIFYING_LEVELS]
         norms = np.sqrt(np.maximum(scores**2 @ square, fit.floor) * len(x))
@@ -254,3 +296,11 @@ def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Feature
         name,
         tried=len(found),
     )
+
+
+def _by_stratum(fit: _AdditiveFit, x: Ranked, y: Ranked) -> Iterator[_Candidate]:
+    given = [fit.screen.variables[name] for name in fit.given]
+    is_table = not any(each.is_smooth for each in (x, y, *given))
+    if is_table and (found := within_strata(x, y, given, fit.design)):
+        association = fit.association("modified", found.r, (found.degrees_of_freedom, 1))
+        yield _Candidate(replace(association, others=found.others), lambda: found.features)

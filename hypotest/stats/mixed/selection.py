@@ -8,7 +8,14 @@ import numpy as np
 from hypotest.core.counts import Floats
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.ridges import RidgeSearch
-from hypotest.stats.mixed.scores import Features, Ranked, curve_count, curves, standardised
+from hypotest.stats.mixed.scores import (
+    Features,
+    Ranked,
+    curve_count,
+    curves,
+    normalised,
+    standardised,
+)
 
 _MOST_PER_ROUND, _LEAST_FREE_SHARE = 24, 2 / 3
 _SHORTLISTED_PRODUCTS, _SHORTLISTED_CURVES, _INDEX_CURVES = 48, 12, 6
@@ -45,8 +52,9 @@ class ForwardSelection:
     def add_round(self) -> bool:
         """False if no term was worth adding."""
         fit = self._fit
-        residuals = standardised(fit.residuals).astype(np.float32)
-        proposed, searched = self._proposals(residuals)
+        residuals = normalised(fit.residuals).astype(np.float32)
+        weighted = normalised(fit.design.weighted(residuals, 1 / 2))
+        proposed, searched = self._proposals(weighted)
         terms = fit.orthogonal_part(proposed)
         gram = (terms @ terms.T).astype(np.float64)
         # The first term must be clear evidence. Once the first fit is known to fail, less will do.
@@ -62,7 +70,7 @@ class ForwardSelection:
 
     def _proposals(self, residuals: Features) -> tuple[Features, int]:
         """With the number of terms that they were chosen from."""
-        fitted = self._fit.targets - self._fit.residuals
+        fitted = self._fit.targets - self._fit.plain_residuals
         adaptive = [curves(_quantiles(index), _INDEX_CURVES) for index in fitted]
         adaptive += [_best_step(each, residuals) for each in self._smooth]
         waves = [self._ridges.waves(residuals)] if self._ridges else []

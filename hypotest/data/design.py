@@ -1,0 +1,130 @@
+"""The columns of `weight` and `cluster`, as a weight and a cluster's number for each row."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hypotest.core.counts import Floats, Ints, distinct
+from hypotest.core.dataset import MISSING, Dataset, Mask
+from hypotest.core.errors import Place
+from hypotest.core.problem import FileSource, Variable
+from hypotest.core.results import Sampling
+from hypotest.core.text import counted, quoted
+from hypotest.data.cells import canonical, clean, is_missing
+from hypotest.data.levels import Interpreted, interpret
+from hypotest.data.raw import RawColumn
+
+_WIDEST_RANGE = 1e12
+
+
+def read_weights(name: str, raw: RawColumn, place: Place) -> Interpreted:
+    variable = Variable(name, name, None, None, None, place, type="continuous")
+    found = interpret(variable, raw, as_numbers=True)
+    found.strays = dict.fromkeys(
+        found.strays,
+        "is not a number, so it cannot be a weight. Write a plain number with no thousands mark; "
+        'for a decimal comma, set `decimal: ","` under `data`.',
+    )
+    return found
+
+
+def with_design(
+    dataset: Dataset,
+    source: FileSource,
+    weights: Sequence[Floats],
+    clusters: Sequence[Sequence[RawColumn]],
+    *,
+    drop_missing: bool,
+) -> Dataset:
+    """Each file has an entry in `weights`, and in `clusters` one for each of those columns."""
+    is_used = is_counted = dataset.frequencies > 0
+    if source.weight:
+        values = np.concatenate(weights)
+        _refuse_bad_weights(values[is_counted], source)
+        is_used = is_counted = is_counted & (values != 0)
+        gaps = {source.weight: np.isnan(values)}
+        dataset = replace(dataset, weights=values)
+    else:
+        gaps = {}
+    labels = dict(
+        zip(source.cluster or (), map(_numbered, zip(*clusters, strict=True)), strict=True)
+    )
+    gaps |= {name: codes == MISSING for name, codes in labels.items()}
+    for name, is_gap in gaps.items():
+        if not drop_missing:
+            _refuse_gaps(name, int(dataset.frequencies[is_gap & is_counted].sum()), source)
+        is_used = is_used & ~is_gap
+    if not is_used.any():
+        raise source.place.error(
+            "no row has both a weight over 0 and a cluster. Check those columns."
+            if source.weight and source.cluster
+            else f"{quoted(source.design_columns[0])} is empty or 0 in every row. Check it."
+        )
+    used = dataset if is_used.all() else dataset.take(is_used)
+    numbers = _combined([labels[name] for name in sorted(labels)], is_used) if labels else None
+    count = None if numbers is None else int(numbers.max()) + 1
+    return replace(
+        used,
+        weights=None if used.weights is None else _relative(used.weights),
+        clusters=None if count == used.rows else numbers,
+        sampling=Sampling(source.weight, source.cluster or (), count, dataset.rows - used.rows),
+    )
+
+
+def _relative(weights: Floats) -> Floats | None:
+    """Rounded, so that the same weights in other units give the very same numbers."""
+    relative = (weights / weights.max()).astype(np.float32).astype(np.float64)
+    return None if relative.min() == 1 else relative
+
+
+def _numbered(parts: Sequence[RawColumn]) -> Ints:
+    """By the order of the labels, so that neither the rows' order nor the format matters."""
+    labels = [
+        [text if raw.is_typed else canonical(clean(text)) for text in raw.texts] for raw in parts
+    ]
+    present = {
+        label
+        for raw, own in zip(parts, labels, strict=True)
+        for label in own
+        if label and (raw.is_typed or not is_missing(label))
+    }
+    numbers = {label: number for number, label in enumerate(sorted(present))}
+    return np.concatenate(
+        [
+            np.array([*(numbers.get(label, MISSING) for label in own), MISSING])[raw.codes]
+            for raw, own in zip(parts, labels, strict=True)
+        ]
+    )
+
+
+def _combined(columns: Sequence[Ints], is_used: Mask) -> Ints:
+    numbers = np.zeros(int(is_used.sum()), np.int64)
+    for codes in columns:
+        size = int(codes.max()) + 1
+        _, numbers = distinct(numbers * size + codes[is_used], (int(numbers.max()) + 1) * size)
+    return numbers
+
+
+def _refuse_bad_weights(weights: Floats, source: FileSource) -> None:
+    name, positive = quoted(str(source.weight)), weights[weights > 0]
+    if bad := int(((weights < 0) | np.isinf(weights)).sum()):
+        raise source.place.error(
+            f"{name} is negative or infinite in {counted(bad, 'row')}, so it cannot be a sampling "
+            "weight. Give a row a weight of 0 to leave it out."
+        )
+    if len(positive) and positive.max() > _WIDEST_RANGE * positive.min():
+        raise source.place.error(
+            f"the largest weight in {name} is past the limit of {_WIDEST_RANGE:.0e} times the "
+            "smallest. Check that column."
+        )
+
+
+def _refuse_gaps(name: str, rows: int, source: FileSource) -> None:
+    if rows:
+        key = "weight" if name == source.weight else "cluster"
+        raise source.place.error(
+            f"the `{key}` column {quoted(name)} is missing in {counted(rows, 'row')}, which no "
+            "test can then use. Fill those cells or, to leave the rows out, add `missing: drop` "
+            "under `data`."
+        )

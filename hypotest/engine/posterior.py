@@ -1,0 +1,47 @@
+"""The ancestor posterior, where the rows allow one."""
+
+from hypotest.core.ancestry import AncestorSettings, Ancestry
+from hypotest.core.problem import Problem
+from hypotest.core.progress import Progress
+from hypotest.core.text import listing
+from hypotest.engine.assumptions import differing_in_complete_rows
+from hypotest.methods.sample import Sample
+
+
+def why_no_posterior(settings: AncestorSettings | None, sample: Sample) -> str | None:
+    if settings is None:
+        return None
+    if sample.dataset.has_design:
+        why = "it assumes independent, equally weighted rows, and cannot use `weight` or `cluster`"
+    elif not sample.rows_with(settings.variables):
+        why = "no row has all of its variables"
+    else:
+        return None
+    return f"The ancestor posterior was not computed: {why}."
+
+
+def ancestry(problem: Problem, sample: Sample, progress: Progress) -> Ancestry | None:
+    if (settings := problem.ancestors) is None or why_no_posterior(settings, sample):
+        return None
+    from hypotest.ancestors.analysis import analyse
+    from hypotest.ancestors.comparison import Evidence
+
+    graphs = {hypothesis.name: hypothesis.graph for hypothesis in problem.hypotheses}
+    binned = {v.name for v in problem.variables if v.is_binned(sample.levels[v.name])}
+    counts = sample.dataset.counts_of(settings.variables)
+    doubt = _doubt(settings, sample) if graphs else None
+    evidence = Evidence(
+        counts, {*binned, *sample.medians}, sample.settings.alpha, sample.seed, doubt
+    )
+    return analyse(evidence, settings, graphs, progress)
+
+
+def _doubt(settings: AncestorSettings, sample: Sample) -> str | None:
+    if column := sample.dataset.sampling.repeated_id:
+        return f"rows that share a value of {column} may not be independent"
+    if not sample.gaps_in(settings.variables):
+        return None
+    if related := differing_in_complete_rows(settings.variables, sample):
+        return f"the complete rows differ from the rest in {listing(related)}"
+    is_open = sample.settings.missing == "unknown"
+    return "it uses the complete rows alone, and `missing: drop` is not set" if is_open else None
