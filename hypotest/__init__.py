@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 from hypotest.core.version import VERSION
 
 if TYPE_CHECKING:
-    from hypotest.api import Result, check
+    from hypotest.api import Result, check, repair
     from hypotest.core.errors import InputError
 
-__all__ = ["InputError", "Result", "__version__", "check"]
+__all__ = ["InputError", "Result", "__version__", "check", "repair"]
 __version__ = VERSION
-_HOMES = {"InputError": "hypotest.core.errors", "Result": "hypotest.api", "check": "hypotest.api"}
+_HOMES = {"InputError": "hypotest.core.errors"} | dict.fromkeys(
+    ("Result", "check", "repair"), "hypotest.api"
+)
 
 
 def __getattr__(name: str) -> object:

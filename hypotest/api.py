@@ -4,6 +4,7 @@ import io
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -21,7 +22,7 @@ from hypotest.report.formats import render
 from hypotest.spec import mapping
 from hypotest.spec.load import load_file, load_text
 
-Format = Literal["json", "markdown", "html", "junit", "github"]
+Format = Literal["json", "markdown", "html", "junit", "github", "csv"]
 PathLike = str | os.PathLike[str]
 
 
@@ -100,12 +101,46 @@ def check(spec: PathLike | Mapping[str, Any], data: object = None) -> Result:
     `data` replaces the spec's source: a path, or a pandas or polars data frame. A fault in the
     spec or the data raises `InputError`.
     """
+    with _loaded(spec, data) as problem:
+        return Result(run_problem(problem, data))
+
+
+def repair(
+    spec: PathLike | Mapping[str, Any],
+    data: object = None,
+    *,
+    hypothesis: str | None = None,
+    holdout: float | None = None,
+) -> Result:
+    """As `check`, and `result[name].repair` has the fewest edits found for a rejected graph.
+
+    With `holdout`, that share of the rows is kept from the search, and then tests what it found.
+    """
+    with _loaded(spec, data) as problem:
+        return Result(repair_problem(problem, data, hypothesis, holdout))
+
+
+@contextmanager
+def _loaded(spec: PathLike | Mapping[str, Any], data: object) -> Iterator[Problem]:
     if not isinstance(spec, Mapping):
-        return Result(run_problem(load_file(Path(spec), has_data=data is not None), data))
+        yield load_file(Path(spec), has_data=data is not None)
+        return
     text = mapping.as_yaml(spec)
     with mapping.placed_by_key(text):
-        problem = load_text(text, mapping.NAME, Path(), has_data=data is not None)
-        return Result(run_problem(problem, data))
+        yield load_text(text, mapping.NAME, Path(), has_data=data is not None)
+
+
+def repair_problem(
+    problem: Problem,
+    data: object,
+    hypothesis: str | None,
+    holdout: float | None,
+    progress: Progress = no_progress,
+) -> SpecResult:
+    from hypotest.engine.repair import run
+
+    problem = run.to_repair(problem, hypothesis, holdout)
+    return run.repair(problem, *_read(problem, data, progress), holdout, progress)
 
 
 def run_problem(

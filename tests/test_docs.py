@@ -28,7 +28,7 @@ def run_line(work, line):
     program, *arguments = shlex.split(command)
     assert program == "hypotest"
     outcome = work.run(*arguments)
-    assert outcome.code == 0, outcome.err
+    assert outcome.code == ("expectation not met" in outcome.out), outcome.err
     if target:
         work.write(target, outcome.out)
     return "" if target else outcome.out

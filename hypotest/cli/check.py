@@ -1,36 +1,26 @@
 """`hypotest check`."""
 
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from hypotest.api import run_problem
 from hypotest.cli.exits import OUT_OF_MEMORY, Exit, is_out_of_memory
 from hypotest.cli.progress_bar import ProgressBar
-from hypotest.cli.report_files import FORMAT_OF, check_outputs, write_atomically
+from hypotest.cli.report_files import checked_outputs, write_reports
 from hypotest.cli.streams import report_fault, report_mistakes, terminal, write
 from hypotest.cli.targets import Target, find_targets
 from hypotest.core.errors import InputError, Place
 from hypotest.core.results import Run, SpecResult
-from hypotest.data.globs import matching_files
 from hypotest.report.formats import render
-from hypotest.spec.inputs import named_patterns
 
 
 def run(arguments: Namespace) -> Exit:
     targets = find_targets(arguments.paths)
-    outputs = list(map(Path, arguments.output))
-    if outputs:
-        check_outputs(outputs, _inputs(targets, arguments.data))
+    outputs = checked_outputs(arguments.output, targets, arguments.data)
     result = Run(tuple(_check(target, arguments) for target in targets))
     exits = [_exit(spec) for spec in result.specs]
-    for path in outputs:
-        try:
-            write_atomically(path, render(result, FORMAT_OF[path.suffix.lower()]))
-        except InputError as error:
-            report_mistakes(error.mistakes)
-            exits.append(Exit.BAD_INPUT)
+    if not write_reports(outputs, result):
+        exits.append(Exit.BAD_INPUT)
     if arguments.format != "terminal":
         write(render(result, arguments.format))
     elif any(not spec.errors for spec in result.specs):
@@ -65,11 +55,3 @@ def _exit(spec: SpecResult) -> Exit:
     if spec.errors:
         return Exit.FAULT if spec.crashed else Exit.BAD_INPUT
     return Exit.OK if spec.ok else Exit.UNMET
-
-
-def _inputs(targets: Sequence[Target], data: str | None) -> Iterator[Path]:
-    yield from matching_files(data, Path()) if data else ()
-    for target in targets:
-        yield target.path
-        for pattern in named_patterns(target.path):
-            yield from matching_files(pattern, target.path.parent)

@@ -6,10 +6,11 @@ from rich_argparse import RawDescriptionRichHelpFormatter
 
 from hypotest.core.version import VERSION
 
-FORMATS = ("terminal", "json", "markdown", "html", "junit", "github")
+FORMATS = ("terminal", "json", "markdown", "html", "junit", "github", "csv")
 _START = """start with:
   hypotest init table.csv > spec.yaml
-  hypotest check spec.yaml"""
+  hypotest check spec.yaml
+  hypotest repair spec.yaml  # if your graph is rejected"""
 _EXITS = """exit codes:
   0  every `expect` is met
   1  an `expect` is not met
@@ -44,20 +45,35 @@ def build_parser() -> ArgumentParser:
     check.add_argument("paths", nargs="+", metavar="PATH", help="a spec, or a folder of specs")
     check.add_argument("--format", choices=FORMATS, default="terminal", help="for standard output")
     check.add_argument(
-        "-o",
-        "--output",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="also write a .json, .md, .html or .xml report; repeatable",
-    )
-    check.add_argument("--data", metavar="FILE", help="use this file in place of any spec's data")
-    check.add_argument(
         "--fail-on",
         choices=["rejected"],
         help="exit with 1 if a hypothesis with no `expect` is rejected",
     )
     check.add_argument("-v", "--verbose", action="store_true", help="show every claim, check and c")
+
+    repair = command("repair", "find the fewest edits after which a rejected graph stands")
+    repair.add_argument("spec", metavar="SPEC")
+    repair.add_argument("--hypothesis", metavar="NAME", help="repair only this one")
+    repair.add_argument(
+        "--holdout",
+        type=float,
+        metavar="SHARE",
+        help="keep this share of the rows, such as 0.3, from the search, to test its result",
+    )
+    repair.add_argument("--format", choices=FORMATS[:2], default="terminal")
+
+    for with_data in (check, repair):
+        with_data.add_argument(
+            "-o",
+            "--output",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="also write a .json, .md, .html, .csv or .xml report; repeatable",
+        )
+        with_data.add_argument(
+            "--data", metavar="FILE", help="use this in place of the spec's data"
+        )
 
     claims = command("claims", "list what each graph implies, without data")
     claims.add_argument("spec", metavar="SPEC")

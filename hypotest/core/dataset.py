@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hypotest.core.counts import Counts, Floats, Ints, group_rows
+from hypotest.core.counts import Counts, Floats, Ints, distinct, group_rows
 from hypotest.core.results import Sampling
 
 MISSING = -1
@@ -54,7 +54,7 @@ class Column:
         """With the levels that any row has, which a table of fewer rows then keeps."""
         return replace(self.on_levels_of(~self.missing), is_declared=True)
 
-    def take(self, rows: Mask) -> "Column":
+    def take(self, rows: Mask | Ints) -> "Column":
         values = None if self.values is None else self.values[rows]
         return replace(self, codes=self.codes[rows], values=values)
 
@@ -81,7 +81,7 @@ class Dataset:
             counts.counts,
         )
 
-    def take(self, rows: Mask) -> "Dataset":
+    def take(self, rows: Mask | Ints) -> "Dataset":
         return Dataset(
             {name: column.take(rows) for name, column in self.columns.items()},
             self.frequencies[rows],
@@ -112,6 +112,17 @@ class Dataset:
         for name in names:
             complete &= ~self.columns[name].missing
         return complete
+
+    def row_ranks(self) -> Ints:
+        """By every variable in turn, and then by weight and cluster. Only equal rows tie."""
+        names = sorted(self.columns, key=lambda name: (not self.columns[name].is_continuous, name))
+        ranks, groups = np.zeros(len(self.frequencies), np.int64), 1
+        for values in (*(self.columns[name].exact for name in names), self.weights, self.clusters):
+            if values is not None and groups < len(ranks):
+                seen, codes = np.unique(values, return_inverse=True)
+                keys, ranks = distinct(ranks * len(seen) + codes, groups * len(seen))
+                groups = len(keys)
+        return ranks
 
     def cells(self, names: Collection[str], rows: Mask) -> Ints:
         """Number the combinations of these variables in `rows`, in a count table's order."""

@@ -1,9 +1,23 @@
 """A causal DAG, some of whose nodes are hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
+from typing import Literal, NamedTuple
+
+from hypotest.core.text import yaml_name
+
+
+class Edge(NamedTuple):
+    """As it is typed. The ends of `<->` are in the order of their names."""
+
+    tail: str
+    arrow: Literal["->", "<->"]
+    head: str
+
+    def __str__(self) -> str:
+        return f"{yaml_name(self.tail)} {self.arrow} {yaml_name(self.head)}"
 
 
 @dataclass(frozen=True)
@@ -19,6 +33,55 @@ class Dag:
     hidden: frozenset[str]
     unnamed: frozenset[str] = frozenset()
     selected: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(
+        cls,
+        nodes: Collection[str],
+        edges: Iterable[Edge],
+        hidden: Iterable[str],
+        selected: Iterable[str],
+    ) -> "Dag":
+        directed: set[tuple[str, str]] = set()
+        unnamed: set[str] = set()
+        for tail, arrow, head in sorted(edges):
+            if arrow == "->":
+                directed.add((tail, head))
+                continue
+            cause = f"{tail} <-> {head}"
+            while cause in nodes or cause in unnamed:
+                cause += "'"
+            unnamed.add(cause)
+            directed |= {(cause, tail), (cause, head)}
+        kinds = map(frozenset, ({*hidden, *unnamed}, unnamed, selected))
+        return cls(tuple(sorted([*nodes, *unnamed])), tuple(sorted(directed)), *kinds)
+
+    @cached_property
+    def drawn_nodes(self) -> tuple[str, ...]:
+        return tuple(node for node in self.nodes if node not in self.unnamed)
+
+    @cached_property
+    def drawn_edges(self) -> tuple[Edge, ...]:
+        pairs = (self.children[node] for node in sorted(self.unnamed))
+        return (
+            *(Edge(tail, "->", head) for tail, head in self.edges if tail not in self.unnamed),
+            *(Edge(first, "<->", second) for first, second in pairs),
+        )
+
+    def node_statements(self) -> list[str]:
+        """With its edges, these are lines that `dag:` reads back as this graph."""
+        linked = {node for edge in self.edges for node in edge}
+        return [
+            *(
+                f"{yaml_name(n)} [latent]"
+                for n in sorted(self.hidden - self.unnamed - self.selected)
+            ),
+            *(f"{yaml_name(n)} [selected]" for n in sorted(self.selected)),
+            *(yaml_name(n) for n in self.nodes if n not in linked and n not in self.hidden),
+        ]
+
+    def statements(self) -> list[str]:
+        return [*self.node_statements(), *map(str, self.drawn_edges)]
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:

@@ -1,12 +1,14 @@
 """What a run found. Every report format renders these values and nothing else."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from hypotest.core.ancestry import Ancestry
+from hypotest.core.edits import Edit
 from hypotest.core.errors import Mistake
-from hypotest.core.graph import Dag
+from hypotest.core.graph import Dag, Edge
 from hypotest.core.problem import Expectation, Settings
 
 Verdict = Literal["rejected", "plausible", "undecided"]
@@ -115,13 +117,19 @@ class Effect:
         return max(-self.low, self.high)
 
 
+def correlation_of(bits: float) -> float:
+    """The |r| of two normal variables that share this much (Linfoot 1957)."""
+    return math.sqrt(-math.expm1(-2 * math.log(2) * bits))
+
+
 @dataclass(frozen=True)
 class ClaimResult:
     """One thing that a graph implies. Without data, only the first four fields are set.
 
     `p` is already adjusted, so it compares with alpha, and `exact` says that it holds at any
     number of rows. `decides` is false for a claim that is shown but has no say in the verdict.
-    `pattern` is the kind of dependence that the approximate test found.
+    `pattern` is the kind of dependence that the approximate test found. `of_limit` says how near an
+    inequality that did not fail came to its limit, which is 1.
     """
 
     test: str
@@ -138,6 +146,7 @@ class ClaimResult:
     advice: str | None = None
     decides: bool = True
     pattern: Pattern | None = None
+    of_limit: float | None = None
 
 
 @dataclass(frozen=True)
@@ -158,6 +167,7 @@ class HypothesisResult:
     claims: tuple[ClaimResult, ...] = ()
     checks: tuple[Check, ...] = ()
     lead: Check | None = None
+    repair: "Repair | None" = None
 
     def verdict_of(self, test: str) -> CheckVerdict:
         found = {check.verdict for check in self.checks if check.test == test}
@@ -167,6 +177,42 @@ class HypothesisResult:
     def rejected_by(self) -> tuple[str, ...]:
         failed = (claim for claim in self.claims if claim.verdict == "rejected" and claim.decides)
         return tuple(dict.fromkeys(claim.test for claim in failed))
+
+
+@dataclass(frozen=True)
+class ExplainedEdit:
+    """With the rejected claims that it `answers`, and the `alternatives` that would do as well."""
+
+    edit: Edit
+    answers: tuple[ClaimResult, ...]
+    alternatives: tuple[Edge, ...]
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """The repaired graph's `result` on rows that the search did not see."""
+
+    rows: int
+    clusters: int | None
+    result: HypothesisResult
+
+
+@dataclass(frozen=True)
+class Repair:
+    """`result` is the repaired graph's on the rows that chose it, and so is no test of it.
+
+    `unneeded` are edges that the data gives no sign of needing, each taken alone.
+    """
+
+    edits: tuple[ExplainedEdit, ...]
+    result: HypothesisResult
+    unneeded: tuple[Edge, ...]
+    reached_limit: bool
+    holdout: Holdout | None
+
+    @property
+    def dag(self) -> str:
+        return "; ".join(self.result.graph.statements())
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,13 @@ from decimal import Decimal
 # Control codes, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+_TITLES = {
+    "independence": "the independence test",
+    "covariance": "the covariance inequality",
+    "finner": "Finner's inequality",
+    "instrument": "the instrumental inequality",
+}
+
 
 def printable(text: str) -> str:
     """Spell out characters that a terminal or a parser would act on."""
@@ -102,4 +109,9 @@ def is_theorem(test: str) -> bool:
 
 
 def title_of(test: str) -> str:
-    return test.replace("theorem-", "Theorem ")
+    """As it stands inside a sentence."""
+    return _TITLES.get(test, test.replace("theorem-", "Theorem "))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

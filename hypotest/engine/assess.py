@@ -1,21 +1,21 @@
 """The one place where p-values are corrected and claims get their verdicts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from hypotest.core.problem import Settings
 from hypotest.core.progress import Progress, no_progress
-from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict
+from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict, correlation_of
+from hypotest.core.text import title_of
 from hypotest.engine import claim_rows
 from hypotest.engine.assumptions import excused, open_assumptions, with_dropping_as_suspect
 from hypotest.engine.findings import findings_of
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import AnyMethod, Claim, Finding, Implication, Judgement, Wording
 from hypotest.methods.sample import Sample
-from hypotest.stats.information import correlation_of
 
 # Evidence past this point is equally overwhelming, so the plainest and strongest leads.
 _OVERWHELMING = 1e-12
@@ -55,21 +55,45 @@ class Assessment:
 
 
 def assess(
-    plan: Plan, sample: Sample, progress: Progress = no_progress
+    plan: Plan,
+    sample: Sample,
+    progress: Progress = no_progress,
+    methods: Collection[AnyMethod] | None = None,
 ) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
     shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
-    for method, implied in plan.implied.items():
+    for method in plan.implied if methods is None else methods:
+        implied = plan.implied[method]
         own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
-        findings, assessed = findings_of(method, own, sample, progress), []
-        for made in implied.implications:
-            finding = findings.get(made.claim, _PAST_THE_LIMIT)
-            judgement = judge_claim(finding, own.get(made.claim, 0.0), settings)
-            judgement, wording = _explained(method, made, finding, judgement, sample)
-            assessed.append(
-                Assessment(method, made.claim, finding, judgement, wording, plan.decides(method))
+        findings, decides = findings_of(method, own, sample, progress), plan.decides(method)
+        yield [
+            assess_claim(
+                method,
+                made,
+                findings.get(made.claim, _PAST_THE_LIMIT),
+                own.get(made.claim, 0.0),
+                settings,
+                sample,
+                decides=decides,
             )
-        yield assessed
+            for made in implied.implications
+        ]
+
+
+def assess_claim(
+    method: AnyMethod,
+    made: Implication[Any],
+    finding: Finding[Any],
+    share: float,
+    settings: Settings,
+    sample: Sample,
+    *,
+    decides: bool = True,
+) -> Assessment:
+    judgement, wording = _explained(
+        method, made, finding, judge_claim(finding, share, settings), sample
+    )
+    return Assessment(method, made.claim, finding, judgement, wording, decides)
 
 
 def judge_claim(finding: Finding[Any], share: float, settings: Settings) -> Judgement:
@@ -122,8 +146,8 @@ def _explained(
     """A failure that an open assumption could explain becomes undecided."""
     if judgement.cause == "claim-limit":
         return judgement, Wording(
-            f"This graph makes more claims than the {method.name} test takes, so this one went "
-            f"untested: {method.state(made.claim)}."
+            f"This graph makes more claims than the limit for {title_of(method.name)}, so this one "
+            f"went untested: {method.state(made.claim)}."
         )
     # Settling an assumption would not decide a failure that is in doubt anyway.
     is_asked = judgement.verdict == "rejected" or (judgement.fails and made.binned)

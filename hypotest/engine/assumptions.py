@@ -94,8 +94,8 @@ def _binned(binned: Sequence[str], sample: Sample) -> Assumption:
     known = "it only by its bin" if is_one else "them only by their bins"
     settings = "cut: [NUMBER], " * (first.median is not None) + "coarsened: false"
     advice = (
-        f"If only the bin matters, and not the value within it, add `{settings}` to "
-        f"{'it' if is_one else 'each'} under `observed`, as in "
+        "If the effects depend only on which bin a value is in, as with a legal age limit, add "
+        f"`{settings}` to {'it' if is_one else 'each such variable'} under `observed`, as in "
         f"`{yaml_name(binned[0])}: {{{settings}}}`."
     )
     if not first.is_continuous:

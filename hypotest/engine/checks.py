@@ -9,7 +9,7 @@ from hypotest.engine.assess import Assessment
 from hypotest.engine.plan import Plan
 
 _MOST_FAILURES = 20
-_SILENT = "The graph implies nothing that this test checks."
+_SILENT = "This graph rules out nothing that this test looks for."
 
 
 def checks_of(plan: Plan, assessed: Sequence[Assessment]) -> tuple[Check, ...]:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 
 from hypotest.core.results import ClaimResult
-from hypotest.core.text import counted
 from hypotest.engine.assess import Assessment
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import AnyMethod, Claim
@@ -35,9 +34,7 @@ def _key(method: AnyMethod, claim: Claim) -> Hashable:
 
 
 def _statement(method: AnyMethod, claim: Claim, others: int) -> str:
-    return method.state(claim) + (
-        f", and likewise at {counted(others, 'other value')} of c" if others else ""
-    )
+    return method.state(claim) + (f", one of {others + 1} such bounds" if others else "")
 
 
 def _result(each: Assessment, others: int, sample: Sample) -> ClaimResult:
@@ -57,6 +54,7 @@ def _result(each: Assessment, others: int, sample: Sample) -> ClaimResult:
         advice=each.wording.advice,
         decides=each.decides,
         pattern=each.wording.pattern,
+        of_limit=each.wording.of_limit,
     )
 
 

@@ -31,15 +31,26 @@ def evaluate(
     fail_on_rejected: bool = False,
     progress: Progress = no_progress,
 ) -> SpecResult:
-    counts = dataset.counts
     sample = Sample(dataset, problem.settings)
+    return evaluate_sample(
+        problem, sample, origin, fail_on_rejected=fail_on_rejected, progress=progress
+    )
+
+
+def evaluate_sample(
+    problem: Problem,
+    sample: Sample,
+    origin: Origin,
+    *,
+    fail_on_rejected: bool = False,
+    progress: Progress = no_progress,
+) -> SpecResult:
+    dataset, counts = sample.dataset, sample.counts
     levels = counts.levels_by_name
     tested, identities = [], []
     for done, hypothesis in enumerate(problem.hypotheses):
         own = partial(_within, progress, done, len(problem.hypotheses))
-        structure = Structure.of(
-            hypothesis.graph, problem, levels, sample.continuous, sample.medians, sample.levels
-        )
+        structure = Structure.on(hypothesis.graph, problem, sample)
         plan = Plan.of(structure)
         tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected, own))
         identities.append((hypothesis.name, plan.identity))
@@ -78,6 +89,13 @@ def evaluate(
             *filter(None, [why_no_posterior(problem.ancestors, sample)]),
         ),
     )
+
+
+def result_of(
+    hypothesis: Hypothesis, problem: Problem, sample: Sample, progress: Progress
+) -> HypothesisResult:
+    structure = Structure.on(hypothesis.graph, problem, sample)
+    return _test(hypothesis, structure, Plan.of(structure), sample, False, progress).result
 
 
 def without_data(problem: Problem, *, with_claims: bool) -> SpecResult:

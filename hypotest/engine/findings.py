@@ -22,6 +22,17 @@ _SMALL_ENOUGH = 1e-6
 _THREADS_FROM_ROWS, _MOST_THREADS = 5000, 2
 
 
+def first_finding(method: AnyMethod, claim: Claim, sample: Sample) -> Finding[Any]:
+    return sample.cached((method, claim), lambda: claim_rows.test(method, claim, sample))
+
+
+def refined_finding(method: AnyMethod, claim: Claim, share: float, sample: Sample) -> Finding[Any]:
+    # Rounded down, the level is the same for graphs that differ a little.
+    level = 2.0 ** math.floor(math.log2(sample.settings.alpha * share))
+    first = first_finding(method, claim, sample)
+    return sample.cached((method, claim, level), lambda: method.refine(claim, first, sample, level))
+
+
 def findings_of(
     method: AnyMethod, shares: Mapping[Claim, float], sample: Sample, progress: Progress
 ) -> dict[Claim, Finding[Any]]:
@@ -29,15 +40,10 @@ def findings_of(
     alpha = sample.settings.alpha
 
     def test(claim: Claim) -> Finding[Any]:
-        return sample.cached((method, claim), lambda: claim_rows.test(method, claim, sample))
+        return first_finding(method, claim, sample)
 
     def refine(claim: Claim) -> Finding[Any] | None:
-        # Rounded down, the level is the same for graphs that differ a little.
-        level = 2.0 ** math.floor(math.log2(alpha * shares[claim]))
-        key, first = (method, claim, level), test(claim)
-        if not can_afford(claim):
-            return None
-        return sample.cached(key, lambda: method.refine(claim, first, sample, level))
+        return refined_finding(method, claim, shares[claim], sample) if can_afford(claim) else None
 
     def can_afford(claim: Claim) -> bool:
         """Once false it stays so, which lets a thread look ahead without changing any result."""

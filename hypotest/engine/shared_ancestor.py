@@ -4,14 +4,17 @@
 tested in a fixed order, so one alpha covers them all.
 """
 
+from collections.abc import Sequence
+
 from hypotest.core.progress import Progress
 from hypotest.core.results import Cause, Check, SharedAncestor
-from hypotest.core.text import p_value, title_of
+from hypotest.core.text import listing, p_value, title_of
 from hypotest.engine.assess import assess
 from hypotest.engine.checks import as_check
 from hypotest.engine.plan import Plan
 from hypotest.methods.sample import Sample
 
+_MOST_NAMED = 8
 _EXCUSES: dict[Cause, str] = {"missing": "the missing cells", "repeated-ids": "the repeated IDs"}
 
 
@@ -34,23 +37,36 @@ def shared_ancestor(
     elif evidence is None:
         reason = "With no graph assumed, no test shows that any two variables share an ancestor."
     else:
-        how_many = f"at least {at_least} of these {width}" if at_least < width else f"all {width}"
-        how_many = "both" if width == 2 else how_many
+        if at_least == 2:
+            evidence = _failure(sample, 1, pairs_alone=True) or evidence
         explanation = "explanation" + " without selection" * has_selection
-        reason = (
-            f"In any {explanation}, {how_many} variables share an ancestor "
-            f"({title_of(evidence.test)}, {p_value(evidence.p or 1.0)})."
-        )
+        reason = f"In any {explanation}, {_conclusion(at_least, evidence, sample.counts.variables)}"
     return SharedAncestor(at_least, width, reason, evidence)
 
 
-def _failure(sample: Sample, most: int) -> Check | None:
+def _conclusion(at_least: int, evidence: Check, every: Sequence[str]) -> str:
+    """The variables that lead in a covariance were not tested by themselves."""
+    names = every if evidence.test == "covariance" else evidence.variables
+    is_crowd = len(names) == len(every) > _MOST_NAMED
+    which = f"the {len(names)} variables" if is_crowd else listing(names)
+    which = f"at least {at_least} of {which}" if at_least < len(names) else which
+    leading = f" The evidence lies mostly in {listing(evidence.variables)}."
+    return (
+        f"{which} share an ancestor: a common cause, which may be one of them (by "
+        f"{title_of(evidence.test)}, {p_value(evidence.p or 1.0)})."
+        + leading
+        * (len(evidence.variables) < len(names))
+    )
+
+
+def _failure(sample: Sample, most: int, *, pairs_alone: bool = False) -> Check | None:
     """The strongest rejection by the first method that finds one, or else an excused failure."""
-    excused = None
-    for own in assess(Plan.by_reach(sample, most), sample):
+    plan, excused = Plan.by_reach(sample, most), None
+    methods = [method for method in plan.implied if method.measures_effects or not pairs_alone]
+    for own in assess(plan, sample, methods=methods):
         if failed := [each for each in own if each.judgement.fails]:
             worst = as_check(min(failed, key=lambda each: each.rank))
             if worst.cause in (None, "repeated-ids"):
                 return worst
             excused = excused or worst
-    return excused
+    return None if pairs_alone else excused

@@ -13,8 +13,8 @@ from hypotest.methods.sample import Sample
 from hypotest.methods.wording import never_varies
 
 _UNTESTABLE = (
-    "This graph is untestable here: with these levels and settings it implies nothing that the "
-    "tests check, so they cannot reject it on any data."
+    "This graph is untestable here: it rules out nothing that these tests look for, so no data on "
+    "these variables could make them reject it."
 )
 
 
@@ -118,6 +118,12 @@ def _established(
         text += (
             f"; any dependence left is under r = {_rounded_up(max(limits))} in the "
             "independences tested"
+        )
+    elif near := [each for each in deciding if each.wording.of_limit is not None]:
+        nearest = max(near, key=lambda each: each.wording.of_limit or 0)
+        text += (
+            f"; the data comes nearest to the limit set by {title_of(nearest.method.name)}, at "
+            f"{nearest.wording.of_limit:.0%} of it"
         )
     if related := sum(each.judgement.p <= alpha for each in deciding):
         text += (

@@ -126,6 +126,7 @@ class Wording:
     covered: str | None = None
     complete: bool = True
     pattern: Pattern | None = None
+    of_limit: float | None = None
 
 
 class Method(ABC, Generic[C, D]):

@@ -19,7 +19,7 @@ from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
-from hypotest.methods.wording import held_fixed, link_advice, too_few_rows
+from hypotest.methods.wording import held_fixed, link_advice, not_broken, too_few_rows
 from hypotest.stats.binomial import lower_limit, smallest_level
 
 _MOST_TRIED_PER_PAIR = 64
@@ -52,7 +52,9 @@ class InstrumentEvidence(TypedDict):
     terms: list[InstrumentTerm]
 
 
-class Instrument(Method[Inequality, None]):
+class Instrument(Method[Inequality, float]):
+    """A finding keeps the largest of the sums that the graph limits to 1."""
+
     evidence = InstrumentEvidence
     priority = 3
 
@@ -81,23 +83,25 @@ class Instrument(Method[Inequality, None]):
     def state(self, claim: Inequality) -> str:
         instrument, outcome, *through = claim.variables
         return (
-            f"The instrumental inequality for {instrument} acting on {outcome} through "
-            f"{listing(through)} is met{held_fixed(claim.given, in_full=True)}"
+            f"{outcome} changes with {instrument} no more than it could through {listing(through)} "
+            f"alone{held_fixed(claim.given, in_full=True)} (instrumental inequality)"
         )
 
-    def test(self, claim: Inequality, sample: Sample) -> Finding[None]:
+    def test(self, claim: Inequality, sample: Sample) -> Finding[float]:
         cells = _Cells(sample, claim)
         # At best, two equal arms each have one outcome of their own.
         log_least = cells.log_limits - sample.counts.rows // 2 * math.log(2)
-        return Finding(None, cells.p_value(), least_p=math.exp(min(0.0, log_least)))
+        return Finding(cells.largest_sum, cells.p_value(), least_p=math.exp(min(0.0, log_least)))
 
     def describe(
-        self, claim: Inequality, finding: Finding[None], judgement: Judgement, sample: Sample
+        self, claim: Inequality, finding: Finding[float], judgement: Judgement, sample: Sample
     ) -> Wording:
         instrument, outcome, *through = claim.variables
         route = f"{outcome} changes with {instrument} more than it could through {listing(through)}"
         if judgement.verdict == "plausible":
-            return Wording("This test did not find this instrumental inequality broken.")
+            return not_broken(
+                "this instrumental inequality", "The largest sum of shares", finding.detail
+            )
         if not judgement.fails:
             return too_few_rows(sample)
         evidence = _evidence(claim, sample, math.log(judgement.level))
@@ -161,8 +165,12 @@ class _Cells:
     def lower_limits(self, log_level: float) -> Floats:
         return lower_limit(self.hits, self.trials, log_level - self.log_limits)
 
+    @property
+    def largest_sum(self) -> float:
+        return float(self.sums(self.hits / self.trials).max())
+
     def p_value(self) -> float:
-        if self.sums(self.hits / self.trials).max() <= 1:
+        if self.largest_sum <= 1:
             return 1.0
         return smallest_level(lambda level: bool(self.sums(self.lower_limits(level)).max() > 1))
 

@@ -10,6 +10,7 @@ from hypotest.core.graph import Dag
 from hypotest.core.problem import Problem, Settings
 from hypotest.core.results import Bound
 from hypotest.core.separation import Projection
+from hypotest.methods.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Structure:
             i for i, v in enumerate(variables) if v.name in continuous and not v.coarsened
         )
         return cls(graph, names, sizes, binned, binned & ~known, problem.settings)
+
+    @classmethod
+    def on(cls, graph: Dag, problem: Problem, sample: Sample) -> "Structure":
+        levels = sample.counts.levels_by_name
+        return cls.of(graph, problem, levels, sample.continuous, sample.medians, sample.levels)
 
     @cached_property
     def graph_bounds(self) -> GraphBounds:

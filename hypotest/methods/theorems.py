@@ -130,9 +130,13 @@ class Theorem43(Method[InformationBound, Estimate]):
             )
         if judgement.verdict == "plausible":
             return Wording(
-                f"On the levels seen, I_{bound.c:g} is within tolerance of the "
-                f"{number(bound.limit)}-bit bound, or under it.",
+                f"I_{bound.c:g} is about {found.estimate:z.2f} bits, and on the levels seen at "
+                f"most {found.high_on_seen_levels:z.2f}. That is under the bound of "
+                f"{number(bound.limit)}, or within the tolerance of it.",
                 evidence=evidence,
+                of_limit=max(0.0, found.estimate) / bound.proven
+                if bound.proven and found.reliable
+                else None,
             )
         can_settle = found.reliable and judgement.cause != "between-bounds" and not sample.whole
         needed = _rows_to_settle(bound, found, sample, judgement.level) if can_settle else None
@@ -148,7 +152,7 @@ class Theorem31(Theorem43):
 
     def _why_silent(self, bound: Bound, widest: int) -> str | None:
         if bound.c < widest:
-            return f"It needs c of at least {widest}, the most variables under one cause."
+            return f"It applies from c = {widest} on, as one cause reaches that many variables."
         return super()._why_silent(bound, widest)
 
 

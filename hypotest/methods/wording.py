@@ -12,6 +12,15 @@ def held_fixed(given: Sequence[str], *, in_full: bool = False) -> str:
     return f" with {names} held fixed" if given else ""
 
 
+def not_broken(inequality: str, what: str, of_limit: float | None) -> Wording:
+    """`what` is the quantity that the inequality limits."""
+    reason = f"This test did not find {inequality} broken."
+    if of_limit is not None:
+        chance = ", which chance could explain" if round(of_limit, 2) > 1 else ""
+        reason += f" {what} reaches {of_limit:.0%} of the limit{chance}."
+    return Wording(reason, of_limit=of_limit)
+
+
 def too_few_rows(sample: Sample) -> Wording:
     rows = counted(sample.counts.rows, "row")
     return Wording(f"This test could not have rejected on {rows}; it needs more.")
@@ -31,7 +40,7 @@ def link_advice(pair: Sequence[str], given: Sequence[str] = ()) -> str:
     if not given:
         return advice
     suspects = listing(given, last="or")
-    return f"{advice} Earlier binning or mismeasurement of {suspects} could also cause this."
+    return f"{advice} Measuring {suspects} with error, or in ranges, could also cause this."
 
 
 def wider_cause_advice(names: Sequence[str], reach: int) -> str:

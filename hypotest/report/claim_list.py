@@ -13,13 +13,13 @@ _CAUSES: dict[Cause, str] = {
     "too-few-rows": "too few rows",
     "too-few-clusters": "too few clusters",
     "no-complete-rows": "no row has all its variables",
-    "interval-spans-bound": "its interval spans the bound",
+    "interval-spans-bound": "the data may lie on either side of the bound",
     "between-bounds": "the data is under this bound, but over what the graph is known to reach",
     "simulation-limit": "the limit on computing was reached",
     "claim-limit": "past the limit on claims",
     "no-variation": "a variable never varies",
     "possible-bias": "it fails, but leftover confounding could explain that",
-    "approximate-only": "only the approximate test fails it",
+    "approximate-only": "it fails the approximate test, but the exact one has too few rows",
 }
 _PATTERNS: dict[Pattern, str] = {
     "trend": "a trend",
@@ -30,8 +30,8 @@ _PATTERNS: dict[Pattern, str] = {
     "shape": "an irregular relation",
 }
 GUIDE = (
-    "r is how strongly a pair is related, from 0 for not at all to 1 or -1, with an approximate "
-    "interval. Each p-value already allows for the other claims."
+    "r says how strongly a pair is related, like a correlation: 0 is not at all, and 1 or -1 is "
+    "perfectly. Each p-value is already adjusted for the graph's other claims."
 )
 
 
@@ -50,7 +50,7 @@ def count(hypothesis: HypothesisResult) -> str | None:
     parts = [f"{n:,} {'holds' if n == 1 else 'hold'}" for n in [verdicts["plausible"]] if n]
     parts += [f"{n:,} {v}" for v in ("rejected", "undecided", "untested") if (n := verdicts[v])]
     if shown := len(hypothesis.claims) - verdicts.total():
-        parts.append(f"{shown:,} with no say under `negligible`")
+        parts.append(f"{shown:,} not counted, as `negligible` is set")
     return f"{counted(len(hypothesis.claims), 'claim')}: {', '.join(parts)}" if parts else None
 
 
@@ -75,6 +75,8 @@ def row(claim: ClaimResult, *, with_rows: bool) -> Row:
         parts.append(_PATTERNS[claim.pattern])
     if claim.effect:
         parts.append(effect_size(claim.effect.r, claim.effect.low, claim.effect.high))
+    if claim.of_limit is not None:
+        parts.append(f"at {claim.of_limit:.0%} of the limit")
     if claim.p is not None:
         parts.append(p_value(claim.p))
     if with_rows and claim.rows:
@@ -82,6 +84,6 @@ def row(claim: ClaimResult, *, with_rows: bool) -> Row:
     if claim.exact is False:
         parts.append("approximate")
     if not claim.decides:
-        parts.append("no say in the verdict")
+        parts.append("not counted in the verdict")
     verdict = "holds" if claim.verdict == "plausible" else str(claim.verdict)
     return Row(str(claim.verdict), verdict, statement(claim), "; ".join(parts))

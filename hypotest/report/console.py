@@ -4,8 +4,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from hypotest.core.results import SpecResult
+from hypotest.core.results import HypothesisResult, SpecResult
 from hypotest.core.text import printable
+from hypotest.report import sentences
 
 STYLES = {
     "rejected": "red",
@@ -46,6 +47,19 @@ def section(console: Console, title: str) -> None:
 def heading(console: Console, spec: SpecResult) -> None:
     where = plain(f" ({spec.path})", "not bold dim") if spec.title else Text()
     paragraph(console, plain(" ".join((spec.title or spec.path).split()), "bold") + where)
+
+
+def verdict_title(group: list[HypothesisResult]) -> Text:
+    """For hypotheses with the same result."""
+    first, verdict = group[0], str(group[0].verdict)
+    title = Text.assemble(
+        (verdict.upper(), f"bold {STYLES[verdict]}"),
+        " ",
+        plain(", ".join(hypothesis.name for hypothesis in group), "bold"),
+    )
+    if remarks := sentences.remarks(first):
+        title.append(f"  ({remarks})", "dim" if first.ok else "bold red")
+    return title
 
 
 def print_table(

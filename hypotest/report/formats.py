@@ -10,8 +10,9 @@ from hypotest.core.text import without_ci_commands
 _ESCAPES = {
     "json": ("\\u003a", "\\u005b"),
     **dict.fromkeys(("html", "markdown", "junit"), ("&#58;", "&#91;")),
+    "csv": ("\\x3a", "\\x5b"),
 }
-_MODULES = {"json": "json_report", "html": "html_report"}
+_MODULES = {"json": "json_report", "html": "html_report", "csv": "csv_report"}
 
 
 def render(run: Run, name: str, **options: str) -> str:

@@ -8,8 +8,9 @@ from markupsafe import Markup
 from hypotest.core import text
 from hypotest.core.results import Run
 from hypotest.core.version import VERSION
-from hypotest.report import claim_list, evidence, layout, selection, sentences
-from hypotest.report.drawing import Drawing
+from hypotest.report import claim_list, evidence, forest, layout, repair_text, selection, sentences
+from hypotest.report.drawing import MOST_FAILING, Drawing
+from hypotest.report.methods_text import methods
 
 
 def render_html(run: Run) -> str:
@@ -39,7 +40,11 @@ def _environment() -> Environment:
         evidence=evidence,
         layout=layout,
         plots=selection.plots,
-        drawing_of=Drawing.of,
+        Drawing=Drawing,
+        Axis=forest.Axis,
+        repair_text=repair_text,
+        methods=methods,
+        most_failing=MOST_FAILING,
         version=VERSION,
     )
     return environment

@@ -27,8 +27,11 @@ _LEFT_OUT: dict[Command, dict[str, Any]] = {
 
 def render_json(run: Run, command: Command = "check") -> str:
     report = Report.model_validate(run).model_dump(
-        exclude={"specs": {"__all__": _LEFT_OUT[command]}}
+        exclude={"specs": {"__all__": _LEFT_OUT[command]}}, by_alias=True
     )
+    for hypothesis in (each for spec in report["specs"] for each in spec["hypotheses"]):
+        if hypothesis["repair"] is None:
+            del hypothesis["repair"]
     return json.dumps(report, indent=2, allow_nan=False) + "\n"
 
 

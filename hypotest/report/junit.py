@@ -33,7 +33,7 @@ def _suite(spec: SpecResult) -> Element:
         lines = [f"{sentences.verdict(hypothesis).capitalize()}."]
         lines += sentences.explanation(hypothesis)
         lines += [f"{count}."] if (count := claim_list.count(hypothesis)) else []
-        lines += sentences.data_lines(spec.data) if spec.data else []
+        lines += sentences.data_lines(spec)
         text = "\n".join(map(printable, lines))
         if hypothesis.ok:
             SubElement(case, "system-out").text = text

@@ -34,7 +34,7 @@ class Box:
 class Curve:
     path: str
     arrowheads: list[str]
-    bidirected: bool
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ def lay_out(drawing: Drawing) -> Layout:
 def _lay_out(drawing: Drawing, direction: str) -> Layout:
     graph = pygraphviz.AGraph(directed=True, strict=False, rankdir=direction)
     graph.graph_attr.update(nodesep=0.2, ranksep=0.45)
-    ids = {node: f"n{i}" for i, node in enumerate(drawing.nodes)}
-    labels = {node: _wrap(drawing.label(node)) for node in drawing.nodes}
+    ids = {node: f"n{i}" for i, node in enumerate(drawing.graph.drawn_nodes)}
+    labels = {node: _wrap(drawing.label(node)) for node in drawing.graph.drawn_nodes}
     sizes = {
         node: (max(map(cell_len, lines)) * _CELL_WIDTH + 24, len(lines) * LINE_HEIGHT + 14)
         for node, lines in labels.items()
@@ -65,10 +65,15 @@ def _lay_out(drawing: Drawing, direction: str) -> Layout:
     for node, size in sizes.items():
         width, height = (side / _POINTS_PER_INCH for side in size)
         graph.add_node(ids[node], label="", shape="box", fixedsize=True, width=width, height=height)
-    for tail, head in drawing.directed:
-        graph.add_edge(ids[tail], ids[head], dir="forward", weight=4, minlen=1)
-    for one, two in drawing.bidirected:
-        graph.add_edge(ids[one], ids[two], dir="both", weight=1, minlen=1)
+    for edge in drawing.graph.drawn_edges:
+        is_arrow = edge.arrow == "->"
+        kind = ("" if is_arrow else "bidirected") + " edited" * (edge in drawing.edited)
+        ends, drawn = (ids[edge.tail], ids[edge.head]), "forward" if is_arrow else "both"
+        graph.add_edge(*ends, dir=drawn, weight=4 if is_arrow else 1, constraint=True, comment=kind)
+    for one, two in drawing.failing:
+        graph.add_edge(
+            ids[one], ids[two], dir="none", weight=1, constraint=False, comment="failing"
+        )
     graph.layout(prog="dot")
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
 
@@ -81,24 +86,26 @@ def _lay_out(drawing: Drawing, direction: str) -> Layout:
             labels[node],
             *point(graph.get_node(ids[node]).attr["pos"]),
             *sizes[node],
-            hidden=node in drawing.hidden,
+            hidden=node in drawing.graph.hidden,
             marked=node in drawing.marked,
         )
-        for node in drawing.nodes
+        for node in drawing.graph.drawn_nodes
     ]
     curves = []
     for edge in graph.edges():
         parts = edge.attr["pos"].split()
         tips = {part[0]: point(part) for part in parts if part[0] in "se"}
-        curves.append(_curve([point(part) for part in parts[len(tips) :]], tips))
+        curves.append(
+            _curve([point(part) for part in parts[len(tips) :]], tips, edge.attr["comment"] or "")
+        )
     curves.sort(key=lambda curve: curve.path)
     return Layout(right - left + 2 * _MARGIN, top - bottom + 2 * _MARGIN, boxes, curves)
 
 
-def _curve(points: list[Point], tips: dict[str, Point]) -> Curve:
+def _curve(points: list[Point], tips: dict[str, Point], kind: str) -> Curve:
     start, *rest = (f"{x},{y}" for x, y in points)
     heads = [_arrowhead(points[0 if end == "s" else -1], tip) for end, tip in tips.items()]
-    return Curve(f"M{start} C{' '.join(rest)}", heads, bidirected=len(tips) == 2)
+    return Curve(f"M{start} C{' '.join(rest)}", heads, kind.strip())
 
 
 def _arrowhead(base: Point, tip: Point) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from hypotest.core.ancestry import Ancestry
 from hypotest.core.results import HypothesisResult, Run, SpecResult
-from hypotest.core.text import listing, number, printable, title_of
+from hypotest.core.text import listing, number, printable
 from hypotest.core.version import VERSION
-from hypotest.report import claim_list, sentences
+from hypotest.report import claim_list, repair_text, sentences
 from hypotest.report.drawing import Drawing
+from hypotest.report.methods_text import methods
 from hypotest.report.selection import plots
 
 # A GitHub job summary holds 1,024 KB.
@@ -16,6 +17,7 @@ _MOST_BYTES = 1_000_000
 _SHORTENED = "This report is shortened to fit a job summary. The HTML and JSON reports are whole."
 _MOST_PLOTS = 4
 _MOST_LISTED = 12
+_MOST_CLAIMS = 1000
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
@@ -46,20 +48,28 @@ def _spec(spec: SpecResult, in_full: bool) -> list[str]:
         return [*blocks, "This spec could not run.", _bullets(sentences.error_lines(spec))]
     if spec.description:
         blocks.append(escape(" ".join(spec.description.split())))
-    blocks.append(escape(" ".join(sentences.data_lines(spec.data))))
+    blocks.append(escape(" ".join(sentences.data_lines(spec))))
     blocks += [f"> ❌ **{escape(sentences.broken_claim(h))}**" for h in spec.hypotheses if not h.ok]
     if spec.hypotheses:
         blocks.append(
             _table(["Hypothesis", "Verdict", "Why", "Claims"], map(_verdict_row, spec.hypotheses))
         )
     blocks += map(escape, sentences.findings(spec))
+    blocks += map(escape, filter(None, [sentences.repair_hint(spec)]))
+    blocks += [block for hypothesis in spec.hypotheses for block in _repair(hypothesis)]
     if spec.hypotheses and in_full:
+        blocks += _folded("Claims", [b for h in spec.hypotheses for b in _claims(h, spec)])
         blocks += _folded("Test by test", _tests(spec))
         if spec.estimates:
             blocks += _folded("Shared information against each graph's bound", _bounds(spec))
         blocks += _folded("Graphs", [block for h in spec.hypotheses for block in _graph(h)])
     if spec.ancestors and in_full:
         blocks += _folded("Ancestor posterior", _ancestors(spec.ancestors))
+    if in_full:
+        paragraph, references = methods(spec)
+        blocks += _folded("Methods", [escape(paragraph), _bullets(references)]) * bool(
+            spec.hypotheses
+        )
     seed, digest = spec.settings.seed, spec.data.sha256
     return [*blocks, f"<sub>hypotest {VERSION}, seed {seed}, count table SHA-256 {digest}</sub>"]
 
@@ -75,11 +85,40 @@ def _verdict_row(hypothesis: HypothesisResult) -> list[str]:
     ]
 
 
+def _repair(hypothesis: HypothesisResult) -> list[str]:
+    if (repair := hypothesis.repair) is None:
+        return []
+    edits = (" ".join([f"{repair_text.title(e)}.", *repair_text.details(e)]) for e in repair.edits)
+    # Indented, as a name could end a fenced block.
+    code = "\n".join(f"    {printable(line)}" for line in repair_text.dag_lines(repair))
+    return [
+        f"### Repair of {escape(hypothesis.name)}",
+        escape(repair_text.headline(hypothesis, repair)),
+        *filter(None, [_bullets(edits)]),
+        *map(escape, repair_text.conclusions(repair)),
+        *[code] * bool(repair.edits),
+    ]
+
+
+def _claims(hypothesis: HypothesisResult, spec: SpecResult) -> list[str]:
+    claims, with_rows = hypothesis.claims[:_MOST_CLAIMS], claim_list.rows_differ(spec)
+    rows = (claim_list.row(claim, with_rows=with_rows) for claim in claims)
+    table = _table(
+        ["Claim", "Verdict", "Result"], ([r.statement, r.verdict, r.result] for r in rows)
+    )
+    cut = [f"These are the worst {len(claims):,}. The CSV and JSON reports have all."]
+    blocks = [f"#### {escape(hypothesis.name)}", table, *cut * (claims != hypothesis.claims)]
+    return blocks if claims else []
+
+
 def _tests(spec: SpecResult) -> list[str]:
     tests = spec.settings.tests if spec.settings else ()
-    rows = ([h.name, *map(h.verdict_of, tests)] for h in spec.hypotheses)
-    notes = " ".join([sentences.promise(spec), *sentences.short_searches(spec)])
-    return [_table(["Hypothesis", *(title_of(test) for test in tests)], rows), escape(notes)]
+    words = sentences.CHECK_WORDS
+    rows = ([h.name, *(words[h.verdict_of(test)] for test in tests)] for h in spec.hypotheses)
+    notes = " ".join(
+        [sentences.promise(spec), sentences.SILENT_GUIDE, *sentences.short_searches(spec)]
+    )
+    return [_table(["Hypothesis", *map(sentences.test_label, tests)], rows), escape(notes)]
 
 
 def _bounds(spec: SpecResult) -> list[str]:
@@ -90,7 +129,7 @@ def _bounds(spec: SpecResult) -> list[str]:
             [
                 listing(bar.names, _MOST_LISTED),
                 sentences.bound_gap(bar.bound) or number(bar.bound.proven),
-                bar.verdict or "not tested",
+                sentences.CHECK_WORDS[bar.verdict] if bar.verdict else "not tested",
             ]
             for bar in plot.bars
         )
@@ -104,19 +143,19 @@ def _graph(hypothesis: HypothesisResult) -> list[str]:
     title = f"#### {escape(hypothesis.name)}"
     if drawing.too_large:
         return [title, drawing.too_large]
-    ids = {node: f"n{i}" for i, node in enumerate(drawing.nodes)}
+    ids = {node: f"n{i}" for i, node in enumerate(drawing.graph.drawn_nodes)}
     lines = ["```mermaid", "flowchart TD"]
-    for node in drawing.nodes:
+    for node in drawing.graph.drawn_nodes:
         # Mermaid takes `direction TB` for a statement, even inside a label.
         label = re.sub(
             r"[^\w ]|\b_|_\b|(?<=direction) ",
             lambda found: f"#{ord(found[0])};",
             printable(drawing.label(node)),
         )
-        shape = f'(["{label}"]):::hidden' if node in drawing.hidden else f'["{label}"]'
+        shape = f'(["{label}"]):::hidden' if node in drawing.graph.hidden else f'["{label}"]'
         lines.append(f"  {ids[node]}{shape}{':::marked' * (node in drawing.marked)}")
-    lines += [f"  {ids[tail]} --> {ids[head]}" for tail, head in drawing.directed]
-    lines += [f"  {ids[one]} <-.-> {ids[two]}" for one, two in drawing.bidirected]
+    arrows = {"->": "-->", "<->": "<-.->"}
+    lines += [f"  {ids[e.tail]} {arrows[e.arrow]} {ids[e.head]}" for e in drawing.graph.drawn_edges]
     lines += ["  classDef hidden stroke-dasharray:4 3", "  classDef marked stroke-width:4px", "```"]
     return [title, "\n".join(lines)]
 

@@ -21,8 +21,10 @@ C = Annotated[float, PlainSerializer(lambda c: int(c) if c == int(c) else c, int
 _ADJUSTED = "Adjusted, so that it compares with alpha."
 
 
-def _from(*path: str, description: str | None = None) -> Any:
-    return Field(validation_alias=AliasPath(*path), description=description)
+def _from(*path: str, key: str | None = None, description: str | None = None) -> Any:
+    return Field(
+        validation_alias=AliasPath(*path), serialization_alias=key, description=description
+    )
 
 
 class Model(BaseModel):
@@ -137,6 +139,9 @@ class Claim(Model):
     )
     effect: Effect | None = None
     pattern: Pattern | None = Field(None, description="What the approximate test found.")
+    of_limit: float | None = Field(
+        None, description="How near an inequality that did not fail came to its limit, which is 1."
+    )
     decides: bool = Field(True, description="False where `negligible` leaves it no say.")
     reason: str = ""
 
@@ -166,6 +171,43 @@ class Graph(Model):
     )
 
 
+class Edge(Model):
+    tail: str = Field(serialization_alias="from")
+    arrow: Literal["->", "<->"]
+    head: str = Field(serialization_alias="to")
+
+
+class Edit(Model):
+    """For a reversal, `from` and `to` give the edge as it was."""
+
+    edit: Literal["add", "reverse"] = _from("edit", "kind")
+    tail: str = _from("edit", "edge", "tail", key="from")
+    arrow: Literal["->", "<->"] = _from("edit", "edge", "arrow")
+    head: str = _from("edit", "edge", "head", key="to")
+    answers: list[Claim] = Field(description="The claims that fail without it.")
+    alternatives: list[Edge] = Field(description="Other links of the pair that would do as well.")
+
+
+class Holdout(Model):
+    """The test of the edited graph, on rows that the search did not see."""
+
+    rows: int
+    clusters: int | None
+    verdict: Verdict = _from("result", "verdict")
+    reason: str = _from("result", "reason")
+    claims: list[Claim] = _from("result", "claims")
+
+
+class Repair(Model):
+    edits: list[Edit]
+    dag: str = Field(description="The edited graph, as `dag` takes it.")
+    verdict: Verdict = _from("result", "verdict", description="On the rows searched, so no test.")
+    reason: str = _from("result", "reason")
+    unneeded: list[Edge] = Field(description="Edges that the data gives no sign of needing.")
+    reached_limit: bool
+    holdout: Holdout | None
+
+
 class Hypothesis(Model):
     name: str
     verdict: Verdict | None = None
@@ -178,6 +220,7 @@ class Hypothesis(Model):
     bounds: list[Bound]
     claims: list[Claim] = []
     checks: list[Check] = []
+    repair: Repair | None = Field(None, description="Only from `repair`.")
 
 
 class SharedAncestor(Model):
@@ -249,7 +292,7 @@ class Spec(Model):
 
 
 class Report(Model):
-    """What `check`, `claims` and `bounds` print as JSON. Information is in bits.
+    """What `check`, `repair`, `claims` and `bounds` print as JSON. Information is in bits.
 
     Later releases may add keys.
     """

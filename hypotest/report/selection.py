@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from hypotest.core.results import Bound, CheckVerdict, Estimate, SpecResult
 
+_NEAR = 0.05
+
 
 @dataclass(frozen=True)
 class Bar:
@@ -19,6 +21,12 @@ class Bar:
 class Plot:
     estimate: Estimate
     bars: tuple[Bar, ...]
+
+    @property
+    def room(self) -> float:
+        """The bits from the data's interval up to the nearest bound that some data could pass."""
+        limits = (bar.bound.limit for bar in self.bars if not bar.bound.silent)
+        return min(limits, default=math.inf) - self.estimate.high_on_seen_levels
 
     @property
     def span(self) -> tuple[float, float]:
@@ -40,18 +48,14 @@ class Plot:
 
 
 def plots(spec: SpecResult, most: int | None) -> list[Plot]:
-    """Up to `most` plots, in order of c. Those that decide a verdict are kept first."""
+    """Up to `most`, in order of c: where the data is near a bound, or else the nearest."""
     every = [_plot(spec, position) for position in range(len(spec.estimates))]
-    if most is not None:
-        # Where no data could pass any bound there is nothing to see; the first shows I_c anyway.
-        every[1:] = [plot for plot in every[1:] if not all(b.bound.silent for b in plot.bars)]
+    if most is None or not every:
+        return every
     decisive = {h.lead.c for h in spec.hypotheses if h.lead}
-
-    def dullness(plot: Plot) -> tuple[bool, bool]:
-        is_quiet = all(bar.verdict not in ("rejected", "undecided") for bar in plot.bars)
-        return plot.estimate.c not in decisive, is_quiet
-
-    return sorted(sorted(every, key=dullness)[:most], key=lambda plot: plot.estimate.c)
+    ranked = sorted(every, key=lambda plot: (plot.estimate.c not in decisive, plot.room))
+    near = [plot for plot in ranked if plot.room <= _NEAR] or ranked[:1]
+    return sorted(near[:most], key=lambda plot: plot.estimate.c)
 
 
 def _plot(spec: SpecResult, position: int) -> Plot:

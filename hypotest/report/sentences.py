@@ -7,6 +7,7 @@ from hypotest.core.paths import shareable_file
 from hypotest.core.results import (
     Bound,
     Check,
+    CheckVerdict,
     DataSummary,
     Estimate,
     HypothesisResult,
@@ -16,7 +17,16 @@ from hypotest.core.results import (
     SpecResult,
     Verdict,
 )
-from hypotest.core.text import confidence, counted, listing, number, percent, title_of
+from hypotest.core.text import (
+    capitalised,
+    confidence,
+    counted,
+    is_theorem,
+    listing,
+    number,
+    percent,
+    title_of,
+)
 
 _TYPICAL_RELATION = 50
 _NEAR_TIE = 0.505
@@ -31,8 +41,8 @@ VERDICT_GUIDE: dict[Verdict, str] = {
     "plausible": (
         "These tests found no conflict, and the rows leave little room for a dependence that the "
         "graph rules out. That does not show that the graph is true, or that any of its edges "
-        "exists: other graphs fit the same data. One marked untestable implies nothing that the "
-        "tests check."
+        "exists: other graphs fit the same data. One marked untestable rules out nothing that the "
+        "tests look for."
     ),
     "undecided": (
         "The data cannot say: there are too few rows, a claim went untested, or a claim fails in "
@@ -40,9 +50,24 @@ VERDICT_GUIDE: dict[Verdict, str] = {
         "explain. The graph has neither passed nor been rejected."
     ),
 }
+CHECK_WORDS: dict[CheckVerdict, str] = {
+    "rejected": "rejected",
+    "undecided": "undecided",
+    "plausible": "plausible",
+    "silent": "does not apply",
+}
+SILENT_GUIDE = "A test applies only to graphs that rule out something that it looks for."
 MEASURE_GUIDE = (
-    "I_c measures in bits how much information the variables share. Each graph puts a bound on it."
+    "I_c measures, in bits, how much information the variables share; it can be over 0 only if "
+    "some cause reaches more than c of them. Each graph sets a bound on it, and data clearly over "
+    "that bound rejects the graph."
 )
+_TEST_LABELS = {
+    "independence": "Independence of pairs",
+    "covariance": "Moving together (covariance)",
+    "finner": "Values coinciding (Finner)",
+    "instrument": "Instrumental inequality",
+}
 UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
 ANCESTOR_ASSUMPTION = (
     "This assumes that no two of these variables have a hidden common cause. "
@@ -50,11 +75,15 @@ ANCESTOR_ASSUMPTION = (
 )
 
 
-def data_lines(data: DataSummary) -> list[str]:
+def data_lines(spec: SpecResult) -> list[str]:
+    if (data := spec.data) is None:
+        return []
     origin = data.origin
     verb = "simulated from" if origin.kind == "simulated" else "from"
     rows = counted(data.rows + data.dropped, "row")
     lines = [f"{rows} of {len(data.levels)} variables, {verb} {origin.source}."]
+    if held := next((h.repair.holdout for h in spec.hypotheses if h.repair), None):
+        lines.append(f"Another {held.rows:,} were held out.")
     if data.dropped:
         worst_first = sorted(data.missing.items(), key=lambda item: (-item[1], item[0]))
         columns = listing([f"{name} {rows:,}" for name, rows in worst_first], most=5)
@@ -119,13 +148,12 @@ def promise(spec: SpecResult) -> str:
         )
     else:
         proof = (
-            " by the exact tests, which judge claims on categories. Claims marked approximate, "
-            f"such as those on continuous variables, share that {alpha} but have no such proof: it "
-            "held for them in simulations"
+            ". That is proven for claims on categories. For those marked approximate, such as "
+            "claims on continuous variables, it held in simulations"
         )
     return (
-        f"If {_premises(spec)}, {chance}{proof}. They can reject a true graph where several "
-        "variables held fixed act jointly, in a way too intricate for the rows to show."
+        f"If {_premises(spec)}, {chance}{proof}. Approximate claims can wrongly fail where several "
+        "confounders act together in a way too intricate to learn from the rows."
     )
 
 
@@ -167,8 +195,31 @@ def rejected_by(hypothesis: HypothesisResult) -> str | None:
     return f"Rejected by {listing(tests)}." if tests else None
 
 
+def summary(spec: SpecResult) -> str:
+    rejected = [
+        hypothesis.name for hypothesis in spec.hypotheses if hypothesis.verdict == "rejected"
+    ]
+    names = f" The data rules out {listing(rejected, 4)}." if rejected else ""
+    return totals(spec.hypotheses) + names
+
+
+def repair_hint(spec: SpecResult) -> str | None:
+    if all(h.verdict != "rejected" or h.repair or h.expect == "rejected" for h in spec.hypotheses):
+        return None
+    return "Next, `hypotest repair` on this spec looks for the fewest edits that mend the graph."
+
+
+def test_label(test: str) -> str:
+    """As a heading, which says what the test looks at."""
+    return (
+        f"Shared information, {title_of(test)}"
+        if is_theorem(test)
+        else _TEST_LABELS.get(test, test)
+    )
+
+
 def check_title(check: Check) -> str:
-    title = title_of(check.test).capitalize()
+    title = capitalised(title_of(check.test))
     return f"{title} at c = {check.c:g}" if check.c else title
 
 
@@ -192,11 +243,11 @@ def findings(spec: SpecResult) -> list[str]:
 def twins(names: Sequence[str], *, verdicts_differ: bool = False) -> str:
     if not verdicts_differ:
         return (
-            f"These tests can never tell {listing(names, most=12)} apart: with these levels and "
-            "settings, they imply the same independences and inequalities."
+            f"These tests can never tell {listing(names, most=12)} apart: on these variables they "
+            "imply the same independences and inequalities."
         )
     return (
-        f"With these levels and settings, {listing(names, most=12)} imply the same independences "
+        f"On these variables, {listing(names, most=12)} imply the same independences "
         "and inequalities, so evidence against one is evidence against "
         f"{'both' if len(names) == 2 else 'all'}."
     )
@@ -210,7 +261,8 @@ def short_searches(spec: SpecResult) -> list[str]:
         if not check.complete and check.covered and check.cause != "no-variation"
     }
     return [
-        f"The {test} search stopped short: it covered {what}." for test, what in partial.items()
+        f"For {title_of(test)} the search stopped short, to save time: it covered {what}."
+        for test, what in partial.items()
     ]
 
 
@@ -224,15 +276,10 @@ def bound_gap(bound: Bound) -> str | None:
     """Why a graph has several bounds at this c."""
     if bound.is_single or bound.printed is None or bound.attained is None:
         return None
-    reasons = []
-    if bound.attained > bound.printed + 1e-9:
-        reasons.append("the paper's greedy choice of roots is not the best")
-    if bound.proven > bound.attained + 1e-7:
-        found = "no" if bound.attained_is_best else "a capped search found no"
-        reasons.append(f"{found} network of copied coins reaches the proven bound")
     return (
-        f"printed {number(bound.printed)}, attained {number(bound.attained)}, proven "
-        f"{number(bound.proven)}: {' and '.join(reasons)}. Only proven rejects."
+        f"the paper's formula gives {number(bound.printed)}, the graph is known to reach "
+        f"{number(bound.attained)}, and it is proven not to exceed {number(bound.proven)}. Only "
+        "that last bound rejects."
     )
 
 

@@ -4,9 +4,17 @@ from rich.console import Console
 from rich.text import Text
 
 from hypotest.core.results import HypothesisResult, Run, SpecResult
-from hypotest.core.text import is_theorem, listing, p_value, title_of
+from hypotest.core.text import counted, p_value
 from hypotest.report import claim_list, sentences
-from hypotest.report.console import STYLES, heading, paragraph, plain, print_table, section
+from hypotest.report.console import (
+    STYLES,
+    heading,
+    paragraph,
+    plain,
+    print_table,
+    section,
+    verdict_title,
+)
 from hypotest.report.terminal_ancestors import print_ancestors
 from hypotest.report.terminal_claims import print_claims, print_rows
 from hypotest.report.terminal_plot import print_plots
@@ -30,10 +38,13 @@ def print_run(console: Console, run: Run, *, verbose: bool = False) -> None:
 
 def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
     heading(console, spec)
-    for line in sentences.data_lines(spec.data) if spec.data else ():
+    for line in sentences.data_lines(spec):
         paragraph(console, line)
     if spec.hypotheses:
         _print_verdicts(console, spec, verbose)
+    if hint := sentences.repair_hint(spec):
+        console.print()
+        paragraph(console, hint, style="bold")
     if findings := sentences.findings(spec):
         console.print()
         for line in findings:
@@ -53,7 +64,7 @@ def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
     if verbose or len(spec.hypotheses) <= _MOST_IN_FULL:
         for hypothesis in spec.hypotheses:
             console.print()
-            paragraph(console, _title([hypothesis]))
+            paragraph(console, verdict_title([hypothesis]))
             _print_explanation(console, hypothesis)
             print_claims(console, hypothesis, _INDENT, verbose, with_rows)
         return
@@ -65,24 +76,12 @@ def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
     console.print()
     for group in groups.values():
         first = group[0]
-        paragraph(console, _title(group) + plain(f"  {claim_list.count(first) or ''}"))
+        paragraph(console, verdict_title(group) + plain(f"  {claim_list.count(first) or ''}"))
         if first.verdict == "rejected" and first.ok:
             print_rows(console, first.claims[:1], 2, with_rows)
         else:
             _print_explanation(console, first)
     paragraph(console, "Each entry shows one claim at most; --verbose lists all.", style="dim")
-
-
-def _title(group: list[HypothesisResult]) -> Text:
-    first, verdict = group[0], str(group[0].verdict)
-    title = Text.assemble(
-        (verdict.upper(), f"bold {STYLES[verdict]}"),
-        " ",
-        plain(", ".join(hypothesis.name for hypothesis in group), "bold"),
-    )
-    if remarks := sentences.remarks(first):
-        title.append(f"  ({remarks})", "dim" if first.ok else "bold red")
-    return title
 
 
 def _print_explanation(console: Console, hypothesis: HypothesisResult) -> None:
@@ -95,31 +94,29 @@ def _print_explanation(console: Console, hypothesis: HypothesisResult) -> None:
 def _print_tests(console: Console, spec: SpecResult, verbose: bool) -> None:
     tests = spec.settings.tests if spec.settings else ()
     section(console, "Test by test")
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for hypothesis in spec.hypotheses:
-        alike.setdefault(tuple(map(hypothesis.verdict_of, tests)), []).append(hypothesis.name)
-    used = [i for i, t in enumerate(tests) if is_theorem(t) or any(r[i] != "silent" for r in alike)]
-    print_table(
+    rows = [[plain(sentences.test_label(test)), _results(spec, test, verbose)] for test in tests]
+    print_table(console, ["", ""], rows, wraps=1)
+    has_silent = any(h.verdict_of(test) == "silent" for h in spec.hypotheses for test in tests)
+    has_effects = any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims)
+    notes = [sentences.SILENT_GUIDE] * has_silent + [claim_list.GUIDE] * has_effects
+    console.print()
+    paragraph(
         console,
-        ["", *(title_of(tests[i]).replace("Theorem", "Thm") for i in used)],
-        [
-            [plain(_label(names, verbose)), *(Text(row[i], STYLES[row[i]]) for i in used)]
-            for row, names in alike.items()
-        ],
+        " ".join([sentences.promise(spec), *notes, *sentences.short_searches(spec)]),
+        2,
+        "dim",
     )
-    legend = "Silent: the graph implies nothing that the test could check"
-    if unused := [title_of(test) for i, test in enumerate(tests) if i not in used]:
-        legend += f", as throughout for {listing(unused)}"
-    has_silent = unused or any("silent" in row for row in alike)
-    notes = [f"{legend}."] * bool(has_silent) + [sentences.promise(spec)]
-    if any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims):
-        notes.append(claim_list.GUIDE)
-    paragraph(console, " ".join(notes + sentences.short_searches(spec)), 2, "dim")
 
 
-def _label(names: list[str], verbose: bool) -> str:
-    is_brief = len(names) > _MOST_NAMED and not verbose
-    return f"{names[0]} +{len(names) - 1}" if is_brief else ", ".join(names)
+def _results(spec: SpecResult, test: str, verbose: bool) -> Text:
+    """Such as 'rejected: b; plausible: a', among the graphs that it applies to."""
+    parts, is_named = [], len(spec.hypotheses) > 1
+    for verdict in sentences.VERDICT_GUIDE:
+        if names := [h.name for h in spec.hypotheses if h.verdict_of(test) == verdict]:
+            is_brief = len(names) > _MOST_NAMED and not verbose
+            which = counted(len(names), "graph") if is_brief else ", ".join(names)
+            parts.append(Text.assemble((verdict, STYLES[verdict]), plain(f": {which}" * is_named)))
+    return Text("; ").join(parts) or Text(sentences.CHECK_WORDS["silent"], STYLES["silent"])
 
 
 def _print_checks(console: Console, spec: SpecResult) -> None:
@@ -130,5 +127,7 @@ def _print_checks(console: Console, spec: SpecResult) -> None:
             is_open = check.p is not None and check.verdict != "rejected"
             p = f" ({p_value(check.p or 1.0)})" if is_open else ""
             covered = f" Covered: {check.covered}." if check.covered else ""
-            line = Text.assemble(f"{name}: ", (check.verdict, STYLES[check.verdict]), f"{p}. ")
+            line = Text.assemble(
+                f"{name}: ", (sentences.CHECK_WORDS[check.verdict], STYLES[check.verdict]), f"{p}. "
+            )
             paragraph(console, line + plain(check.reason + covered), 2)

@@ -13,7 +13,8 @@ from hypotest.report.console import heading, paragraph, plain, print_table, sect
 _MOST_ROWS = 8
 _MOST_PAIRS = 15
 _LEGEND = (
-    "`r` counts the roots that the paper's greedy rule picks, and `a` the variables below them."
+    "In the paper's formula for the bound, a / c - r, `r` counts some of the graph's root causes "
+    "and `a` the variables that they reach."
 )
 
 

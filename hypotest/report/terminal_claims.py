@@ -52,6 +52,8 @@ def print_implied(console: Console, spec: SpecResult) -> None:
     for hypothesis in spec.hypotheses:
         section(console, f"{hypothesis.name}: {counted(len(hypothesis.claims), 'claim')}")
         if not hypothesis.claims:
-            paragraph(console, "It is untestable: it implies nothing that these tests check.", 2)
+            paragraph(
+                console, "It is untestable: it rules out nothing that these tests look for.", 2
+            )
         for claim in hypothesis.claims:
             paragraph(console, f"{claim_list.statement(claim)}.", 2, label=Text("- "))

@@ -4,15 +4,15 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from hypotest.core.results import SpecResult
-from hypotest.core.text import counted, number
+from hypotest.core.results import CheckVerdict, SpecResult
+from hypotest.core.text import capitalised, counted, number
 from hypotest.report import sentences
 from hypotest.report.console import STYLES, paragraph, plain, section, width_of
 from hypotest.report.selection import Bar, Plot, plots
 
 _MOST_PLOTS, _MOST_LINES = 4, 24
 _LONGEST_LABEL = 26
-_VALUE_WIDTH, _VERDICT_WIDTH = 8, 10
+_VALUE_WIDTH, _VERDICT_WIDTH = 8, 15
 
 
 def print_plots(console: Console, spec: SpecResult, verbose: bool) -> None:
@@ -30,7 +30,9 @@ def print_plots(console: Console, spec: SpecResult, verbose: bool) -> None:
         _print_plot(console, plot, label_width)
     if hidden := len(spec.estimates) - len(shown):
         console.print()
-        paragraph(console, f"--verbose shows {counted(hidden, 'more value')} of c.", 2, "dim")
+        paragraph(
+            console, f"--verbose shows I_c for {counted(hidden, 'more value')} of c.", 2, "dim"
+        )
 
 
 def _print_plot(console: Console, plot: Plot, label_width: int) -> None:
@@ -39,11 +41,12 @@ def _print_plot(console: Console, plot: Plot, label_width: int) -> None:
     def cell(value: float) -> int:
         return round(plot.share(value) * (cells - 1))
 
-    def row(label: Text, track: Text, value: float, verdict: str) -> None:
+    def row(label: Text, track: Text, value: float, verdict: CheckVerdict | None) -> None:
         track.pad_right(cells - len(track))
         label.truncate(label_width, overflow="ellipsis", pad=True)
         line = Text.assemble("    ", label, " ", track, number(value).rjust(_VALUE_WIDTH), " ")
-        line.append(verdict, STYLES.get(verdict, ""))
+        if verdict:
+            line.append(sentences.CHECK_WORDS[verdict], STYLES[verdict])
         line.rstrip()
         console.print(line, soft_wrap=True)
 
@@ -51,15 +54,15 @@ def _print_plot(console: Console, plot: Plot, label_width: int) -> None:
     low, middle, high = cell(found.low), cell(found.estimate), cell(found.high)
     interval = [" "] * low + ["─"] * (high - low + 1)
     interval[low], interval[high], interval[middle] = "├", "┤", "●"
-    row(Text("data"), Text("".join(interval), "cyan"), found.estimate, "")
+    row(Text("data"), Text("".join(interval), "cyan"), found.estimate, None)
     for bar in plot.bars:
         reached, proven = cell(bar.bound.limit), cell(bar.bound.proven)
         track = Text(
             "━" * reached + "╌" * (proven - reached) + "┫", STYLES[bar.verdict or "silent"]
         )
-        row(_fitted_label(bar, label_width), track, bar.bound.proven, bar.verdict or "")
+        row(_fitted_label(bar, label_width), track, bar.bound.proven, bar.verdict)
         if gap := sentences.bound_gap(bar.bound):
-            paragraph(console, gap, 6, "dim")
+            paragraph(console, capitalised(gap), 6, "dim")
 
 
 def _fitted_label(bar: Bar, width: int) -> Text:

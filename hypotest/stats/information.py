@@ -12,16 +12,11 @@ import numpy as np
 from scipy.special import digamma, ndtri
 
 from hypotest.core.counts import Floats
-from hypotest.core.results import Effect
+from hypotest.core.results import Effect, correlation_of
 from hypotest.stats.strata import Margin, Strata
 
 # Both hold for half a chi-square variable with one degree of freedom.
 _LEAST_NULL_VARIANCE, _LEAST_VARIANCE_PER_NAT = 0.5, 2.0
-
-
-def correlation_of(bits: float) -> float:
-    """The |r| of two normal variables that share this much (Linfoot 1957)."""
-    return math.sqrt(-math.expm1(-2 * math.log(2) * bits))
 
 
 @dataclass(frozen=True)

@@ -227,7 +227,7 @@ class TestNegligible:
         result = check("AB", self.ROWS, h="A; B", negligible=0.1)
         assert (result["h"].verdict_of("covariance"), result["h"].rejected_by) == ("rejected", ())
         assert "a dependence was found, but not one clearly over" in result["h"].reason
-        assert "its failure of covariance" in result["h"].reason
+        assert "its failure of the covariance" in result["h"].reason
         assert result.details.shared_ancestor.at_least == 2
 
     def test_a_graph_that_only_other_tests_reject_is_not_plausible(self):

@@ -32,7 +32,7 @@ def test_a_graph_on_its_bound_is_plausible():
 def test_a_graph_with_nothing_to_test_is_plausible_and_says_so():
     found = check("AB", copies(2, 1), h="A -> B")["h"]
     assert (found.verdict, found.testable) == ("plausible", False)
-    assert "cannot reject it on any data" in found.reason
+    assert "could make them reject it" in found.reason
     assert {check.verdict for check in found.checks} == {"silent"}
 
 

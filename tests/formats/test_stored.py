@@ -66,6 +66,7 @@ def test_a_stored_spec_gives_its_stored_report(work, schema, folder):
         ["bounds", SPECS / "fig8.yaml"],
         ["bounds", "absent.yaml"],
         ["claims", SPECS / "fig8.yaml"],
+        ["repair", SPECS / "fig8.yaml", "--holdout", "0.5"],
     ],
 )
 def test_the_schema_describes_every_key_of_todays_reports(work, schema, arguments):

@@ -55,7 +55,7 @@ def test_instrument():
     ]
     assert check.evidence["sum"] == pytest.approx(sum(terms))
     assert sum(term["lower_limit"] for term in check.evidence["terms"]) > 1
-    assert "mismeasurement of X" in check.advice
+    assert "Measuring X with error" in check.advice
 
 
 def test_independence():
@@ -68,7 +68,7 @@ def test_independence():
     bits = entropy("Y0", "Y1") + entropy("Y1", "Y2") - entropy("Y0", "Y1", "Y2") - entropy("Y1")
     assert check.evidence["bits"] == pytest.approx(bits)
     assert (check.evidence["pair"], check.evidence["given"]) == (("Y0", "Y2"), ("Y1",))
-    assert "mismeasurement of Y1" in check.advice
+    assert "Measuring Y1 with error" in check.advice
 
 
 def test_finner_sees_parity_that_no_pair_shows():

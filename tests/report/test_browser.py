@@ -27,6 +27,7 @@ LAYOUT_FAULTS = """() => {
     for (const label of graph.querySelectorAll("text"))
       if (!inside(box(label), box(label.parentNode.querySelector("rect"))))
         faults.push(label.textContent);
+    if (box(graph).width < 0.79 * graph.viewBox.baseVal.width) faults.push("names are too small");
   }
   for (const cell of document.querySelectorAll("td, th"))
     if (cell.scrollWidth > cell.clientWidth + 1) faults.push("cell " + cell.textContent);
@@ -43,8 +44,8 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
-def open_report(browser, work, *specs):
-    assert work.run("check", *specs, "--output", "r.html").code == 0
+def open_report(browser, work, *specs, command="check"):
+    assert work.run(command, *specs, "--output", "r.html").code == 0
     page = browser.new_context(java_script_enabled=False, offline=True).new_page()
     requests, address = [], Path("r.html").absolute().as_uri()
     page.on("request", lambda request: requests.append(request.url))
@@ -64,11 +65,22 @@ def test_figure_8(browser, work):
     assert (page.locator("svg.graph").count(), page.locator("figure.plot").count()) == (2, 2)
     assert page.locator(".latent text").all_text_contents() == list("UVWUV")
     assert page.locator(".marked text").all_text_contents() == ["X7", "X8"]
+    assert page.locator(".failing .edge").count() == 1
+    assert (page.locator(".claim:not(.scale)").count(), page.locator(".effect").count()) == (23, 15)
+    worst, zero = (
+        page.locator(f".claim.rejected {s}").first.bounding_box() for s in ("circle", ".null")
+    )
+    assert worst["x"] > zero["x"] + 100
     data, a, b = (page.locator(".plot .track").nth(i) for i in range(3))
     marks = [b.locator(".end"), data.locator("circle"), a.locator(".end")]
     places = [mark.bounding_box()["x"] for mark in marks]
     assert places == sorted(places)
     assert page.locator("pre").inner_text().strip() == (SPECS / "fig8.yaml").read_text().strip()
+
+
+def test_a_repair(browser, work):
+    page = open_report(browser, work, SPECS / "fig8.yaml", command="repair")
+    assert page.locator(".edited .edge").count() == page.locator(".edits li").count() == 1
 
 
 def test_several_specs_share_one_page_with_an_index(browser, work):

@@ -122,7 +122,7 @@ def test_no_marker_reaches_a_shared_format(work, tmp_path_factory, case):
 @pytest.mark.parametrize(
     "text", ["::error::x", "a\n::set-output name=a::b", "##[error]x", "##vso[task.complete]"]
 )
-@pytest.mark.parametrize("kind", ["terminal", *FORMATS])
+@pytest.mark.parametrize("kind", ["terminal", "csv", *FORMATS])
 def test_no_text_passes_for_a_workflow_command(work, text, kind):
     rows = [[text, "x", 500], ["other", "y", 500]]
     spec = inline("AB", rows, h="A; B", title=text) | {"description": text}

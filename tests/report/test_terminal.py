@@ -22,7 +22,7 @@ def test_verdicts_come_first_and_the_interval_is_drawn_between_the_bounds(work):
     assert (
         out.index("PLAUSIBLE a")
         < out.index("REJECTED b")
-        < out.index("Thm 3.1")
+        < out.index("Shared information, Theorem 3.1")
         < out.index("I_1 =")
     )
     assert "simulated" in out.splitlines()[1]

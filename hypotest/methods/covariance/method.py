@@ -6,7 +6,7 @@ The winnings are an e-value, and so is their mean over splits.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -19,14 +19,14 @@ from hypotest.methods.base import Finding, Judgement, Wording
 from hypotest.methods.covariance.scores import TRAINING_SHARE, Fit, Splits
 from hypotest.methods.packing import PackingClaim, PackingMethod
 from hypotest.methods.sample import Sample
-from hypotest.methods.wording import too_few_rows, wider_cause_advice
+from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
 from hypotest.stats.betting import Bet
 
 _MOST_AT_RISK = 0.75
 _ROWS_TO_FIT = 8
 _NEGLIGIBLE_NATS = 5.0
 _OVERWHELMING_NATS = 10 - math.log(SMALLEST_P)
-_ROUNDING = 1 + 1e-9
+_ROUNDING, _CLEARLY_OVER = 1 + 1e-9, 1.005
 
 
 class CovarianceEvidence(TypedDict):
@@ -45,22 +45,28 @@ class _FittedBet:
     log_wealth_guess: float
 
 
-class Covariance(PackingMethod[Fit | None]):
-    """A finding keeps the scores and packing of the split that won most, if any bet was made."""
+@dataclass(frozen=True)
+class _Found:
+    """`best` has the scores and packing of the split that won most, if any bet was made."""
 
+    best: Fit | None
+    of_limit: float | None
+
+
+class Covariance(PackingMethod[_Found]):
     evidence = CovarianceEvidence
     priority = 2
 
     def state(self, claim: PackingClaim) -> str:
-        return "The covariance inequality, a limit on moving together, is met"
+        return "The variables move together no more than the graph allows (covariance inequality)"
 
-    def test(self, claim: PackingClaim, sample: Sample) -> Finding[Fit | None]:
+    def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Found]:
         splits = _splits(sample)
         fits = _fits(claim.packings, sample)
         bets = [fitted for fit in fits for fitted in _bets(splits, fit)]
         bets.sort(key=lambda fitted: -fitted.log_wealth_guess)
         return Finding(
-            bets[0].fit if bets else None,
+            _Found(bets[0].fit if bets else None, _of_limit(fits, sample)),
             p=_p_value(bets, len(fits) * splits.number),
             least_p=_least_p(claim.packings, sample.counts.rows),
         )
@@ -68,17 +74,17 @@ class Covariance(PackingMethod[Fit | None]):
     def describe(
         self,
         claim: PackingClaim,
-        finding: Finding[Fit | None],
+        finding: Finding[_Found],
         judgement: Judgement,
         sample: Sample,
     ) -> Wording:
         if judgement.verdict == "undecided":
             return too_few_rows(sample)
         covered = f"{_splits(sample).number} random splits of the rows"
-        if not judgement.fails or finding.detail is None:
-            reason = "This test did not find the covariance inequality broken."
-            return Wording(reason, covered=covered)
-        evidence = _evidence(finding.detail, sample)
+        if not judgement.fails or finding.detail.best is None:
+            what, of_limit = "The variance of the combined score", finding.detail.of_limit
+            return replace(not_broken("the covariance inequality", what, of_limit), covered=covered)
+        evidence = _evidence(finding.detail.best, sample)
         names = tuple(evidence["weights"])
         ratio = decimals_apart(evidence["variance"] / evidence["allowed"], 1.0)[0]
         return Wording(
@@ -103,6 +109,24 @@ def _fits(packings: Packings, sample: Sample) -> list[Fit]:
     shared = sample.cached(key, lambda: splits.fit_scores(weights / top))
     even = Fit(shared.scores, shared.weights * top)
     return [even, splits.fit_both(packings, even)] if isinstance(packings, Cover) else [even]
+
+
+def _of_limit(fits: list[Fit], sample: Sample) -> float | None:
+    """The ratio of the inequality's two sides on all the rows, under the even packing.
+
+    A fitted packing counts only past 1, which any one variable reaches by itself.
+    """
+    splits, counts = _splits(sample), sample.counts
+    shares, levels = counts.counts / counts.rows, np.concatenate(counts.marginals) / counts.rows
+    ratios: list[float] = []
+    for fit in fits:
+        means = np.add.reduceat(levels[:, None] * fit.scores, splits.starts)
+        centred = fit.scores - means[splits.owner]
+        allowed = levels @ (centred**2 / fit.weights[splits.owner])
+        variances = shares @ splits.indicators.by_row(centred) ** 2
+        found = variances[allowed > 1e-12] / allowed[allowed > 1e-12]
+        ratios += (found if fit is fits[0] else found[found > _CLEARLY_OVER]).tolist()
+    return max(ratios, default=None)
 
 
 def _least_p(packings: Packings, rows: int) -> float:

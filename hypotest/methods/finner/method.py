@@ -5,7 +5,7 @@ every possible outcome of every subset, seen or not. After that, any search is f
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -17,7 +17,7 @@ from hypotest.methods.base import Finding, Judgement, Wording
 from hypotest.methods.finner.coincidences import Coincidence, search
 from hypotest.methods.packing import PackingClaim, PackingMethod
 from hypotest.methods.sample import Sample
-from hypotest.methods.wording import too_few_rows, wider_cause_advice
+from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
 from hypotest.stats.binomial import lower_limit, smallest_level, upper_limit
 
 _FINALISTS = 6
@@ -72,12 +72,16 @@ class _Candidate:
     weights: Floats
     p: float
 
+    def allowed(self, rows: int) -> float:
+        return float(np.prod((self.alone / rows) ** self.weights))
+
 
 @dataclass(frozen=True)
 class _Searched:
     best: _Candidate | None
     subsets: int
     complete: bool
+    of_limit: float | None
 
 
 class Finner(PackingMethod[_Searched]):
@@ -85,7 +89,7 @@ class Finner(PackingMethod[_Searched]):
     priority = 1
 
     def state(self, claim: PackingClaim) -> str:
-        return "Finner's inequality, a limit on how often values coincide, is met"
+        return "No values occur together more often than the graph allows (Finner's inequality)"
 
     def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Searched]:
         packings, limits = claim.packings, _limits(sample)
@@ -96,10 +100,14 @@ class Finner(PackingMethod[_Searched]):
             for found in searched.found[: 50 * _FINALISTS]
             if packings.reach_within(found.subset) < len(found.subset)
         ][:_FINALISTS]
-        candidates = (_candidate(found, packings, sample, log_level) for found in finalists)
+        candidates = [_candidate(found, packings, sample, log_level) for found in finalists]
+        rows = sample.counts.rows
+        nearest = max(
+            (c.coincidence.count / rows / c.allowed(rows) for c in candidates), default=None
+        )
         best = min(candidates, key=lambda candidate: candidate.p, default=None)
         return Finding(
-            _Searched(best, len(searched.found), searched.complete),
+            _Searched(best, len(searched.found), searched.complete, nearest),
             p=best.p if best else 1.0,
             least_p=_least_p(packings, sample),
         )
@@ -113,8 +121,9 @@ class Finner(PackingMethod[_Searched]):
         subsets = "every subset" if complete else counted(finding.detail.subsets, "subset")
         covered = f"every outcome of {subsets} of the variables"
         if not judgement.fails or best is None:
-            reason = "This test did not find Finner's inequality broken."
-            return Wording(reason, covered=covered, complete=complete)
+            what = "Of the combinations of values that it examined, the nearest"
+            passed = not_broken("Finner's inequality", what, finding.detail.of_limit)
+            return replace(passed, covered=covered, complete=complete)
         evidence = _evidence(best, sample, math.log(judgement.level))
         names = tuple(evidence["outcome"])
         seen, most = decimals_apart(100 * evidence["share"], 100 * evidence["allowed"], least=1)
@@ -167,7 +176,7 @@ def _evidence(best: _Candidate, sample: Sample, log_level: float) -> FinnerEvide
     return FinnerEvidence(
         outcome=dict(zip(names, values, strict=True)),
         share=found.count / counts.rows,
-        allowed=float(np.prod((best.alone / counts.rows) ** best.weights)),
+        allowed=best.allowed(counts.rows),
         weights=by_name(best.weights),
         marginal_shares=by_name(best.alone / counts.rows),
         lower_limit=limits.joint(found.count, len(names), log_level),

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, cast
 
+from hypotest.core.results import correlation_of
 from hypotest.core.text import listing
 from hypotest.methods.base import Doubt, Finding, Implication, Implied, Judgement, Method, Wording
 from hypotest.methods.independence import approximate, exact
@@ -23,7 +24,6 @@ from hypotest.methods.independence.wording import IndependenceEvidence, wording_
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.wording import held_fixed, never_varies
-from hypotest.stats.information import correlation_of
 
 # Against 1 for each inequality test. With no hidden cause, independence says everything.
 _WEIGHT, _WEIGHT_BESIDE_HIDDEN = 297.0, 7.0

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.counts import Ints, distinct, group_rows
+from hypotest.core.counts import Ints, group_rows
 from hypotest.core.dataset import MISSING, Column, Dataset
 from hypotest.methods.sample import Sample
 from hypotest.stats.mixed.design import Design
@@ -105,18 +105,5 @@ def _drawn_rows(sample: Sample) -> tuple[Ints, int]:
     fewest = data.rows - max(data.missing_cells.values(), default=0)
     size = min(data.rows, most * min(_MOST_EXTRA, -(-data.rows // fewest)))
     drawn = stream(table.seed, "rows").choice(data.rows, size, replace=False)
-    order = _sorted_rows(sample)
+    order = np.argsort(data.row_ranks(), kind="stable")
     return order[data.frequencies[order].cumsum().searchsorted(drawn, side="right")], most
-
-
-def _sorted_rows(sample: Sample) -> Ints:
-    """By every variable in turn, and then by weight and cluster, until no ties are left."""
-    data, rows = sample.dataset, len(sample.dataset.frequencies)
-    names = sorted(sample.levels, key=lambda name: name not in sample.continuous)
-    ranks, groups = np.zeros(rows, np.int64), 1
-    for values in (*(data.columns[name].exact for name in names), data.weights, data.clusters):
-        if values is not None and groups < rows:
-            seen, codes = np.unique(values, return_inverse=True)
-            keys, ranks = distinct(ranks * len(seen) + codes, groups * len(seen))
-            groups = len(keys)
-    return np.argsort(ranks, kind="stable")

@@ -4,7 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from hypotest.core.results import Effect
+from hypotest.core.results import Effect, correlation_of
 from hypotest.core.scales import has_natural_order
 from hypotest.core.text import counted, effect_size, listing, p_value
 from hypotest.methods.base import Judgement, Wording
@@ -13,7 +13,6 @@ from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.sample import Sample
 from hypotest.methods.wording import held_fixed, link_advice
-from hypotest.stats.information import correlation_of
 from hypotest.stats.mixed.association import Association
 
 

@@ -5,7 +5,7 @@ from graphlib import CycleError
 from itertools import islice, pairwise
 
 from hypotest.core.errors import InputError, Place
-from hypotest.core.graph import Dag
+from hypotest.core.graph import Dag, Edge
 from hypotest.core.text import listing, nearest, quoted, shorten, yaml_name
 from hypotest.spec.graphs.source import GraphSource
 from hypotest.spec.graphs.syntax import Sketch
@@ -57,17 +57,9 @@ def build_graph(
 
 
 def _assemble(sketch: Sketch, hidden: set[str]) -> Dag:
-    edges = set(sketch.directed)
-    unnamed: set[str] = set()
-    for pair in sorted(sketch.bidirected):
-        cause = " <-> ".join(pair)
-        while cause in sketch.nodes or cause in unnamed:
-            cause += "'"
-        unnamed.add(cause)
-        edges |= {(cause, child) for child in pair}
-    nodes = tuple(sorted([*sketch.nodes, *unnamed]))
-    kinds = map(frozenset, (hidden | unnamed, unnamed, sketch.selected))
-    return Dag(nodes, tuple(sorted(edges)), *kinds)
+    edges = [Edge(tail, "->", head) for tail, head in sketch.directed]
+    edges += [Edge(first, "<->", second) for first, second in sketch.bidirected]
+    return Dag.of(sketch.nodes, edges, hidden, sketch.selected)
 
 
 def _cycle(graph: Dag, sketch: Sketch) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,37 @@
+"""`hypotest repair`."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from hypotest.api import repair_problem
+from hypotest.cli.exits import Exit
+from hypotest.cli.progress_bar import ProgressBar
+from hypotest.cli.report_files import checked_outputs, write_reports
+from hypotest.cli.streams import report_mistakes, terminal, write
+from hypotest.cli.targets import Target
+from hypotest.core.errors import InputError
+from hypotest.core.paths import shareable
+from hypotest.core.results import Run, SpecResult
+from hypotest.report.formats import render
+from hypotest.report.terminal_repair import print_repairs
+
+
+def run(arguments: Namespace) -> Exit:
+    target = Target(Path(arguments.spec), Path(shareable(arguments.spec)).as_posix())
+    outputs = checked_outputs(arguments.output, [target], arguments.data)
+    try:
+        problem = target.load(has_data=arguments.data is not None)
+        with ProgressBar() as progress:
+            options = arguments.data, arguments.hypothesis, arguments.holdout
+            result = replace(repair_problem(problem, *options, progress), path=target.shown)
+    except InputError as error:
+        report_mistakes(error.mistakes)
+        result = SpecResult(target.shown, tuple(mistake.redacted() for mistake in error.mistakes))
+    is_written = write_reports(outputs, Run((result,)))
+    if arguments.format == "json":
+        write(render(Run((result,)), "json"))
+    elif result.ok:
+        with terminal() as console:
+            print_repairs(console, result)
+    return Exit.OK if result.ok and is_written else Exit.BAD_INPUT

@@ -1,0 +1,1 @@
+"""The fewest edits after which a rejected graph stands."""

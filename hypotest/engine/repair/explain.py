@@ -1,0 +1,75 @@
+"""What each edit of a repair answers, what else would do, and which edges are not needed."""
+
+from collections.abc import Iterator, Sequence
+
+from hypotest.core.edits import Edit, edited
+from hypotest.core.graph import Dag, Edge
+from hypotest.core.progress import Progress
+from hypotest.core.results import ExplainedEdit
+from hypotest.engine.assess import Assessment
+from hypotest.engine.claims import judged_claims
+from hypotest.engine.repair.search import Candidate, links
+from hypotest.engine.repair.trials import Trials
+from hypotest.methods.sample import Sample
+
+
+def explained(
+    graph: Dag, found: Candidate, trials: Trials, sample: Sample, progress: Progress
+) -> Iterator[ExplainedEdit]:
+    answered = _answered(graph, found.edits, trials)
+    stands = not trials.rejections(found.graph)
+    for done, edit in enumerate(found.edits):
+        progress("Trying other directions", done / len(found.edits))
+        rest = [other for other in found.edits if other != edit]
+        own = answered[edit]
+        # An edit may answer a claim that only the other edits bring about.
+        if not own and (without := edited(graph, rest)):
+            own = trials.failures(without, 1) or trials.rejections(without)[:1]
+        others = tuple(_alternatives(graph, rest, edit, trials)) if stands else ()
+        yield ExplainedEdit(edit, judged_claims(own, sample), others)
+
+
+def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, list[Assessment]]:
+    """Each rejected independence goes to the edit on its own pair, or else the one that ends it."""
+    answered: dict[Edit, list[Assessment]] = {edit: [] for edit in edits}
+    by_pair = {frozenset((edit.edge.tail, edit.edge.head)): edit for edit in edits}
+    steps = [edited(graph, edits[: i + 1]) for i in range(len(edits))]
+    structures = {
+        edit: trials.structure(step) for edit, step in zip(edits, steps, strict=True) if step
+    }
+    for each in trials.rejections(graph):
+        if each.method.measures_effects:
+            ending = (
+                e for e, s in structures.items() if not each.method.follows_from(each.claim, s)
+            )
+            if edit := by_pair.get(frozenset(each.claim.variables)) or next(ending, None):
+                answered[edit].append(each)
+    return answered
+
+
+def _alternatives(graph: Dag, rest: Sequence[Edit], edit: Edit, trials: Trials) -> Iterator[Edge]:
+    drawn = {*graph.drawn_edges, *(other.result for other in rest), edit.edge}
+    for edge in links(edit.edge.tail, edit.edge.head) if edit.kind == "add" else ():
+        made = None if edge in drawn else edited(graph, [*rest, Edit("add", edge)])
+        if made and not trials.fails(made) and _passes_the_inequalities(graph, made, trials):
+            yield edge
+
+
+def unneeded_edges(
+    graph: Dag, found: Candidate, trials: Trials, progress: Progress
+) -> Iterator[Edge]:
+    """The user's own edges each of which could go, with no sign of a dependence left over."""
+    edges = [edge for edge in graph.drawn_edges if edge in found.graph.drawn_edges]
+    for done, edge in enumerate(edges):
+        if trials.spent >= 1:
+            return
+        progress("Trying without each edge", done / len(edges))
+        made = edited(found.graph, (), without=edge)
+        is_quiet = made and trials.shows_no_need(found.graph, made)
+        if made and is_quiet and _passes_the_inequalities(graph, made, trials):
+            yield edge
+
+
+def _passes_the_inequalities(original: Dag, graph: Dag, trials: Trials) -> bool:
+    """They are slow, and say little that independence does not, unless there are hidden nodes."""
+    return (trials.tests_independence and not original.hidden) or not trials.rejections(graph)

@@ -1,0 +1,76 @@
+"""Evaluate a problem as `check` does, and add a repair to each hypothesis."""
+
+from dataclasses import replace
+
+from hypotest.core.dataset import Dataset
+from hypotest.core.errors import Place
+from hypotest.core.problem import Hypothesis, Problem
+from hypotest.core.progress import Progress
+from hypotest.core.results import Holdout, Origin, Repair, SpecResult
+from hypotest.core.text import listing, nearest, quoted
+from hypotest.engine.evaluate import evaluate_sample, result_of
+from hypotest.engine.repair.explain import explained, unneeded_edges
+from hypotest.engine.repair.holdout import split
+from hypotest.engine.repair.search import Candidate, search
+from hypotest.engine.repair.trials import Trials
+from hypotest.methods.sample import Sample
+
+
+def to_repair(problem: Problem, name: str | None, holdout: float | None) -> Problem:
+    """With the named hypothesis alone. What the spec expects has no bearing on a repair."""
+    place, names = Place(problem.path), [hypothesis.name for hypothesis in problem.hypotheses]
+    if holdout is not None and not 0 < holdout < 1:
+        raise place.error("the share to hold out must lie between 0 and 1, such as 0.3.")
+    if not names:
+        raise place.error("this spec has no graphs. Add `hypotheses`.")
+    if name is not None and name not in names:
+        close = nearest(name, names)
+        mend = (
+            f"Did you mean {quoted(close)}?"
+            if close
+            else f"It has {listing(list(map(quoted, names)))}."
+        )
+        raise place.error(f"this spec has no hypothesis {quoted(name)}. {mend}")
+    chosen = (replace(h, expect=None) for h in problem.hypotheses if name in (None, h.name))
+    return replace(problem, hypotheses=tuple(chosen), ancestors=None)
+
+
+def repair(
+    problem: Problem, dataset: Dataset, origin: Origin, holdout: float | None, progress: Progress
+) -> SpecResult:
+    sample, held = Sample(dataset, problem.settings), None
+    if holdout is not None:
+        parts = split(sample, holdout)
+        if any(column.missing.all() for part in parts for column in part.columns.values()):
+            raise Place(problem.path).error(
+                "there are too few rows or clusters to hold out that share: one part would have no "
+                "value of some variable."
+            )
+        sample, held = (Sample(part, problem.settings) for part in parts)
+    result = evaluate_sample(problem, sample, origin, progress=progress)
+    hypotheses = (
+        replace(found, repair=_repair(hypothesis, problem, sample, held, progress))
+        for hypothesis, found in zip(problem.hypotheses, result.hypotheses, strict=True)
+    )
+    return replace(result, hypotheses=tuple(hypotheses))
+
+
+def _repair(
+    hypothesis: Hypothesis,
+    problem: Problem,
+    sample: Sample,
+    held: Sample | None,
+    progress: Progress,
+) -> Repair:
+    graph, trials = hypothesis.graph, Trials(hypothesis.graph, problem, sample)
+    found = search(graph, trials, progress) if trials.rejections(graph) else Candidate((), graph)
+    repaired = replace(hypothesis, graph=found.graph)
+    result = result_of(repaired, problem, sample, progress)
+    edits = tuple(explained(graph, found, trials, sample, progress))
+    stands = result.verdict != "rejected"
+    unneeded = tuple(unneeded_edges(graph, found, trials, progress)) if stands else ()
+    holdout = None
+    if held is not None:
+        tested = result_of(repaired, problem, held, progress)
+        holdout = Holdout(held.dataset.rows, held.dataset.sampling.clusters, tested)
+    return Repair(edits, result, unneeded, trials.spent >= 1, holdout)

@@ -1,0 +1,100 @@
+"""A beam search over edits, one more at each step, and then the pruning of needless ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+from hypotest.core.edits import Edit, edited
+from hypotest.core.graph import Dag, Edge
+from hypotest.core.progress import Progress
+from hypotest.engine.assess import Assessment
+from hypotest.engine.repair.trials import Trials
+
+# Short repairs get a wide search. Past that many edits, or that share of the work, it is greedy.
+_WIDTH, _WIDE_EDITS, _WIDE_WORK = 3, 3, 0.1
+# Graphs that are confirmed at each step, for each place in the beam.
+_CONFIRMED = 2
+_MOST_PAIRS_OF_A_SET = 15
+# In a long repair, some reversal often fits a little better by chance. It overrules the user.
+_COST_OF_REVERSAL = 15.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    edits: tuple[Edit, ...]
+    graph: Dag
+
+
+def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
+    """The best that was found, which is still rejected if the limit on work was reached."""
+    beam = [Candidate((), graph)]
+    start, floor = trials.misfit(graph), trials.least_misfit(graph)
+    while trials.spent < 1:
+        depth, best = len(beam[0].edits), trials.misfit(beam[0].graph)
+        done = min(max((start - best) / max(start - floor, 1e-9), trials.spent), 1)
+        progress(f"Trying edit {depth + 1}", done)
+        width = _WIDTH if depth < _WIDE_EDITS and trials.spent < _WIDE_WORK else 1
+        children = {
+            c.graph: c for own in beam[:width] for c in _children(graph, own, trials, width)
+        }
+        if not children:
+            break
+        ranked = sorted(children.values(), key=lambda each: _rank(each, trials, width))
+        for child in ranked[: _CONFIRMED * width]:
+            if not trials.fails(child.graph):
+                pruned = _pruned(graph, child, trials, progress)
+                if found := next(
+                    (c for c in (pruned, child) if not trials.rejections(c.graph)), None
+                ):
+                    return found
+        # Confirming has explained some failures away.
+        beam = sorted(ranked, key=lambda each: _rank(each, trials, width))[:_WIDTH]
+    return beam[0]
+
+
+def _rank(candidate: Candidate, trials: Trials, width: int) -> tuple[float, int]:
+    """Among equals, an arrow is plainer than a hidden cause."""
+    hidden_causes = sum(edit.edge.arrow == "<->" for edit in candidate.edits)
+    is_costly = width == 1 and candidate.edits[-1].kind == "reverse"
+    return round(trials.misfit(candidate.graph), 6) + _COST_OF_REVERSAL * is_costly, hidden_causes
+
+
+def _children(graph: Dag, parent: Candidate, trials: Trials, width: int) -> Iterator[Candidate]:
+    touched = {edge for edit in parent.edits for edge in (edit.edge, edit.result)}
+    failures = trials.failures(parent.graph, width) or trials.rejections(parent.graph)[:width]
+    for edit in dict.fromkeys(e for each in failures for e in _edits(parent.graph, each)):
+        edits = (*parent.edits, edit)
+        is_new = touched.isdisjoint((edit.edge, edit.result))
+        if is_new and trials.spent < 1 and (made := edited(graph, edits)):
+            yield Candidate(edits, made)
+
+
+def _edits(graph: Dag, failure: Assessment) -> Iterator[Edit]:
+    """Link the variables that failed, or reverse an edge on a short path between them."""
+    claim, edges = failure.claim, graph.drawn_edges
+    named = claim.variables if failure.method.measures_effects else failure.wording.variables
+    for pair in islice(combinations(named, 2), _MOST_PAIRS_OF_A_SET):
+        yield from (Edit("add", edge) for edge in links(*pair) if edge not in edges)
+        first, second = ({node, *graph.parents[node], *graph.children[node]} for node in pair)
+        between = {*pair, *(first & second), *claim.given} - graph.hidden
+        for edge in edges:
+            ends = {edge.tail, edge.head}
+            if edge.arrow == "->" and ends <= between and not ends.isdisjoint(pair):
+                yield Edit("reverse", edge)
+
+
+def links(one: str, other: str) -> Sequence[Edge]:
+    first, second = sorted((one, other))
+    return Edge(first, "->", second), Edge(second, "->", first), Edge(first, "<->", second)
+
+
+def _pruned(graph: Dag, found: Candidate, trials: Trials, progress: Progress) -> Candidate:
+    """Later edits may have made an earlier one needless."""
+    tried: set[Edit] = set()
+    while len(found.edits) > 1 and (left := [e for e in found.edits if e not in tried]):
+        progress("Removing needless edits", len(tried) / len(found.edits))
+        rest = tuple(edit for edit in found.edits if edit != left[0])
+        tried.add(left[0])
+        if (made := edited(graph, rest)) and not trials.fails(made):
+            found, tried = Candidate(rest, made), set()
+    return found

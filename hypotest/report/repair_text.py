@@ -1,0 +1,114 @@
+"""A repair in words, for every format."""
+
+import textwrap
+from collections.abc import Sequence
+
+from hypotest.core.graph import Edge
+from hypotest.core.results import ClaimResult, ExplainedEdit, HypothesisResult, Repair
+from hypotest.core.text import counted, is_theorem, listing, title_of, yaml_name
+from hypotest.report import sentences
+
+_MOST_ANSWERS = 3
+_LINE_WIDTH = 70
+
+
+def headline(hypothesis: HypothesisResult, repair: Repair) -> str:
+    edits = counted(len(repair.edits), "edit")
+    if hypothesis.verdict != "rejected":
+        return "It is not rejected, so there is nothing to repair."
+    if repair.result.verdict != "rejected":
+        more = ", the fewest that the search found" if repair.edits[1:] else ""
+        return f"It is no longer rejected after {edits}{more}."
+    why = "reached its limit on computing" if repair.reached_limit else "ran out of edits to try"
+    best = f"Its best graph has {edits}, and" if repair.edits else "The graph"
+    return f"The search {why}. {best} is still rejected."
+
+
+def title(each: ExplainedEdit) -> str:
+    edit = each.edit
+    if edit.kind == "reverse":
+        return f"Reverse {edit.edge}, making it {edit.result}"
+    return f"Add {edit.edge}" + ", a hidden common cause" * (edit.edge.arrow == "<->")
+
+
+def details(each: ExplainedEdit) -> list[str]:
+    lines = []
+    if each.answers:
+        claims = [_short(claim) for claim in each.answers]
+        noun = "claim" if len(claims) == 1 else "claims"
+        shown = "; that ".join(claims[:_MOST_ANSWERS])
+        more = f"; and {len(claims) - _MOST_ANSWERS:,} more" * (len(claims) > _MOST_ANSWERS)
+        lines.append(f"It answers the failed {noun} that {shown}{more}.")
+    if each.alternatives:
+        others = listing(list(map(str, each.alternatives)), last="or")
+        lines.append(f"The data cannot choose: {others} would do as well.")
+    return lines
+
+
+def _short(claim: ClaimResult) -> str:
+    if claim.effect is None:
+        return f"the data is within the limit set by {title_of(claim.test)}"
+    held = f" with {listing(claim.given, 4)} held fixed" if claim.given else ""
+    return f"{listing(claim.variables)} are independent{held} (r = {claim.effect.r:z.2f})"
+
+
+def conclusions(repair: Repair) -> list[str]:
+    """What the repaired graph is worth, and which edges it could do without."""
+    lines = []
+    if repair.edits:
+        lines.append(
+            "The data cannot tell what makes sense, such as what came first. Check each edit "
+            "against what you know; other sets of edits, with other directions, may fit too."
+        )
+        lines.append(f"On the rows searched, the edited graph is {_outcome(repair.result)}")
+        lines.append(
+            "It was chosen to fit those rows, so they have not tested it."
+            + " For a verdict to report, use new data or `--holdout 0.3`." * (not repair.holdout)
+        )
+    if held := repair.holdout:
+        size = counted(held.rows, "row")
+        size += f" in {counted(held.clusters, 'cluster')}" if held.clusters else ""
+        lines.append(
+            f"On the {size} held out, which the search did not see, it is {_outcome(held.result)} "
+            "That verdict is valid, unless you try again and pick among the results."
+        )
+    return lines + _unneeded(repair.unneeded, is_cut_short=repair.reached_limit)
+
+
+def _outcome(result: HypothesisResult) -> str:
+    verdicts = {c.test: result.verdict_of(c.test) for c in result.checks if is_theorem(c.test)}
+    theorems = [f"{title_of(test)}: {sentences.CHECK_WORDS[v]}." for test, v in verdicts.items()]
+    return " ".join([f"{sentences.verdict(result)}.", result.reason, *theorems])
+
+
+def _unneeded(edges: Sequence[Edge], *, is_cut_short: bool) -> list[str]:
+    lines = ["The limit on computing left some edges unexamined."] * is_cut_short
+    if edges:
+        names = listing(list(map(str, edges)), 30)
+        which = (
+            f"the edge {names}" if len(edges) == 1 else f"these edges, each taken alone: {names}"
+        )
+        lines.append(
+            f"The data gives no sign of needing {which}. That is no reason to delete an edge, as a "
+            "weak effect would look the same."
+        )
+    return lines
+
+
+def dag_lines(repair: Repair) -> list[str]:
+    """The user's own edges by their tails, and then each edit on a line of its own."""
+    graph, edits = repair.result.graph, {each.edit.result: each.edit for each in repair.edits}
+    heads: dict[str, list[str]] = {}
+    for edge in (edge for edge in graph.drawn_edges if edge not in edits):
+        # Spaces inside a quoted name must not become line breaks.
+        name = yaml_name(edge.head).replace(" ", "\0")
+        heads.setdefault(f"{yaml_name(edge.tail)} {edge.arrow}", []).append(name)
+    lines = graph.node_statements()
+    for start, names in heads.items():
+        width = max(1, _LINE_WIDTH - len(start))
+        for part in textwrap.wrap(
+            " ".join(names), width, break_long_words=False, break_on_hyphens=False
+        ):
+            lines.append(f"{start} {'{' + part + '}' if ' ' in part else part}".replace("\0", " "))
+    done = {"add": "added", "reverse": "reversed"}
+    return lines + [f"{edge}  # {done[edit.kind]}" for edge, edit in edits.items()]

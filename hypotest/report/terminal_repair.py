@@ -1,0 +1,45 @@
+"""The terminal report of `repair`."""
+
+from rich.console import Console
+from rich.text import Text
+
+from hypotest.core.results import HypothesisResult, Repair, SpecResult
+from hypotest.report import repair_text, sentences
+from hypotest.report.console import heading, paragraph, plain, verdict_title
+
+_INDENT = 4
+
+
+def print_repairs(console: Console, spec: SpecResult) -> None:
+    heading(console, spec)
+    for line in sentences.data_lines(spec):
+        paragraph(console, line)
+    for hypothesis in spec.hypotheses:
+        if hypothesis.repair:
+            console.print()
+            _print_repair(console, hypothesis, hypothesis.repair)
+
+
+def _print_repair(console: Console, hypothesis: HypothesisResult, repair: Repair) -> None:
+    paragraph(console, verdict_title([hypothesis]))
+    is_rejected = hypothesis.verdict == "rejected"
+    for line in [hypothesis.reason] if is_rejected else sentences.explanation(hypothesis):
+        paragraph(console, line, _INDENT)
+    paragraph(console, repair_text.headline(hypothesis, repair), _INDENT, "bold")
+    if repair.edits:
+        console.print()
+    for number, each in enumerate(repair.edits, 1):
+        label = Text(f"{number}. ".rjust(_INDENT))
+        paragraph(console, repair_text.title(each), _INDENT, "bold", label)
+        for line in repair_text.details(each):
+            paragraph(console, line, 2 * _INDENT)
+    for line in repair_text.conclusions(repair):
+        console.print()
+        paragraph(console, line, _INDENT)
+    if repair.edits:
+        console.print()
+        paragraph(console, "Paste this over the hypothesis' `dag` or `dag_file`:", _INDENT)
+        console.print()
+        # Never wrapped, so that it can be copied.
+        for line in ["dag: |", *(f"  {line}" for line in repair_text.dag_lines(repair))]:
+            console.print(plain(" " * _INDENT + line), soft_wrap=True)

@@ -1,0 +1,146 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hypotest
+from hypotest.data.load import load_frame
+from hypotest.engine.repair import trials
+from hypotest.engine.repair.holdout import split
+from hypotest.methods.sample import Sample
+from tests.benchmarks import repairs
+from tests.support import studies, worlds
+from tests.support.specs import SPECS, inline, load, table
+
+COIN = ([], [0.5, 0.5])
+COLLIDER = worlds.network(
+    {"A": COIN, "C": COIN, "B": (["A", "C"], studies.FORK.tables["T"][1])}, list("ABC")
+)
+
+
+def repaired(world, dag, rows=4000, **more):
+    return hypotest.repair(inline(world.names, table(world, rows), h=dag), **more)["h"].repair
+
+
+def test_a_chain_on_collider_data_is_told_to_reverse():
+    repair = repaired(COLLIDER, "A -> B -> C")
+    assert [str(each.edit) for each in repair.edits] == ["reverse B -> C"]
+    assert [(c.variables, c.given) for c in repair.edits[0].answers] == [(("A", "C"), ("B",))]
+    assert (repair.dag, repair.result.verdict) == ("A -> B; C -> B", "plausible")
+
+
+def test_the_direction_is_given_only_where_the_data_shows_it():
+    (shown,) = repaired(COLLIDER, "A -> B; C").edits
+    assert (str(shown.edit), list(map(str, shown.alternatives))) == ("add C -> B", ["B <-> C"])
+    (unknown,) = repaired(worlds.chain(), "A; M -> Y").edits
+    assert {str(unknown.edit.edge), *map(str, unknown.alternatives)} == {
+        "A -> M",
+        "M -> A",
+        "A <-> M",
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "hypothesis"), [("fig3", "triangle"), ("instrument", "instrument")]
+)
+def test_a_broken_inequality_is_repaired(name, hypothesis):
+    result = hypotest.repair(SPECS / f"{name}.yaml", hypothesis=hypothesis)
+    assert list(result) == [hypothesis]
+    (edit,) = result[hypothesis].repair.edits
+    assert edit.answers[0].test in result[hypothesis].rejected_by
+    assert result[hypothesis].repair.result.verdict != "rejected"
+
+
+def test_a_graph_that_stands_gets_no_edits_and_its_needless_edges_are_named():
+    repair = repaired(worlds.chain(), "A -> M -> Y; A -> Y")
+    assert (repair.edits, list(map(str, repair.unneeded))) == ((), ["A -> Y"])
+
+
+def test_an_edge_is_needed_even_where_gaps_keep_its_absence_from_rejecting():
+    rng = np.random.default_rng(0)
+    frame = studies.by_shared_skip(studies.independent_rows(studies.FORK, 3000, rng), rng)
+    spec = {"hypotheses": {"h": {"dag": studies.FORK.dag}}}
+    assert hypotest.repair(spec, frame)["h"].repair.unneeded == ()
+
+
+def test_a_search_that_reaches_its_limit_says_so_and_gives_its_best(work, monkeypatch):
+    monkeypatch.setattr(trials, "_MOST_WORK", 25_000)
+    outcome = work.run("repair", SPECS / "nhefs.yaml", "--hypothesis", "textbook", "-o", "r.json")
+    assert "reached its limit on computing. Its best graph has" in outcome.prose
+    repair = json.loads(Path("r.json").read_text())["specs"][0]["hypotheses"][0]["repair"]
+    assert (repair["reached_limit"], repair["verdict"], bool(repair["edits"])) == (
+        True,
+        "rejected",
+        True,
+    )
+
+
+def test_the_printed_graph_can_be_pasted_back(work):
+    names = ["blood pressure", "=1+1", 'say "#no"', "[red]x"]
+    world = worlds.noisy_copies(4, 0.2)
+    dag = "; ".join(json.dumps(name) for name in names) + '; U [latent]; U -> {"=1+1" "[red]x"}'
+    spec = work.write("s.yaml", inline(names, table(world, 3000), h=dag))
+    before, outcome = spec.read_bytes(), work.run("repair", spec)
+    assert "have not tested it" in outcome.prose
+    assert (spec.read_bytes(), sorted(map(str, Path().iterdir()))) == (before, ["s.yaml"])
+    pasted = f"observed: {json.dumps(names)}\ndata: {json.dumps({'counts': table(world, 3000)})}\n"
+    pasted += "hypotheses:\n  h:\n" + outcome.out[outcome.out.index("    dag: |") :]
+    assert work.check(pasted).spec["hypotheses"][0]["verdict"] != "rejected"
+
+
+def test_the_json_report_and_the_other_formats(work):
+    work.write("s.yaml", inline("ABC", table(COLLIDER, 4000), h="A -> B -> C"))
+    outputs = ["-o", "r.html", "-o", "r.md", "--holdout", "0.4"]
+    (found,) = work.run("repair", "s.yaml", "--format", "json", *outputs).spec["hypotheses"]
+    (edit,) = found["repair"]["edits"]
+    assert {"edit": "reverse", "from": "B", "arrow": "->", "to": "C"}.items() <= edit.items()
+    assert found["repair"]["holdout"]["rows"] == pytest.approx(1600, abs=100)
+    for name in ("r.html", "r.md"):
+        assert "held out, which the search did not see" in Path(name).read_text()
+    assert "repair" not in work.run("check", "s.yaml", "--format", "json").spec["hypotheses"][0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "fragment"),
+    [
+        (["--hypothesis", "bb"], "no hypothesis 'bb'"),
+        (["--holdout", "30"], "between 0 and 1"),
+        (["--holdout", "nan"], "between 0 and 1"),
+        (["--holdout", "1e-9"], "too few rows"),
+        (["--output", SPECS / "fig8.yaml"], "an input of the run"),
+    ],
+)
+def test_bad_flags(work, flags, fragment):
+    work.run("repair", SPECS / "fig8.yaml", *flags).assert_error(fragment)
+
+
+@pytest.mark.parametrize("cluster", ["site", "none"])
+def test_the_holdout_keeps_clusters_whole_and_ignores_the_order_of_rows(cluster):
+    frame = studies.clustered_rows(studies.Measurements(), 50, 8, np.random.default_rng(0))
+    problem = load(
+        {"data": {"file": "t", "cluster": cluster}, "hypotheses": {"h": {"dag": "X; Y"}}}
+    )
+
+    def parts(rows):
+        data = load_frame(rows, problem.source, problem.variables, problem.settings)[0]
+        found = split(Sample(data, problem.settings), 0.3)
+        return [frame[frame.X.isin(part.columns["X"].values)] for part in found]
+
+    searched, held = parts(frame)
+    assert sorted([*searched.index, *held.index]) == list(frame.index)
+    assert held.equals(parts(frame[::-1])[1])
+    assert cluster == "none" or (held.site.nunique(), len(held)) == (15, 120)
+
+
+@pytest.mark.parametrize("kind", repairs.KINDS)
+def test_repairs_are_as_short_as_the_truth(kind):
+    cells = [repairs.measure(kind, 8, fault, 2) for fault in repairs.FAULTS]
+    assert sum(cell["runs"] - cell["short"] for cell in cells) <= 2
+    assert cells[0]["named"] >= 1
+
+
+def test_true_graphs_pass_on_the_rows_held_out():
+    found = repairs.held_out("categorical", 0, 10) + repairs.held_out("continuous", 1, 10)
+    assert found["true"] >= 10
+    assert found["rejected"] <= worlds.most_false_rejections(found["true"])
