@@ -8,7 +8,7 @@ from hypotest.core.progress import Progress
 from hypotest.core.results import ExplainedEdit
 from hypotest.engine.assess import Assessment
 from hypotest.engine.claims import judged_claims
-from hypotest.engine.repair.search import Candidate, links
+from hypotest.engine.repair.search import Candidate, relinked
 from hypotest.engine.repair.trials import Trials
 from hypotest.methods.sample import Sample
 
@@ -25,7 +25,7 @@ def explained(
         # An edit may answer a claim that only the other edits bring about.
         if not own and (without := edited(graph, rest)):
             own = trials.failures(without, 1) or trials.rejections(without)[:1]
-        others = tuple(_alternatives(graph, rest, edit, trials)) if stands else ()
+        others = tuple(_alternatives(graph, found, edit, trials)) if stands else ()
         yield ExplainedEdit(edit, judged_claims(own, sample), others)
 
 
@@ -47,11 +47,9 @@ def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, l
     return answered
 
 
-def _alternatives(graph: Dag, rest: Sequence[Edit], edit: Edit, trials: Trials) -> Iterator[Edge]:
-    drawn = {*graph.drawn_edges, *(other.result for other in rest), edit.edge}
-    for edge in links(edit.edge.tail, edit.edge.head) if edit.kind == "add" else ():
-        made = None if edge in drawn else edited(graph, [*rest, Edit("add", edge)])
-        if made and not trials.fails(made) and _passes_the_inequalities(graph, made, trials):
+def _alternatives(graph: Dag, found: Candidate, edit: Edit, trials: Trials) -> Iterator[Edge]:
+    for edge, other in relinked(graph, found, edit):
+        if not trials.fails(other.graph) and _passes_the_inequalities(graph, other.graph, trials):
             yield edge
 
 

@@ -15,6 +15,7 @@ _WIDTH, _WIDE_EDITS, _WIDE_WORK = 3, 3, 0.1
 # Graphs that are confirmed at each step, for each place in the beam.
 _CONFIRMED = 2
 _MOST_PAIRS_OF_A_SET = 15
+_MOST_REORIENTED = 8
 # In a long repair, some reversal often fits a little better by chance. It overrules the user.
 _COST_OF_REVERSAL = 15.0
 
@@ -42,7 +43,9 @@ def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
         ranked = sorted(children.values(), key=lambda each: _rank(each, trials, width))
         for child in ranked[: _CONFIRMED * width]:
             if not trials.fails(child.graph):
-                pruned = _pruned(graph, child, trials, progress)
+                pruned = _reoriented(
+                    graph, _pruned(graph, child, trials, progress), trials, progress
+                )
                 if found := next(
                     (c for c in (pruned, child) if not trials.rejections(c.graph)), None
                 ):
@@ -86,6 +89,26 @@ def _edits(graph: Dag, failure: Assessment) -> Iterator[Edit]:
 def links(one: str, other: str) -> Sequence[Edge]:
     first, second = sorted((one, other))
     return Edge(first, "->", second), Edge(second, "->", first), Edge(first, "<->", second)
+
+
+def relinked(graph: Dag, found: Candidate, edit: Edit) -> Iterator[tuple[Edge, Candidate]]:
+    """With each other kind of link in place of one that was added."""
+    drawn = {*graph.drawn_edges, *(other.result for other in found.edits)}
+    for edge in links(edit.edge.tail, edit.edge.head) if edit.kind == "add" else ():
+        edits = tuple(Edit("add", edge) if other == edit else other for other in found.edits)
+        if edge not in drawn and (made := edited(graph, edits)):
+            yield edge, Candidate(edits, made)
+
+
+def _reoriented(graph: Dag, found: Candidate, trials: Trials, progress: Progress) -> Candidate:
+    """A link of the wrong kind takes further edits to make up for it."""
+    for edit in found.edits if 1 < len(found.edits) <= _MOST_REORIENTED else ():
+        for _, other in relinked(graph, found, edit):
+            if not trials.fails(other.graph):
+                pruned = _pruned(graph, other, trials, progress)
+                if len(pruned.edits) < len(found.edits):
+                    return _reoriented(graph, pruned, trials, progress)
+    return found
 
 
 def _pruned(graph: Dag, found: Candidate, trials: Trials, progress: Progress) -> Candidate:
