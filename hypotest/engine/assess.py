@@ -1,7 +1,7 @@
 """The one place where p-values are corrected and claims get their verdicts."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -55,15 +55,11 @@ class Assessment:
 
 
 def assess(
-    plan: Plan,
-    sample: Sample,
-    progress: Progress = no_progress,
-    methods: Collection[AnyMethod] | None = None,
+    plan: Plan, sample: Sample, progress: Progress = no_progress
 ) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
     shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
-    for method in plan.implied if methods is None else methods:
-        implied = plan.implied[method]
+    for method, implied in plan.implied.items():
         own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
         findings, decides = findings_of(method, own, sample, progress), plan.decides(method)
         yield [

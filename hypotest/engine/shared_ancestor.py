@@ -5,16 +5,22 @@ tested in a fixed order, so one alpha covers them all.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from hypotest.core.counts import Counts, Floats
 from hypotest.core.progress import Progress
 from hypotest.core.results import Cause, Check, SharedAncestor
 from hypotest.core.text import listing, p_value, title_of
-from hypotest.engine.assess import assess
+from hypotest.engine.assess import assess, assess_claim
 from hypotest.engine.checks import as_check
+from hypotest.engine.findings import first_finding, refined_finding
 from hypotest.engine.plan import Plan
 from hypotest.methods.sample import Sample
 
 _MOST_NAMED = 8
+_LIKELIEST_PAIRS, _GUIDING_ROWS = 3, 20_000
 _EXCUSES: dict[Cause, str] = {"missing": "the missing cells", "repeated-ids": "the repeated IDs"}
 
 
@@ -37,8 +43,6 @@ def shared_ancestor(
     elif evidence is None:
         reason = "With no graph assumed, no test shows that any two variables share an ancestor."
     else:
-        if at_least == 2:
-            evidence = _failure(sample, 1, pairs_alone=True) or evidence
         explanation = "explanation" + " without selection" * has_selection
         reason = f"In any {explanation}, {_conclusion(at_least, evidence, sample.counts.variables)}"
     return SharedAncestor(at_least, width, reason, evidence)
@@ -59,14 +63,49 @@ def _conclusion(at_least: int, evidence: Check, every: Sequence[str]) -> str:
     )
 
 
-def _failure(sample: Sample, most: int, *, pairs_alone: bool = False) -> Check | None:
+def _failure(sample: Sample, most: int) -> Check | None:
     """The strongest rejection by the first method that finds one, or else an excused failure."""
     plan, excused = Plan.by_reach(sample, most), None
-    methods = [method for method in plan.implied if method.measures_effects or not pairs_alone]
-    for own in assess(plan, sample, methods=methods):
+    if most == 1 and (pair := _related_pair(plan, sample)):
+        return pair
+    for own in assess(plan, sample):
         if failed := [each for each in own if each.judgement.fails]:
             worst = as_check(min(failed, key=lambda each: each.rank))
             if worst.cause in (None, "repeated-ids"):
                 return worst
             excused = excused or worst
-    return None if pairs_alone else excused
+    return excused
+
+
+def _related_pair(plan: Plan, sample: Sample) -> Check | None:
+    """The plainest evidence, and the quickest. Each pair has its share, so any may be picked."""
+    pairs = [
+        (m, made)
+        for m, own in plan.implied.items()
+        if m.measures_effects
+        for made in own.implications
+    ]
+    if not pairs or not sample.counts.rows:
+        return None
+    correlations, shares = _correlations(sample.counts), plan.shares()
+    place = {name: i for i, name in enumerate(sample.counts.variables)}
+    pairs = [(method, made) for method, made in pairs if made.weight]
+    pairs.sort(key=lambda pair: -correlations[tuple(place[n] for n in pair[1].claim.variables)])
+    for method, made in pairs[:_LIKELIEST_PAIRS]:
+        share, finding = shares[method, made.claim], first_finding(method, made.claim, sample)
+        if finding.p > share * sample.settings.alpha and finding.approximate_p is not None:
+            finding = refined_finding(method, made.claim, share, sample)
+        found = assess_claim(
+            method, made, finding, share, replace(sample.settings, negligible=0), sample
+        )
+        if found.judgement.verdict == "rejected":
+            return as_check(found)
+    return None
+
+
+def _correlations(counts: Counts) -> Floats:
+    """Of the codes, without their signs. It is only a guide to where to look."""
+    step = -(-len(counts.counts) // _GUIDING_ROWS)
+    covariance = np.cov(counts.codes[::step].T, aweights=counts.counts[::step], ddof=0)
+    spreads = np.sqrt(covariance.diagonal()) + 1e-9
+    return np.asarray(np.abs(covariance) / np.outer(spreads, spreads))

@@ -65,12 +65,17 @@ def main():
         folder = Path(name)
         ours, theirs = sachs(folder, *map(Path.resolve, arguments.sachs), arguments.python)
         commands = {"fig8": FIGURE_8, "NHEFS": nhefs(folder), "Sachs": ours}
+        repairs = {
+            f"{n} repair": [*HYPOTEST, "repair", commands[n][-1]] for n in ("NHEFS", "Sachs")
+        }
+        commands |= repairs
         # In other processes, as a child's peak memory is at least its parent's.
         tables = in_parallel(long_table, [(folder, name) for name in LONG])
         time, memory = side_by_side(commands | dict(zip(LONG, tables.values(), strict=True)), 3)
         time["Pillai"] = measure(theirs).seconds
     cases = [("NHEFS", "NHEFS", "fig8", 2.5), ("Sachs", "Sachs", "Pillai", 0.1)]
     cases += [(f"20 measurements, a million rows: {name}", name, "fig8", 30) for name in LONG]
+    cases += [(name, name, "fig8", 30) for name in repairs]
     titles = {"fig8": "Figure 8", "Pillai": "pgmpy's Pillai test"}
     print_table(
         ["Run", "Time", "Peak memory", "Against", "Ratio", "Target"],
