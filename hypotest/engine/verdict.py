@@ -108,7 +108,7 @@ def _established(
     held, total = verdicts.count("plausible"), len(verdicts)
     if held < total:
         text = f"{held:,} of {total:,} claims {'holds' if held == 1 else 'hold'}"
-        text += ", and the rest would need more rows to fail"
+        text += ", and the rest are inequalities that would need more rows to show anything"
     else:
         text = {1: "Its one claim holds", 2: "Both claims hold"}.get(
             total, f"All {total:,} claims hold"
@@ -124,6 +124,9 @@ def _established(
         text += (
             f"; the data comes nearest to the limit set by {title_of(nearest.method.name)}, at "
             f"{nearest.wording.of_limit:.0%} of it"
+        )
+        text += ", an excess that chance could explain" * (
+            round(nearest.wording.of_limit or 0, 2) > 1
         )
     if related := sum(each.judgement.p <= alpha for each in deciding):
         text += (

@@ -8,7 +8,17 @@ from markupsafe import Markup
 from hypotest.core import text
 from hypotest.core.results import Run
 from hypotest.core.version import VERSION
-from hypotest.report import claim_list, evidence, forest, layout, repair_text, selection, sentences
+from hypotest.report import (
+    ancestor_text,
+    claim_list,
+    data_text,
+    evidence,
+    forest,
+    layout,
+    repair_text,
+    selection,
+    sentences,
+)
 from hypotest.report.drawing import MOST_FAILING, Drawing
 from hypotest.report.methods_text import methods
 
@@ -35,6 +45,8 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         say=sentences,
+        data_text=data_text,
+        ancestor_text=ancestor_text,
         text=text,
         claim_list=claim_list,
         evidence=evidence,

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hypotest.core.results import Run, SpecResult
 from hypotest.core.text import printable
-from hypotest.report import claim_list, sentences
+from hypotest.report import claim_list, data_text, sentences
 
 
 def render_junit(run: Run) -> str:
@@ -33,7 +33,7 @@ def _suite(spec: SpecResult) -> Element:
         lines = [f"{sentences.verdict(hypothesis).capitalize()}."]
         lines += sentences.explanation(hypothesis)
         lines += [f"{count}."] if (count := claim_list.count(hypothesis)) else []
-        lines += sentences.data_lines(spec)
+        lines += data_text.data_lines(spec)
         text = "\n".join(map(printable, lines))
         if hypothesis.ok:
             SubElement(case, "system-out").text = text

@@ -7,7 +7,7 @@ from hypotest.core.ancestry import Ancestry
 from hypotest.core.results import HypothesisResult, Run, SpecResult
 from hypotest.core.text import listing, number, printable
 from hypotest.core.version import VERSION
-from hypotest.report import claim_list, repair_text, sentences
+from hypotest.report import ancestor_text, claim_list, data_text, repair_text, sentences
 from hypotest.report.drawing import Drawing
 from hypotest.report.methods_text import methods
 from hypotest.report.selection import plots
@@ -48,7 +48,7 @@ def _spec(spec: SpecResult, in_full: bool) -> list[str]:
         return [*blocks, "This spec could not run.", _bullets(sentences.error_lines(spec))]
     if spec.description:
         blocks.append(escape(" ".join(spec.description.split())))
-    blocks.append(escape(" ".join(sentences.data_lines(spec))))
+    blocks.append(escape(" ".join(data_text.data_lines(spec))))
     blocks += [f"> ❌ **{escape(sentences.broken_claim(h))}**" for h in spec.hypotheses if not h.ok]
     if spec.hypotheses:
         blocks.append(
@@ -166,9 +166,9 @@ def _ancestors(ancestry: Ancestry) -> list[str]:
         for name, row in zip(ancestry.variables, ancestry.posterior, strict=True)
     )
     return [
-        escape(f"{sentences.ancestor_model(ancestry)} {sentences.ANCESTOR_ASSUMPTION}"),
+        escape(f"{ancestor_text.ancestor_model(ancestry)} {ancestor_text.ANCESTOR_ASSUMPTION}"),
         _table(["", *ancestry.variables], rows),
-        _bullets(sentences.ancestor_findings(ancestry, _MOST_LISTED)),
+        _bullets(ancestor_text.ancestor_findings(ancestry, _MOST_LISTED)),
     ]
 
 

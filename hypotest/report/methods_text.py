@@ -24,7 +24,11 @@ _REFERENCES = {
     "Shah and Peters, 2020": "Shah RD, Peters J (2020). The hardness of conditional independence "
     "testing and the generalised covariance measure. Annals of Statistics 48(3), 1514–1538.",
 }
-_INEQUALITIES = {"finner": " (Finner, 1992)", "instrument": " (Evans, 2012)"}
+_INEQUALITIES = {
+    "covariance": " (a limit on how much the variables can move together)",
+    "finner": " (a limit on how often their values can coincide; Finner, 1992)",
+    "instrument": " (Evans, 2012)",
+}
 
 
 class Methods(NamedTuple):
@@ -40,9 +44,11 @@ def methods(spec: SpecResult) -> Methods:
         f"We tested {counted(len(spec.hypotheses), 'causal graph')} against "
         f"{counted(spec.data.rows + spec.data.dropped, 'row')} of {len(spec.observed)} variables "
         f"with hypotest {VERSION} (seed {spec.settings.seed}).",
+        "We call the independences and inequalities that a graph implies its claims.",
         *_independence([claim for claim in claims if claim.effect], spec.settings),
         *_information(spec, spec.data, spec.settings, {claim.test for claim in claims}),
         *_rows(spec.data, spec.settings),
+        *_selection(spec),
         *_verdicts(spec, spec.settings),
         *_repairs(spec),
     ]
@@ -66,7 +72,8 @@ def _independence(claims: list[ClaimResult], settings: Settings) -> Iterator[str
     )
     yield (
         f"Effects are given as r with approximate {confidence(settings.alpha)} intervals: a "
-        "partial correlation, or its equivalent in mutual information where there is no sign."
+        "partial correlation or, for unordered categories and for dependence that is not a trend, "
+        "an unsigned measure on the same scale."
     )
 
 
@@ -79,13 +86,14 @@ def _information(
             f"1 to {len(settings.c)}" if is_range else listing([f"{c:g}" for c in settings.c], 20)
         )
         yield (
-            f"The information quantity I_c (Moritz, Reichardt and Ay, 2014) was estimated at c = "
-            f"{values}, with intervals from {counted(data.resamples, 'bootstrap resample')}."
+            "I_c, the information that the variables share beyond what causes of up to c of them "
+            f"can produce (Moritz, Reichardt and Ay, 2014), was estimated at c = {values}, "
+            f"with intervals from {counted(data.resamples, 'bootstrap resample')}."
         )
     if theorems := [
         title_of(test) for test in settings.tests if is_theorem(test) and test in tests
     ]:
-        corrected = ", the last in a corrected form" if theorems[1:] else ", in a corrected form"
+        corrected = " (with the bound of 4.3 corrected as in hypotest's documentation)"
         yield (
             f"It was compared with each graph's bound under their {listing(theorems)}"
             f"{corrected * ('theorem-4.3' in tests)}, using a finite-sample tail bound (Guo and "
@@ -104,7 +112,8 @@ def _rows(data: DataSummary, settings: Settings) -> Iterator[str]:
     sampling = data.sampling
     if data.dropped:
         assumed = (
-            "This assumes that the gaps are unrelated to the variables."
+            "This assumes that no gap depends on both variables of an independence and, for the "
+            "inequalities, that gaps are unrelated to the variables."
             if settings.missing == "drop"
             else "A claim on incomplete variables was not allowed to reject a graph."
         )
@@ -121,14 +130,32 @@ def _rows(data: DataSummary, settings: Settings) -> Iterator[str]:
         size = f", for an effective sample size (Kish, 1965) of about {data.effective_rows or 0:,}"
         size *= bool(data.effective_rows)
         yield f"Tests and intervals allowed for {listing(design)}{size}."
+        yield (
+            "Stratification was ignored, and any inequalities were tested on random subsamples of "
+            "independent, equally weighted rows."
+        )
+    if column := sampling.repeated_id:
+        yield (
+            f"As {column} repeats its values and no clusters were declared, no claim was allowed "
+            "to reject a graph."
+        )
     if data.sampled_rows:
         yield f"The approximate test used a random sample of up to {data.sampled_rows:,} rows."
 
 
+def _selection(spec: SpecResult) -> Iterator[str]:
+    if names := [hypothesis.name for hypothesis in spec.hypotheses if hypothesis.graph.selected]:
+        yield (
+            f"In {listing(names)}, selection into the sample was drawn as a node, and held fixed "
+            "in every independence."
+        )
+
+
 def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
     yield (
-        f"Within each graph, p-values were adjusted by a weighted Bonferroni rule, at a "
-        f"family-wise level of {settings.alpha:g}; there was no adjustment across graphs."
+        "Within each graph, p-values were adjusted by Bonferroni's rule, with a fixed "
+        f"share for each test, at a family-wise level of {settings.alpha:g}; there was no "
+        "adjustment across graphs."
     )
     if settings.negligible:
         yield (
@@ -165,4 +192,5 @@ def _repairs(spec: SpecResult) -> Iterator[str]:
         )
     if held := next((repair.holdout for repair in repairs if repair.holdout), None):
         which = "final graphs" if is_edited else "graphs"
-        yield f"The {which} were tested on {counted(held.rows, 'further row')}, held out at random."
+        how = "as whole clusters, chosen at random" if held.clusters else "at random"
+        yield f"The {which} were tested on {counted(held.rows, 'further row')}, held out {how}."

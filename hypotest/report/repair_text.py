@@ -69,16 +69,25 @@ def conclusions(repair: Repair) -> list[str]:
         size = counted(held.rows, "row")
         size += f" in {counted(held.clusters, 'cluster')}" if held.clusters else ""
         lines.append(
-            f"On the {size} held out, which the search did not see, it is {_outcome(held.result)} "
-            "That verdict is valid, unless you try again and pick among the results."
+            f"The {size} held out, which the search did not see, give a valid test, unless you try "
+            f"again and pick among the results. There the graph is {_outcome(held.result)}"
         )
     return lines + _unneeded(repair.unneeded, is_cut_short=repair.reached_limit)
 
 
 def _outcome(result: HypothesisResult) -> str:
     verdicts = {c.test: result.verdict_of(c.test) for c in result.checks if is_theorem(c.test)}
-    theorems = [f"{title_of(test)}: {sentences.CHECK_WORDS[v]}." for test, v in verdicts.items()]
-    return " ".join([f"{sentences.verdict(result)}.", result.reason, *theorems])
+    theorems = [
+        f"{sentences.CHECK_WORDS[v]} under {title_of(test)}"
+        for test, v in verdicts.items()
+        if v != "silent"
+    ]
+    lines = [f"{sentences.verdict(result)}.", result.reason]
+    if result.verdict == "undecided" and result.lead and result.lead.advice:
+        lines.append(result.lead.advice)
+    if theorems:
+        lines.append(f"By its bounds on the shared information alone, it is {listing(theorems)}.")
+    return " ".join(lines)
 
 
 def _unneeded(edges: Sequence[Edge], *, is_cut_short: bool) -> list[str]:

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from hypotest.core.ancestry import Ancestry, Comparison, Relation
 from hypotest.core.paths import shareable_file
 from hypotest.core.results import (
     Bound,
     Check,
     CheckVerdict,
-    DataSummary,
     Estimate,
     HypothesisResult,
     Run,
@@ -28,8 +26,6 @@ from hypotest.core.text import (
     title_of,
 )
 
-_TYPICAL_RELATION = 50
-_NEAR_TIE = 0.505
 VERDICT_GUIDE: dict[Verdict, str] = {
     "rejected": (
         "The data contradicts the graph, whatever its hidden nodes and mechanisms are. A true "
@@ -58,7 +54,7 @@ CHECK_WORDS: dict[CheckVerdict, str] = {
 }
 SILENT_GUIDE = "A test applies only to graphs that rule out something that it looks for."
 MEASURE_GUIDE = (
-    "I_c measures, in bits, how much information the variables share; it can be over 0 only if "
+    "I_c measures, in bits, how much information the variables share. It is 0 or negative unless "
     "some cause reaches more than c of them. Each graph sets a bound on it, and data clearly over "
     "that bound rejects the graph."
 )
@@ -69,70 +65,6 @@ _TEST_LABELS = {
     "instrument": "Instrumental inequality",
 }
 UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
-ANCESTOR_ASSUMPTION = (
-    "This assumes that no two of these variables have a hidden common cause. "
-    "It never changes a verdict."
-)
-
-
-def data_lines(spec: SpecResult) -> list[str]:
-    if (data := spec.data) is None:
-        return []
-    origin = data.origin
-    verb = "simulated from" if origin.kind == "simulated" else "from"
-    rows = counted(data.rows + data.dropped, "row")
-    lines = [f"{rows} of {len(data.levels)} variables, {verb} {origin.source}."]
-    if held := next((h.repair.holdout for h in spec.hypotheses if h.repair), None):
-        lines.append(f"Another {held.rows:,} were held out.")
-    if data.dropped:
-        worst_first = sorted(data.missing.items(), key=lambda item: (-item[1], item[0]))
-        columns = listing([f"{name} {rows:,}" for name, rows in worst_first], most=5)
-        use = (
-            f"I_c uses the {counted(data.rows, 'complete row')}" if data.rows else "I_c is unknown"
-        )
-        lines.append(
-            f"Cells are missing in {counted(data.dropped, 'row')} ({columns}). Each claim uses the "
-            f"rows that have its own variables, and {use}."
-        )
-    return lines + _sampling_lines(data) + _continuous_lines(data)
-
-
-def _sampling_lines(data: DataSummary) -> list[str]:
-    sampling, facts = data.sampling, []
-    if sampling.weight:
-        facts.append(f"are weighted by {sampling.weight}")
-    if sampling.clusters:
-        facts.append(
-            f"fall in {counted(sampling.clusters, 'cluster')} by {listing(sampling.cluster)}"
-        )
-    if not facts:
-        return []
-    text = f"The rows {' and '.join(facts)}."
-    if data.effective_rows:
-        whose = "The complete rows'" if data.dropped else "Their"
-        text += f" {whose} effective sample size is about {data.effective_rows:,}."
-    if sampling.left_out:
-        lacks = ["a weight over 0"] * bool(sampling.weight) + ["a cluster"] * bool(sampling.cluster)
-        more = counted(sampling.left_out, "more row")
-        text += f" The data has {more} without {' or '.join(lacks)}, which no test uses."
-    return [text]
-
-
-def _continuous_lines(data: DataSummary) -> list[str]:
-    lines = []
-    if data.continuous:
-        are, their = ("are", "their") if data.continuous[1:] else ("is", "its")
-        text = f"{listing(data.continuous)} {are} continuous: independence claims use "
-        text += f"{their} exact values."
-        if medians := [n + ("" if m is None else f" ({m:.4g})") for n, m in data.medians.items()]:
-            text += f" I_c and the other tests split {listing(medians, most=6)} at the median."
-        lines.append(text)
-    if data.sampled_rows:
-        lines.append(
-            "The approximate test of independence used a random sample of "
-            f"{'up to ' * bool(data.dropped)}{data.sampled_rows:,} of the rows."
-        )
-    return lines
 
 
 def promise(spec: SpecResult) -> str:
@@ -291,65 +223,6 @@ def separation(found: Separation) -> str:
     )
 
 
-def probability(value: float) -> str:
-    return "<0.01" if value < 0.005 else ">0.99" if value >= 0.995 else f"{value:.2f}"
-
-
-def _relations(found: Sequence[Relation], most: int) -> str:
-    """With long names, fewer are spelt out."""
-    texts = [f"{r.ancestor} ⇝ {r.descendant} ({probability(r.posterior)})" for r in found]
-    longest = max(map(len, texts[:most]), default=1)
-    return listing(texts, max(3, min(most, most * _TYPICAL_RELATION // longest)))
-
-
-def ancestor_model(ancestry: Ancestry) -> str:
-    score = f"BDeu (ess {ancestry.ess:g})" if ancestry.score == "bdeu" else "K2"
-    return (
-        f"The probability that the row's variable is an ancestor (⇝) of the column's, over all "
-        "DAGs: "
-        f"{ancestry.prior} prior, {score}, at most {counted(ancestry.max_parents, 'parent')}, "
-        f"error under {max(ancestry.error_bound, 1e-9):.0e}."
-    )
-
-
-def ancestor_findings(ancestry: Ancestry, most: int) -> list[str]:
-    prior = f"the prior alone gives any pair {ancestry.prior_probability:.2f}"
-    clear = [found for found in ancestry.supported if found.posterior >= _NEAR_TIE]
-    lines = [
-        f"Supported (over 0.5; {prior}): {_relations(clear, most)}."
-        if clear
-        else f"No relation is clearly over 0.5; {prior}."
-    ]
-    if ties := len(ancestry.supported) - len(clear):
-        lines[0] += f" Barely over 0.5, as when the direction is a toss-up: {ties}."
-    if ancestry.only_full:
-        lines.append(f"Only full averaging finds {_relations(ancestry.only_full, most)}.")
-    if ancestry.only_partial:
-        lines.append(
-            f"Only partial averaging, which chains the likely arcs, finds "
-            f"{_relations(ancestry.only_partial, most)}."
-        )
-    if not ancestry.only_full and not ancestry.only_partial:
-        lines.append("Partial averaging, which chains the likely arcs, finds the same relations.")
-    alike: dict[str, list[str]] = {}
-    for claims in ancestry.claims:
-        alike.setdefault(_claims(claims, most), []).append(claims.hypothesis)
-    return lines + [f"{listing(names, most)}: {text}" for text, names in alike.items()]
-
-
-def _claims(claims: Comparison, most: int) -> str:
-    if claims.skipped:
-        return f"not compared, as {claims.skipped}."
-    parts = [
-        f"{verb} {_relations(found, most)}"
-        for verb, found in (("claims", claims.doubted), ("rules out", claims.missing))
-        if found
-    ]
-    if not parts:
-        return "no ancestor claim is contradicted (a path under 0.01, or an absent one over 0.99)."
-    return f"against the posterior, it {'; it '.join(parts)}."
-
-
 def totals(hypotheses: Sequence[HypothesisResult]) -> str:
     verdicts = [hypothesis.verdict for hypothesis in hypotheses]
     untestable = [hypothesis.verdict for hypothesis in hypotheses if not hypothesis.testable]
@@ -372,7 +245,7 @@ def outcome(run: Run) -> str:
         parts.append(f"{counted(broken, 'expectation')} not met.")
     elif expected:
         parts.append(f"{expected} of {counted(expected, 'expectation')} met.")
-    elif not failed:
+    elif not failed and not any(hypothesis.repair for hypothesis in hypotheses):
         parts.append("Nothing was expected (no `expect:`).")
     return " ".join(parts)
 

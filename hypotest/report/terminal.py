@@ -5,7 +5,7 @@ from rich.text import Text
 
 from hypotest.core.results import HypothesisResult, Run, SpecResult
 from hypotest.core.text import counted, p_value
-from hypotest.report import claim_list, sentences
+from hypotest.report import claim_list, data_text, sentences
 from hypotest.report.console import (
     STYLES,
     heading,
@@ -38,7 +38,7 @@ def print_run(console: Console, run: Run, *, verbose: bool = False) -> None:
 
 def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
     heading(console, spec)
-    for line in sentences.data_lines(spec):
+    for line in data_text.data_lines(spec):
         paragraph(console, line)
     if spec.hypotheses:
         _print_verdicts(console, spec, verbose)

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hypotest.core.ancestry import Ancestry
-from hypotest.report import sentences
+from hypotest.report import ancestor_text
 from hypotest.report.console import paragraph, plain, section, width_of
 
 # Shade characters survive a pipe and NO_COLOR.
@@ -16,12 +16,15 @@ _MOST_LISTED = 6
 def print_ancestors(console: Console, ancestry: Ancestry, verbose: bool) -> None:
     section(console, "Ancestor posterior")
     paragraph(
-        console, f"{sentences.ancestor_model(ancestry)} {sentences.ANCESTOR_ASSUMPTION}", 2, "dim"
+        console,
+        f"{ancestor_text.ancestor_model(ancestry)} {ancestor_text.ANCESTOR_ASSUMPTION}",
+        2,
+        "dim",
     )
     console.print()
     _print_matrix(console, ancestry)
     console.print()
-    for line in sentences.ancestor_findings(ancestry, 1000 if verbose else _MOST_LISTED):
+    for line in ancestor_text.ancestor_findings(ancestry, 1000 if verbose else _MOST_LISTED):
         paragraph(console, line, 2)
 
 

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hypotest.core.results import HypothesisResult, Repair, SpecResult
-from hypotest.report import repair_text, sentences
+from hypotest.report import data_text, repair_text, sentences
 from hypotest.report.console import heading, paragraph, plain, verdict_title
 
 _INDENT = 4
@@ -12,7 +12,7 @@ _INDENT = 4
 
 def print_repairs(console: Console, spec: SpecResult) -> None:
     heading(console, spec)
-    for line in sentences.data_lines(spec):
+    for line in data_text.data_lines(spec):
         paragraph(console, line)
     for hypothesis in spec.hypotheses:
         if hypothesis.repair:

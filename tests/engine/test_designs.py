@@ -75,6 +75,9 @@ def test_a_few_clusters_can_neither_reject_nor_confirm():
         frame = pd.DataFrame({"X": x, "Y": other, "site": np.arange(4000) % 3})
         found = studies.check("X; Y", frame, cluster="site")["h"]
         assert (found.verdict, found.lead.cause) == ("undecided", "too-few-clusters")
+        assert "without more clusters" in found.reason
+    alone = studies.check("X; Y", frame.assign(site=1), cluster="site")["h"].claims[0]
+    assert (alone.verdict, alone.effect.low, alone.effect.high) == ("undecided", 0, 1)
 
 
 def test_a_cluster_that_is_held_fixed_leaves_the_dependence_within_it():

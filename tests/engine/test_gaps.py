@@ -58,6 +58,9 @@ def test_an_inequality_cannot_reject_where_the_complete_rows_differ():
     found = studies.check(studies.PARITY.dag, frame, missing="drop")["h"]
     assert (found.verdict, found.lead.cause) == ("undecided", "missing")
     assert "differ from the rest in X and Y" in found.reason
+    excused = {claim.test: claim.reason for claim in found.claims if claim.cause == "missing"}
+    assert "move together more" in excused["covariance"]
+    assert "occur together in" in excused["finner"]
 
 
 def test_the_votes_still_break_the_theorem():

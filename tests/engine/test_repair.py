@@ -64,6 +64,23 @@ def test_an_edge_is_needed_even_where_gaps_keep_its_absence_from_rejecting():
     assert hypotest.repair(spec, frame)["h"].repair.unneeded == ()
 
 
+def test_no_edit_hides_a_failure_behind_missing_cells():
+    rng = np.random.default_rng(0)
+    frame = studies.by_own_value(studies.independent_rows(studies.FORK, 3000, rng), rng)
+    repair = hypotest.repair({"hypotheses": {"h": {"dag": "X -> T <- Y"}}}, frame)["h"].repair
+    assert [
+        (each.edit.kind, {each.edit.edge.tail, each.edit.edge.head}) for each in repair.edits
+    ] == [("add", {"X", "Y"})]
+
+
+def test_no_rows_are_held_out_from_patients_who_stay_in():
+    frame = studies.clustered_rows(studies.FORK, 50, 8, np.random.default_rng(0))
+    with pytest.raises(hypotest.InputError, match="`cluster: id`"):
+        hypotest.repair(
+            {"hypotheses": {"h": {"dag": "X; Y"}}}, frame.assign(id=frame.site), holdout=0.5
+        )
+
+
 def test_a_search_that_reaches_its_limit_says_so_and_gives_its_best(work, monkeypatch):
     monkeypatch.setattr(trials, "_MOST_WORK", 25_000)
     outcome = work.run("repair", SPECS / "nhefs.yaml", "--hypothesis", "textbook", "-o", "r.json")

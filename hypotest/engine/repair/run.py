@@ -8,6 +8,7 @@ from hypotest.core.problem import Hypothesis, Problem
 from hypotest.core.progress import Progress
 from hypotest.core.results import Holdout, Origin, Repair, SpecResult
 from hypotest.core.text import listing, nearest, quoted
+from hypotest.engine.assumptions import cluster_advice
 from hypotest.engine.evaluate import evaluate_sample, result_of
 from hypotest.engine.repair.explain import explained, unneeded_edges
 from hypotest.engine.repair.holdout import split
@@ -40,6 +41,11 @@ def repair(
 ) -> SpecResult:
     sample, held = Sample(dataset, problem.settings), None
     if holdout is not None:
+        if column := dataset.sampling.repeated_id:
+            raise Place(problem.path).error(
+                f"{quoted(column)} repeats its values, so the rows held out might not be "
+                f"independent of the rest. {cluster_advice(column)}"
+            )
         parts = split(sample, holdout)
         if any(column.missing.all() for part in parts for column in part.columns.values()):
             raise Place(problem.path).error(

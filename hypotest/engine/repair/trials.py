@@ -87,11 +87,11 @@ class Trials:
         return next(iter(known), None)
 
     def rejections(self, graph: Dag) -> list[Assessment]:
-        """Under every test, just as `check` finds them."""
+        """Under every test, as `check` finds them, and any that an edit hid behind gaps."""
         if graph not in self._rejections:
             structure = self.structure(graph)
             assessed = (each for own in assess(Plan.of(structure), self._sample) for each in own)
-            failed = (a for a in assessed if a.decides and a.judgement.verdict == "rejected")
+            failed = (each for each in assessed if each.decides and self._is_failure(each))
             self._rejections[graph] = sorted(failed, key=lambda each: each.rank)
             self._work += 2 * _WORK_OF_TEST * len(structure.variables) ** 2
         return self._rejections[graph]
@@ -162,6 +162,11 @@ class Trials:
         causes = {each.cause for each in open_assumptions(self._method, made, self._sample)}
         return not causes or (causes == {"missing"} and made.claim.variables not in self._with_gaps)
 
+    def _is_failure(self, found: Assessment) -> bool:
+        is_hidden = found.judgement.cause == "missing" and found.method is self._method
+        is_new = found.claim.variables not in self._with_gaps
+        return found.judgement.verdict == "rejected" or (is_hidden and is_new)
+
     def _failing(self, graph: Dag, *, known_first: bool = False) -> Iterator[Assessment]:
         trial, sample, pairs = self._trial(graph), self._sample, set()
 
@@ -179,7 +184,7 @@ class Trials:
                 self._work += finding.work / _CELLS_PER_WORK
             self._refined.add(claim)
             found = assess_claim(self._method, made, finding, share, sample.settings, sample)
-            if found.judgement.verdict == "rejected" or found.judgement.cause == "missing":
+            if self._is_failure(found):
                 pairs.add(claim.variables)
                 yield found
 

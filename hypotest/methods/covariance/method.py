@@ -78,7 +78,7 @@ class Covariance(PackingMethod[_Found]):
         judgement: Judgement,
         sample: Sample,
     ) -> Wording:
-        if judgement.verdict == "undecided":
+        if judgement.verdict == "undecided" and not judgement.fails:
             return too_few_rows(sample)
         covered = f"{_splits(sample).number} random splits of the rows"
         if not judgement.fails or finding.detail.best is None:

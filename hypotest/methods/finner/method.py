@@ -115,7 +115,7 @@ class Finner(PackingMethod[_Searched]):
     def describe(
         self, claim: PackingClaim, finding: Finding[_Searched], judgement: Judgement, sample: Sample
     ) -> Wording:
-        if judgement.verdict == "undecided":
+        if judgement.verdict == "undecided" and not judgement.fails:
             return too_few_rows(sample)
         best, complete = finding.detail.best, finding.detail.complete
         subsets = "every subset" if complete else counted(finding.detail.subsets, "subset")

@@ -101,7 +101,8 @@ class Independence(Method[Independency, _Findings]):
                     sample.constant(claim.variables, claim.names), sample.gaps_in(claim.names)
                 )
             )
-        return wording_of(claim, finding.detail.lead, judgement, judgement.effect, sample)
+        lead, could_fail = finding.detail.lead, finding.least_p <= judgement.level
+        return wording_of(claim, lead, judgement, judgement.effect, sample, could_fail=could_fail)
 
 
 def _exact_share(claim: Independency, sample: Sample) -> float:

@@ -39,6 +39,8 @@ def wording_of(
     judgement: Judgement,
     effect: Effect,
     sample: Sample,
+    *,
+    could_fail: bool,
 ) -> Wording:
     evidence = IndependenceEvidence(pair=claim.variables, given=claim.given)
     if isinstance(detail, Table):
@@ -49,7 +51,9 @@ def wording_of(
     if sample.gaps_in(claim.names):
         size += f"; {counted(sample.rows_with(claim.names), 'complete row')}"
     if not judgement.fails:
-        return Wording(_not_failed(claim, detail, judgement, size, sample), evidence=evidence)
+        return Wording(
+            _not_failed(claim, detail, judgement, size, sample, could_fail), evidence=evidence
+        )
     reason = (
         f"{listing(claim.variables)} are related{held_fixed(claim.given)}, but this graph makes "
         f"them independent ({size}; {p_value(judgement.p)})."
@@ -85,6 +89,7 @@ def _not_failed(
     judgement: Judgement,
     size: str,
     sample: Sample,
+    could_fail: bool,
 ) -> str:
     pair, held = listing(claim.variables), held_fixed(claim.given)
     if judgement.cause == "simulation-limit":
@@ -107,14 +112,16 @@ def _not_failed(
         rows += " with these weights"
     unknown = f"Whether {pair} are independent{held} cannot be told from {rows}"
     if isinstance(detail, Associations) and not detail.each:
-        if not claim.given:
+        if not claim.given or detail.clusters == 1:
             return f"{unknown}."
         return f"{unknown}: holding so much fixed takes a regression on {detail.terms:,} terms."
     if isinstance(detail, Table) and detail.strata > 1:
         unknown += f" spread over {detail.strata:,} combinations of the values held fixed"
     tolerated = correlation_of(sample.settings.tolerance)
-    if isinstance(detail, Associations) and detail.upper_limit(sample.settings.alpha) <= tolerated:
-        return f"{unknown}: with so few clusters, no dependence could fail this claim ({size})."
+    if isinstance(detail, Associations) and detail.clusters and not could_fail:
+        return f"{unknown}: no dependence could fail this claim without more clusters ({size})."
+    if judgement.effect and max(judgement.effect.low, -judgement.effect.high) > tolerated:
+        return f"{unknown}: they seem related ({size}), but chance could still explain that."
     return (
         f"{unknown}: a dependence over the tolerance of r = {tolerated:.2g} is still possible "
         f"({size})."

@@ -91,7 +91,8 @@ class Screen:
     def contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
         """A trend, or a difference between groups, comes first. Too few rows give none."""
         fit = _AdditiveFit(self, given)
-        if fit.free_rows < max(_LEAST_FREE_ROWS, _LEAST_FREE_SHARE * self.design.effective_rows):
+        least = max(_LEAST_FREE_ROWS, _LEAST_FREE_SHARE * self.design.effective_rows)
+        if fit.free_rows < least or self.design.units < 2:
             return []
         candidates = list(_candidates(fit, *(_Residual(fit, name) for name in pair)))
         if not candidates:
