@@ -39,7 +39,7 @@ def test_carcinoma_for_every_seed(work, seed):
     text = (SPECS / "carcinoma.yaml").read_text() + f"seed: {seed}\n"
     spec = work.check(text, "--data", SPECS / "data" / "carcinoma.csv").spec
     assert [h["verdict"] for h in spec["hypotheses"]] == ["rejected", "plausible"]
-    assert "at least 4 of these 7" in spec["shared_ancestor"]["reason"]
+    assert "at least 4 of A, B, C, D, E, F and G" in spec["shared_ancestor"]["reason"]
 
 
 def test_bounds_needs_no_data_and_says_what_separates_the_graphs(work):

@@ -80,8 +80,8 @@ def promise(spec: SpecResult) -> str:
         )
     else:
         proof = (
-            ". That is proven for claims on categories. For those marked approximate, such as "
-            "claims on continuous variables, it held in simulations"
+            ". That is proven for claims on categories. Those marked approximate, such as claims "
+            "on continuous variables, have no such proof: for them it held in simulations"
         )
     return (
         f"If {_premises(spec)}, {chance}{proof}. Approximate claims can wrongly fail where several "

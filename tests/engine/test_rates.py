@@ -44,7 +44,7 @@ def test_gaps_do_not_get_true_graphs_rejected(name):
 
 
 def test_each_claims_own_rows_find_more_than_the_complete_ones():
-    assert gaps.found_edges("drop", 4) > 2 * gaps.found_edges("complete rows", 4)
+    assert gaps.found_edges("drop", 15) > 2 * gaps.found_edges("complete rows", 15)
 
 
 @pytest.mark.parametrize("name", studies.POPULATIONS)
