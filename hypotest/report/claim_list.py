@@ -76,7 +76,8 @@ def row(claim: ClaimResult, *, with_rows: bool) -> Row:
     if claim.effect:
         parts.append(effect_size(claim.effect.r, claim.effect.low, claim.effect.high))
     if claim.of_limit is not None:
-        parts.append(f"at {claim.of_limit:.0%} of the limit")
+        chance = ", an excess that chance could explain" * (round(claim.of_limit, 2) > 1)
+        parts.append(f"at {claim.of_limit:.0%} of the limit{chance}")
     if claim.p is not None:
         parts.append(p_value(claim.p))
     if with_rows and claim.rows:

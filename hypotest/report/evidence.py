@@ -12,7 +12,7 @@ def telling_checks(hypothesis: HypothesisResult) -> list[Check]:
     if hypothesis.verdict == "plausible":
         return []
     telling = [check for check in hypothesis.checks if check.verdict == hypothesis.verdict]
-    telling.sort(key=lambda check: (check is not hypothesis.lead, check.p or 1.0))
+    telling.sort(key=lambda check: (check.reason != hypothesis.reason, check.p or 1.0))
     kept: list[Check] = []
     for check in telling:
         if sum(check.test == earlier.test for earlier in kept) < _MOST_PER_TEST:
