@@ -39,8 +39,7 @@ def _check(target: Target, arguments: Namespace) -> SpecResult:
             strict = arguments.fail_on == "rejected"
             found = run_problem(problem, arguments.data, fail_on_rejected=strict, progress=progress)
     except InputError as error:
-        report_mistakes(error.mistakes)
-        return SpecResult(target.shown, tuple(mistake.redacted() for mistake in error.mistakes))
+        return target.refused(error)
     except Exception as error:
         if is_out_of_memory(error):
             report_mistakes(mistakes := (Place(str(target.path)).mistake(OUT_OF_MEMORY),))

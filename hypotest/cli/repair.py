@@ -8,11 +8,11 @@ from hypotest.api import repair_problem
 from hypotest.cli.exits import Exit
 from hypotest.cli.progress_bar import ProgressBar
 from hypotest.cli.report_files import checked_outputs, write_reports
-from hypotest.cli.streams import report_mistakes, terminal, write
+from hypotest.cli.streams import terminal, write
 from hypotest.cli.targets import Target
 from hypotest.core.errors import InputError
 from hypotest.core.paths import shareable
-from hypotest.core.results import Run, SpecResult
+from hypotest.core.results import Run
 from hypotest.report.formats import render
 from hypotest.report.terminal_repair import print_repairs
 
@@ -26,8 +26,7 @@ def run(arguments: Namespace) -> Exit:
             options = arguments.data, arguments.hypothesis, arguments.holdout
             result = replace(repair_problem(problem, *options, progress), path=target.shown)
     except InputError as error:
-        report_mistakes(error.mistakes)
-        result = SpecResult(target.shown, tuple(mistake.redacted() for mistake in error.mistakes))
+        result = target.refused(error)
     is_written = write_reports(outputs, Run((result,)))
     if arguments.format == "json":
         write(render(Run((result,)), "json"))

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hypotest.cli.streams import tell
-from hypotest.core.errors import Place
+from hypotest.cli.streams import report_mistakes, tell
+from hypotest.core.errors import InputError, Place
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Problem
+from hypotest.core.results import SpecResult
 from hypotest.spec.discover import find_specs
 from hypotest.spec.load import load_file
 
@@ -28,6 +29,11 @@ class Target:
                 "start one with `hypotest init DATAFILE`."
             )
         return load_file(self.path, has_data=has_data)
+
+    def refused(self, error: InputError) -> SpecResult:
+        """Tell the mistakes in full, and keep for the report only what is fit to share."""
+        report_mistakes(error.mistakes)
+        return SpecResult(self.shown, tuple(mistake.redacted() for mistake in error.mistakes))
 
 
 def find_targets(paths: Sequence[str]) -> list[Target]:

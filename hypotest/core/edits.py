@@ -8,7 +8,7 @@ from typing import Literal
 from hypotest.core.graph import Dag, Edge
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Edit:
     """For a reversal, `edge` is as it was."""
 

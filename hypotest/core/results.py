@@ -122,6 +122,11 @@ def correlation_of(bits: float) -> float:
     return math.sqrt(-math.expm1(-2 * math.log(2) * bits))
 
 
+def tolerated_r(settings: Settings) -> float:
+    """An independence can hold only if its effect's interval lies within this."""
+    return max(correlation_of(settings.tolerance), settings.negligible)
+
+
 @dataclass(frozen=True)
 class ClaimResult:
     """One thing that a graph implies. Without data, only the first four fields are set.

@@ -4,6 +4,7 @@ import difflib
 import json
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
@@ -46,6 +47,14 @@ def yaml_name(name: str) -> str:
     )
 
 
+def wrapped_names(names: Iterable[str], width: int) -> list[list[str]]:
+    """As a graph spells them, in lines that fit `width` with spaces between."""
+    # Spaces inside a quoted name must not become line breaks.
+    words = " ".join(yaml_name(name).replace(" ", "\0") for name in names)
+    lines = textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False)
+    return [[word.replace("\0", " ") for word in line.split(" ")] for line in lines]
+
+
 def listing(items: Sequence[str], most: int = 8, last: str = "and") -> str:
     """'a, b and c', or 'a, b and 7 more' past `most` items."""
     shown = list(items)
@@ -58,6 +67,18 @@ def listing(items: Sequence[str], most: int = 8, last: str = "and") -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def sample_size(rows: str, clusters: int | None, *, is_weighted: bool = False) -> str:
+    """Such as '600 rows in 30 clusters'."""
+    if clusters:
+        return f"{rows} in {counted(clusters, 'cluster')}"
+    return rows + " with these weights" * is_weighted
+
+
+def reads_as_over_limit(of_limit: float) -> bool:
+    """As a whole percentage, which is how it is shown."""
+    return round(of_limit, 2) > 1
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

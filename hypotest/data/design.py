@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints, distinct
+from hypotest.core.counts import Floats, Ints, group_rows
 from hypotest.core.dataset import MISSING, Dataset, Mask
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Variable
@@ -99,11 +99,8 @@ def _numbered(parts: Sequence[RawColumn]) -> Ints:
 
 
 def _combined(columns: Sequence[Ints], is_used: Mask) -> Ints:
-    numbers = np.zeros(int(is_used.sum()), np.int64)
-    for codes in columns:
-        size = int(codes.max()) + 1
-        _, numbers = distinct(numbers * size + codes[is_used], (int(numbers.max()) + 1) * size)
-    return numbers
+    codes = np.array(columns).T[is_used]
+    return group_rows(codes, (codes.max(axis=0) + 1).tolist())[0]
 
 
 def _refuse_bad_weights(weights: Floats, source: FileSource) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from hypotest.core.problem import Settings
 from hypotest.core.progress import Progress, no_progress
-from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict, correlation_of
+from hypotest.core.results import SMALLEST_P, Cause, ClaimVerdict, tolerated_r
 from hypotest.core.text import title_of
 from hypotest.engine import claim_rows
 from hypotest.engine.assumptions import excused, open_assumptions, with_dropping_as_suspect
@@ -105,7 +105,7 @@ def judge_claim(finding: Finding[Any], share: float, settings: Settings) -> Judg
         None,
     )
     if dependence := finding.dependence:
-        tolerated = max(correlation_of(settings.tolerance), settings.negligible)
+        tolerated = tolerated_r(settings)
         measure = dependence.measure(alpha, tolerated, is_found=p <= alpha)
         effect, is_within = measure.interval(alpha), dependence.upper_limit(alpha) <= tolerated
         if fails and settings.negligible:

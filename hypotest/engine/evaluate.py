@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hypotest.core.dataset import Dataset
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem
 from hypotest.core.progress import Progress, no_progress
@@ -24,20 +23,6 @@ from hypotest.methods.structure import Structure
 
 
 def evaluate(
-    problem: Problem,
-    dataset: Dataset,
-    origin: Origin,
-    *,
-    fail_on_rejected: bool = False,
-    progress: Progress = no_progress,
-) -> SpecResult:
-    sample = Sample(dataset, problem.settings)
-    return evaluate_sample(
-        problem, sample, origin, fail_on_rejected=fail_on_rejected, progress=progress
-    )
-
-
-def evaluate_sample(
     problem: Problem,
     sample: Sample,
     origin: Origin,

@@ -15,7 +15,7 @@ from hypotest.methods.sample import Sample
 # Cells simulated for one method on one graph; fewer once the graph is rejected.
 _MOST_WORK, _MOST_WORK_ONCE_REJECTED = 200_000_000, 5_000_000
 # An approximate p-value within this factor of a claim's level might turn out to pass it.
-_MARGIN = 20
+MARGIN = 20
 # A rejection under this p-value needs no sharper one.
 _SMALL_ENOUGH = 1e-6
 # Only work on long arrays releases the interpreter lock for long enough to share.
@@ -88,7 +88,7 @@ def _worth_refining(
         for claim, found in findings.items()
         if found.approximate_p is not None and (is_modest or adjusted[claim] > alpha)
     }
-    promising = (claim for claim, (_, p) in ranks.items() if p <= max(1.0, _MARGIN * alpha))
+    promising = (claim for claim, (_, p) in ranks.items() if p <= max(1.0, MARGIN * alpha))
 
     def strength(claim: Claim) -> float:
         dependence = findings[claim].dependence

@@ -84,12 +84,12 @@ def _related_pair(plan: Plan, sample: Sample) -> Check | None:
         for m, own in plan.implied.items()
         if m.measures_effects
         for made in own.implications
+        if made.weight
     ]
     if not pairs or not sample.counts.rows:
         return None
     correlations, shares = _correlations(sample.counts), plan.shares()
     place = {name: i for i, name in enumerate(sample.counts.variables)}
-    pairs = [(method, made) for method, made in pairs if made.weight]
     pairs.sort(key=lambda pair: -correlations[tuple(place[n] for n in pair[1].claim.variables)])
     for method, made in pairs[:_LIKELIEST_PAIRS]:
         share, finding = shares[method, made.claim], first_finding(method, made.claim, sample)

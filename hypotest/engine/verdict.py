@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hypotest.core.problem import Expectation
 from hypotest.core.results import Check, ClaimResult, Verdict
-from hypotest.core.text import counted, listing, title_of
+from hypotest.core.text import counted, listing, reads_as_over_limit, sample_size, title_of
 from hypotest.engine.assess import Assessment
 from hypotest.engine.checks import as_check
 from hypotest.methods.sample import Sample
@@ -73,9 +73,8 @@ def _never_seen_to_vary(deciding: Sequence[Assessment], sample: Sample) -> str |
 def _size(sample: Sample) -> str:
     data = sample.dataset
     rows = counted(sample.counts.rows, "complete row" if data.incomplete_rows else "row")
-    if data.clusters is not None and data.sampling.clusters:
-        return f"{rows} in {counted(data.sampling.clusters, 'cluster')}"
-    return rows + " with these weights" * (data.weights is not None)
+    clusters = None if data.clusters is None else data.sampling.clusters
+    return sample_size(rows, clusters, is_weighted=data.weights is not None)
 
 
 def _led_by(lead: Assessment, verdict: Verdict) -> Ruling:
@@ -125,9 +124,8 @@ def _established(
             f"; the data comes nearest to the limit set by {title_of(nearest.method.name)}, at "
             f"{nearest.wording.of_limit:.0%} of it"
         )
-        text += ", an excess that chance could explain" * (
-            round(nearest.wording.of_limit or 0, 2) > 1
-        )
+        if reads_as_over_limit(nearest.wording.of_limit or 0):
+            text += ", an excess that chance could explain"
     if related := sum(each.judgement.p <= alpha for each in deciding):
         text += (
             f". In {counted(related, 'claim')} a dependence was found, but not one clearly over "

@@ -7,6 +7,7 @@ then Σ_b max_a P(b, d | a, c) <= 1 for every c and d.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, combinations, islice, permutations
 
 import numpy as np
@@ -165,7 +166,7 @@ class _Cells:
     def lower_limits(self, log_level: float) -> Floats:
         return lower_limit(self.hits, self.trials, log_level - self.log_limits)
 
-    @property
+    @cached_property
     def largest_sum(self) -> float:
         return float(self.sums(self.hits / self.trials).max())
 

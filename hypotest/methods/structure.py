@@ -72,6 +72,8 @@ class Structure:
     @cached_property
     def unselected_projection(self) -> Projection:
         """For a test that cannot hold a selected node fixed."""
+        if not self.graph.selected:
+            return self.projection
         return Projection.of(self.graph.without_selection, self.variables)
 
     def mask(self, names: Sequence[str]) -> int:

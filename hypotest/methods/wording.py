@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hypotest.core.text import counted, listing
+from hypotest.core.text import counted, listing, reads_as_over_limit
 from hypotest.methods.base import Wording
 from hypotest.methods.sample import Sample
 
@@ -16,7 +16,7 @@ def not_broken(inequality: str, what: str, of_limit: float | None) -> Wording:
     """`what` is the quantity that the inequality limits."""
     reason = f"This test did not find {inequality} broken."
     if of_limit is not None:
-        chance = ", which chance could explain" if round(of_limit, 2) > 1 else ""
+        chance = ", which chance could explain" if reads_as_over_limit(of_limit) else ""
         reason += f" {what} reaches {of_limit:.0%} of the limit{chance}."
     return Wording(reason, of_limit=of_limit)
 

@@ -4,7 +4,14 @@ from collections import Counter
 from typing import NamedTuple
 
 from hypotest.core.results import Cause, ClaimResult, HypothesisResult, Pattern, SpecResult
-from hypotest.core.text import counted, effect_size, is_theorem, p_value, title_of
+from hypotest.core.text import (
+    counted,
+    effect_size,
+    is_theorem,
+    p_value,
+    reads_as_over_limit,
+    title_of,
+)
 
 _CAUSES: dict[Cause, str] = {
     "binned": "it fails, but binning could explain that",
@@ -76,7 +83,7 @@ def row(claim: ClaimResult, *, with_rows: bool) -> Row:
     if claim.effect:
         parts.append(effect_size(claim.effect.r, claim.effect.low, claim.effect.high))
     if claim.of_limit is not None:
-        chance = ", an excess that chance could explain" * (round(claim.of_limit, 2) > 1)
+        chance = ", an excess that chance could explain" * reads_as_over_limit(claim.of_limit)
         parts.append(f"at {claim.of_limit:.0%} of the limit{chance}")
     if claim.p is not None:
         parts.append(p_value(claim.p))

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hypotest.core.problem import Settings
-from hypotest.core.results import HypothesisResult, correlation_of
+from hypotest.core.results import HypothesisResult, tolerated_r
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Axis:
 
     @classmethod
     def of(cls, hypothesis: HypothesisResult, settings: Settings) -> "Axis":
-        tolerated = max(correlation_of(settings.tolerance), settings.negligible)
+        tolerated = tolerated_r(settings)
         widest = max((claim.effect.reach for claim in hypothesis.claims if claim.effect), default=0)
         return cls(min(1.0, math.ceil(5 * max(widest, tolerated, 0.01) + 0.1) / 5), tolerated)
 

@@ -65,11 +65,9 @@ def _spec(spec: SpecResult, in_full: bool) -> list[str]:
         blocks += _folded("Graphs", [block for h in spec.hypotheses for block in _graph(h)])
     if spec.ancestors and in_full:
         blocks += _folded("Ancestor posterior", _ancestors(spec.ancestors))
-    if in_full:
+    if spec.hypotheses and in_full:
         paragraph, references = methods(spec)
-        blocks += _folded("Methods", [escape(paragraph), _bullets(references)]) * bool(
-            spec.hypotheses
-        )
+        blocks += _folded("Methods", [escape(paragraph), _bullets(references)])
     seed, digest = spec.settings.seed, spec.data.sha256
     return [*blocks, f"<sub>hypotest {VERSION}, seed {seed}, count table SHA-256 {digest}</sub>"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hypotest.core.problem import Settings
-from hypotest.core.results import ClaimResult, DataSummary, SpecResult, correlation_of
+from hypotest.core.results import ClaimResult, DataSummary, SpecResult, tolerated_r
 from hypotest.core.text import confidence, counted, is_theorem, listing, title_of
 from hypotest.core.version import VERSION
 
@@ -163,7 +163,7 @@ def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
             f"interval lay wholly beyond r = {settings.negligible:g}."
         )
     if any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims):
-        tolerated = max(correlation_of(settings.tolerance), settings.negligible)
+        tolerated = tolerated_r(settings)
         yield (
             "A graph that was not rejected was called plausible only if every effect's interval "
             f"lay within r = ±{tolerated:.2g}."

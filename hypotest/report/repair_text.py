@@ -1,11 +1,18 @@
 """A repair in words, for every format."""
 
-import textwrap
 from collections.abc import Sequence
 
 from hypotest.core.graph import Edge
 from hypotest.core.results import ClaimResult, ExplainedEdit, HypothesisResult, Repair
-from hypotest.core.text import counted, is_theorem, listing, title_of, yaml_name
+from hypotest.core.text import (
+    counted,
+    is_theorem,
+    listing,
+    sample_size,
+    title_of,
+    wrapped_names,
+    yaml_name,
+)
 from hypotest.report import sentences
 
 _MOST_ANSWERS = 3
@@ -66,8 +73,7 @@ def conclusions(repair: Repair) -> list[str]:
             + " For a verdict to report, use new data or `--holdout 0.3`." * (not repair.holdout)
         )
     if held := repair.holdout:
-        size = counted(held.rows, "row")
-        size += f" in {counted(held.clusters, 'cluster')}" if held.clusters else ""
+        size = sample_size(counted(held.rows, "row"), held.clusters)
         lines.append(
             f"The {size} held out, which the search did not see, give a valid test, unless you try "
             f"again and pick among the results. There the graph is {_outcome(held.result)}"
@@ -109,15 +115,10 @@ def dag_lines(repair: Repair) -> list[str]:
     graph, edits = repair.result.graph, {each.edit.result: each.edit for each in repair.edits}
     heads: dict[str, list[str]] = {}
     for edge in (edge for edge in graph.drawn_edges if edge not in edits):
-        # Spaces inside a quoted name must not become line breaks.
-        name = yaml_name(edge.head).replace(" ", "\0")
-        heads.setdefault(f"{yaml_name(edge.tail)} {edge.arrow}", []).append(name)
+        heads.setdefault(f"{yaml_name(edge.tail)} {edge.arrow}", []).append(edge.head)
     lines = graph.node_statements()
     for start, names in heads.items():
-        width = max(1, _LINE_WIDTH - len(start))
-        for part in textwrap.wrap(
-            " ".join(names), width, break_long_words=False, break_on_hyphens=False
-        ):
-            lines.append(f"{start} {'{' + part + '}' if ' ' in part else part}".replace("\0", " "))
+        for part in wrapped_names(names, max(1, _LINE_WIDTH - len(start))):
+            lines.append(f"{start} {{{' '.join(part)}}}" if part[1:] else f"{start} {part[0]}")
     done = {"add": "added", "reverse": "reversed"}
     return lines + [f"{edge}  # {done[edit.kind]}" for edge, edit in edits.items()]

@@ -1,14 +1,13 @@
 """The commented spec that `hypotest init` prints."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from hypotest.core.dataset import Column
 from hypotest.core.paths import is_absolute
 from hypotest.core.problem import FileSource, Variable
-from hypotest.core.text import printable, shorten, yaml_name
+from hypotest.core.text import printable, shorten, wrapped_names, yaml_name
 from hypotest.core.version import SPEC_VERSION
 
 _SCHEMA = "hypotest.schema.json"
@@ -55,16 +54,13 @@ def _placeholder(variables: Sequence[Variable]) -> list[str]:
     cause = "Cause"
     while cause in names:
         cause += "_"
-    # Spaces inside a quoted name must not become line breaks.
-    words = " ".join(yaml_name(name).replace(" ", "\0") for name in names)
-    wrapped = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
     return [
         "    # One hidden cause of everything fits any data. Replace it with your claim: lines",
         "    # such as `A -> B` and `A <-> B`, or dagitty's model code, indented as below.",
         "    dag: |",
         f"      {cause} [latent]",
         f"      {cause} -> {{",
-        *("        " + line.replace("\0", " ") for line in wrapped),
+        *("        " + " ".join(line) for line in wrapped_names(names, 70)),
         "      }",
     ]
 

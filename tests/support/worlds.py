@@ -13,6 +13,7 @@ from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
 from hypotest.core.results import Origin
 from hypotest.engine.evaluate import evaluate
+from hypotest.methods.sample import Sample
 from hypotest.spec.load import load_text
 
 
@@ -69,7 +70,8 @@ def table_of(names, values, counts=None):
 
 def run(problem, counts, seed=0):
     seeded = replace(problem, settings=replace(problem.settings, seed=seed))
-    return evaluate(seeded, Dataset.of(counts, is_declared=False), Origin("counts", "a simulation"))
+    sample = Sample(Dataset.of(counts, is_declared=False), seeded.settings)
+    return evaluate(seeded, sample, Origin("counts", "a simulation"))
 
 
 def entropy(shares):

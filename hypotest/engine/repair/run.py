@@ -9,7 +9,7 @@ from hypotest.core.progress import Progress
 from hypotest.core.results import Holdout, Origin, Repair, SpecResult
 from hypotest.core.text import listing, nearest, quoted
 from hypotest.engine.assumptions import cluster_advice
-from hypotest.engine.evaluate import evaluate_sample, result_of
+from hypotest.engine.evaluate import evaluate, result_of
 from hypotest.engine.repair.explain import explained, unneeded_edges
 from hypotest.engine.repair.holdout import split
 from hypotest.engine.repair.search import Candidate, search
@@ -53,7 +53,7 @@ def repair(
                 "value of some variable."
             )
         sample, held = (Sample(part, problem.settings) for part in parts)
-    result = evaluate_sample(problem, sample, origin, progress=progress)
+    result = evaluate(problem, sample, origin, progress=progress)
     hypotheses = (
         replace(found, repair=_repair(hypothesis, problem, sample, held, progress))
         for hypothesis, found in zip(problem.hypotheses, result.hypotheses, strict=True)

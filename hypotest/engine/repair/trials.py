@@ -8,9 +8,10 @@ from typing import Any
 
 from hypotest.core.graph import Dag
 from hypotest.core.problem import Problem
+from hypotest.core.results import SMALLEST_P
 from hypotest.engine.assess import Assessment, assess, assess_claim
 from hypotest.engine.assumptions import open_assumptions
-from hypotest.engine.findings import first_finding, refined_finding
+from hypotest.engine.findings import MARGIN, first_finding, refined_finding
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import Claim, Finding, Implication
 from hypotest.methods.registry import method
@@ -21,7 +22,6 @@ from hypotest.methods.structure import Structure
 _CHANCE, _PLENTY = 3.0, 10.0
 # What it costs that a graph no longer makes any claim on a pair.
 _COST_OF_SILENCE = 4.0
-_MARGIN = 20
 # Work is counted in pairs of variables visited, which takes about as long as these.
 _WORK_OF_TEST, _ROWS_PER_WORK, _CELLS_PER_WORK = 60, 150, 500
 _MOST_WORK = 3_000_000
@@ -81,10 +81,9 @@ class Trials:
         """Rejected claims on different variables, strongest first. The list may miss some."""
         return self._rejections.get(graph, [])[:most] or list(islice(self._failing(graph), most))
 
-    def fails(self, graph: Dag) -> Assessment | None:
-        """A rejected independence, for the least work; or what `rejections` found before."""
-        known = self._rejections.get(graph) or self._failing(graph, known_first=True)
-        return next(iter(known), None)
+    def fails(self, graph: Dag) -> bool:
+        """Whether an independence does, for the least work, or `rejections` has found a failure."""
+        return any(self._rejections.get(graph) or self._failing(graph, known_first=True))
 
     def rejections(self, graph: Dag) -> list[Assessment]:
         """Under every test, as `check` finds them, and any that an edit hid behind gaps."""
@@ -134,7 +133,7 @@ class Trials:
 
     def _record(self, claim: Claim, finding: Finding[Any], p: float) -> None:
         """A p-value bottoms out, so the size of the effect ranks what is overwhelming."""
-        settings, evidence = self._sample.settings, -math.log(max(p, 1e-300))
+        settings, evidence = self._sample.settings, -math.log(max(p, SMALLEST_P))
         if evidence > _CHANCE and finding.dependence:
             r = finding.dependence.measure(settings.alpha, 0, is_found=True).interval(0.5).r
             rows = finding.rows or self._sample.rows_with(claim.names)
@@ -143,7 +142,7 @@ class Trials:
             evidence *= abs(r) >= settings.negligible
         self._findings[claim], self._evidence[claim] = finding, evidence
 
-    def _suspects(self, trial: Trial, margin: float = _MARGIN) -> list[Implication[Any]]:
+    def _suspects(self, trial: Trial, margin: float = MARGIN) -> list[Implication[Any]]:
         alpha = self._sample.settings.alpha
 
         def guess(finding: Finding[Any], is_final: bool) -> float:

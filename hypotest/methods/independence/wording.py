@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from hypotest.core.results import Effect, correlation_of
 from hypotest.core.scales import has_natural_order
-from hypotest.core.text import counted, effect_size, listing, p_value
+from hypotest.core.text import counted, effect_size, listing, p_value, sample_size
 from hypotest.methods.base import Judgement, Wording
 from hypotest.methods.independence.approximate import Associations
 from hypotest.methods.independence.claims import Independency
@@ -105,20 +105,18 @@ def _not_failed(
     if judgement.verdict == "plausible":
         test = "test" if isinstance(detail, Table) else "approximate test"
         return f"{pair} pass the {test} of independence{held} ({size})."
+    clusters = detail.clusters if isinstance(detail, Associations) else None
     rows = counted(sample.rows_with(claim.names), "row")
-    if isinstance(detail, Associations) and detail.clusters:
-        rows += f" in {counted(detail.clusters, 'cluster')}"
-    elif sample.dataset.weights is not None:
-        rows += " with these weights"
+    rows = sample_size(rows, clusters, is_weighted=sample.dataset.weights is not None)
     unknown = f"Whether {pair} are independent{held} cannot be told from {rows}"
     if isinstance(detail, Associations) and not detail.each:
-        if not claim.given or detail.clusters == 1:
+        if not claim.given or clusters == 1:
             return f"{unknown}."
         return f"{unknown}: holding so much fixed takes a regression on {detail.terms:,} terms."
     if isinstance(detail, Table) and detail.strata > 1:
         unknown += f" spread over {detail.strata:,} combinations of the values held fixed"
     tolerated = correlation_of(sample.settings.tolerance)
-    if isinstance(detail, Associations) and detail.clusters and not could_fail:
+    if clusters and not could_fail:
         return f"{unknown}: no dependence could fail this claim without more clusters ({size})."
     if judgement.effect and max(judgement.effect.low, -judgement.effect.high) > tolerated:
         return f"{unknown}: they seem related ({size}), but chance could still explain that."

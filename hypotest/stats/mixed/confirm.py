@@ -174,7 +174,7 @@ def _first_fit(
 
 def _batches(fit: Regression, given: Sequence[Ranked]) -> Ints | None:
     """The tied values of a measurement, or the strata of the rest, if they move both residuals."""
-    strata = strata_of((each for each in given if not each.is_smooth), fit.rows)
+    strata = strata_of([each for each in given if not each.is_smooth], fit.rows)
     groupings = [strata, *(each.codes for each in given if each.is_smooth)]
     usable = [each for each in groupings if 0 < each.max() < _MOST_GROUPS_PER_ROW * fit.free_rows]
     agreements = [tie_agreement(fit, groups) for groups in usable]

@@ -88,6 +88,12 @@ class Design:
     def masses(self) -> Floats:
         return self.totals(self.row_weights)
 
+    def crossed(self, groups: Ints) -> tuple[Ints, Ints, Ints]:
+        """The pairs of a group and a cluster: each row's pair, then each pair's two parts."""
+        keys = groups * self.units + np.asarray(self.clusters)
+        pairs, pair = np.unique(keys, return_inverse=True)
+        return pair, pairs // self.units, pairs % self.units
+
     def freedom(self, leverage: Floats) -> Floats:
         """One less each cluster's leverage. One that is held fixed loses nothing by its fit."""
         return np.maximum(1 - leverage, 1 if self.holds_clusters else LEAST_FREEDOM)

@@ -46,8 +46,8 @@ def tie_agreement(fit: Regression, groups: Ints) -> float:
     x, y = design.weighted(fit.residuals, 1 / 2)
     sign = np.sign(fit.residuals[0] @ fit.residuals[1])
     if design.clusters is not None:
-        pairs, pair = np.unique(groups * design.units + design.clusters, return_inverse=True)
-        x, y, groups = np.bincount(pair, x), np.bincount(pair, y), pairs // design.units
+        pair, groups, _ = design.crossed(groups)
+        x, y = np.bincount(pair, x), np.bincount(pair, y)
     shared = np.bincount(groups, x) @ np.bincount(groups, y) - x @ y
     variance = np.bincount(groups, x**2) @ np.bincount(groups, y**2) - x**2 @ y**2
     return float(sign * shared / math.sqrt(max(variance, 1e-6)))

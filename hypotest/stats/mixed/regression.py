@@ -62,8 +62,7 @@ class Regression:
         design = self.design
         if design.clusters is None:
             return 1.0
-        pairs, pair = np.unique(self.groups * design.units + design.clusters, return_inverse=True)
-        groups, clusters = np.divmod(pairs, design.units)
+        pair, groups, clusters = design.crossed(self.groups)
         of_groups = np.bincount(
             clusters, np.bincount(pair, design.weights) ** 2 / self._sizes[groups]
         )

@@ -1,6 +1,6 @@
 """A variable as the numbers that regressions use. They depend on its ranks alone."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from hypotest.core import limits
-from hypotest.core.counts import Floats, Ints, distinct
+from hypotest.core.counts import Floats, Ints, distinct, group_rows
 
 Features = NDArray[np.floating[Any]]
 """Most are in single precision, for half the time and memory. Gram matrices to invert are not."""
@@ -88,12 +88,9 @@ class Ranked:
         return np.argsort(-self.sizes, kind="stable")
 
 
-def strata_of(variables: Iterable[Ranked], rows: int) -> Ints:
-    strata = np.zeros(rows, np.int64)
-    for each in variables:
-        size = len(each.sizes)
-        _, strata = distinct(strata * size + each.codes, (int(strata.max()) + 1) * size)
-    return strata
+def strata_of(variables: Sequence[Ranked], rows: int) -> Ints:
+    codes = np.array([each.codes for each in variables], np.int64).reshape(len(variables), rows)
+    return group_rows(codes.T, [len(each.sizes) for each in variables])[0]
 
 
 def curve_count(rows: int) -> int:
