@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,6 +94,12 @@ class Counts:
         digest.update(self.codes.tobytes(order="C"))
         digest.update(self.counts.astype("<i8").tobytes())
         return digest.hexdigest()
+
+
+def dense_table(codes: NDArray[np.integer], sizes: Sequence[int], counts: Ints) -> Ints:
+    """With an axis for each column of `codes`."""
+    cells = np.ravel_multi_index(tuple(codes.T), sizes)
+    return np.bincount(cells, counts, math.prod(sizes)).astype(np.int64).reshape(sizes)
 
 
 def group_rows(codes: NDArray[np.integer], sizes: Sequence[int]) -> tuple[Ints, Ints]:

@@ -127,6 +127,17 @@ class Dag:
         edges += [(cause[min(s)], node) for node, s in above.items() if s and node not in cause]
         return Dag(self.nodes, tuple(sorted(edges)), self.hidden, self.unnamed)
 
+    def with_outcomes(self, names: Collection[str]) -> "Dag":
+        """Each of `names` becomes the childless child of a hidden node that takes its place."""
+        # This makes names that no node has.
+        mark = "*" * max(map(len, self.nodes))
+        exact = {name: name + mark for name in names}
+        edges = [(exact.get(tail, tail), exact.get(head, head)) for tail, head in self.edges]
+        edges += [(hidden, name) for name, hidden in exact.items()]
+        nodes = tuple(sorted([*self.nodes, *exact.values()]))
+        hidden = self.hidden.union(exact.values())
+        return Dag(nodes, tuple(sorted(edges)), hidden, self.unnamed, self.selected)
+
     def reach(self, variables: Sequence[str], *, through: bool = True) -> dict[str, int]:
         """For each node, the `variables` among itself and its descendants, as bits by position.
 

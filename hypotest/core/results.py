@@ -8,6 +8,7 @@ from typing import Any, Literal
 from hypotest.core.ancestry import Ancestry
 from hypotest.core.edits import Edit
 from hypotest.core.errors import Mistake
+from hypotest.core.fit import Fit
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.problem import Expectation, Settings
 
@@ -28,6 +29,7 @@ Cause = Literal[
     "no-variation",
     "possible-bias",
     "approximate-only",
+    "no-fit",
 ]
 Pattern = Literal["trend", "groups", "spread", "spreads", "modified", "shape"]
 
@@ -172,6 +174,7 @@ class HypothesisResult:
     claims: tuple[ClaimResult, ...] = ()
     checks: tuple[Check, ...] = ()
     lead: Check | None = None
+    fit: Fit | None = None
     repair: "Repair | None" = None
 
     def verdict_of(self, test: str) -> CheckVerdict:

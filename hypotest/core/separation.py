@@ -9,17 +9,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from hypotest.core.bits import members
+from hypotest.core.bits import members, spread
 from hypotest.core.graph import Dag
 
 
 @dataclass(frozen=True)
 class Projection:
-    """The `selected` nodes take the positions after the variables."""
+    """The `selected` nodes take the positions after the variables.
+
+    Each of `causes` is the set of variables that a hidden node reaches first, if there are several.
+    """
 
     parents: tuple[int, ...]
     siblings: tuple[int, ...]
     selected: int = 0
+    causes: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, graph: Dag, variables: Sequence[str]) -> "Projection":
@@ -31,15 +35,29 @@ class Projection:
             for child in graph.children[name]:
                 for reached in members(first_met[child]):
                     parents[reached] |= 1 << position
-        for mask in {first_met[node] for node in graph.nodes if node in graph.hidden}:
+        causes = sorted(m for m in {first_met[node] for node in graph.hidden} if m.bit_count() > 1)
+        for mask in causes:
             for position in members(mask):
                 siblings[position] |= mask & ~(1 << position)
-        return cls(tuple(parents), tuple(siblings), selected)
+        return cls(tuple(parents), tuple(siblings), selected, tuple(causes))
+
+    @property
+    def variables(self) -> int:
+        return (1 << len(self.parents)) - 1
+
+    @cached_property
+    def parents_and_causes(self) -> list[int]:
+        """The causes take the last positions, and have no parents themselves."""
+        found = [*self.parents, *[0] * len(self.causes)]
+        for position, cause in enumerate(self.causes, len(self.parents)):
+            for child in members(cause):
+                found[child] |= 1 << position
+        return found
 
     @cached_property
     def ancestors(self) -> tuple[int, ...]:
         """Each variable's ancestors, itself included."""
-        return tuple(_spread(1 << i, self.parents, -1) for i in range(len(self.parents)))
+        return tuple(spread(1 << i, self.parents, -1) for i in range(len(self.parents)))
 
     def descendants(self, sources: int) -> int:
         return sum(1 << i for i, above in enumerate(self.ancestors) if above & sources)
@@ -61,7 +79,7 @@ class Projection:
         if self.adjacent(first, second):
             return None
         ends = 1 << first | 1 << second
-        relevant = _spread(ends | self.selected, self.parents, -1)
+        relevant = spread(ends | self.selected, self.parents, -1)
         cliques = self._moral_cliques(relevant)
         optional = relevant & allowed & ~ends & ~self.selected
         blocking = optional | self.selected
@@ -80,7 +98,7 @@ class Projection:
         if self.adjacent(first, second):
             return False
         named = 1 << first | 1 << second | given | self.selected
-        cliques = self._moral_cliques(_spread(named, self.parents, -1))
+        cliques = self._moral_cliques(spread(named, self.parents, -1))
         return not _touched(1 << first, cliques, blocking | self.selected) >> second & 1
 
     def _moral_cliques(self, relevant: int) -> list[int]:
@@ -88,22 +106,12 @@ class Projection:
         cliques = []
         left = relevant
         while left:
-            district = clique = _spread(left & -left, self.siblings, relevant)
+            district = clique = spread(left & -left, self.siblings, relevant)
             for position in members(district):
                 clique |= self.parents[position]
             cliques.append(clique)
             left &= ~district
         return cliques
-
-
-def _spread(start: int, neighbours: Sequence[int], within: int) -> int:
-    reached = frontier = start
-    while frontier:
-        lowest = frontier & -frontier
-        new = neighbours[lowest.bit_length() - 1] & within & ~reached
-        reached |= new
-        frontier = frontier ^ lowest | new
-    return reached
 
 
 def _touched(start: int, cliques: list[int], blocking: int) -> int:

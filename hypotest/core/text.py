@@ -16,6 +16,7 @@ _TITLES = {
     "covariance": "the covariance inequality",
     "finner": "Finner's inequality",
     "instrument": "the instrumental inequality",
+    "likelihood": "the likelihood test",
 }
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from hypotest.core.results import Check
 from hypotest.core.text import counted
 from hypotest.engine.assess import Assessment
 from hypotest.engine.plan import Plan
+from hypotest.methods.base import Implied
 
 _MOST_FAILURES = 20
 _SILENT = "This graph rules out nothing that this test looks for."
@@ -21,7 +23,7 @@ def checks_of(plan: Plan, assessed: Sequence[Assessment]) -> tuple[Check, ...]:
                 by_c.setdefault(each.claim.c, []).append(each)
         own = list(implied.silent)
         for group in by_c.values():
-            own += _summary(group, implied.complete)
+            own += _summary(group, implied)
         checks += sorted(own, key=lambda c: c.c or 0) or [Check(method.name, "silent", _SILENT)]
     return tuple(checks)
 
@@ -45,19 +47,21 @@ def as_check(assessed: Assessment) -> Check:
     )
 
 
-def _summary(group: list[Assessment], is_every_claim: bool) -> list[Check]:
+def _summary(group: list[Assessment], implied: Implied[Any]) -> list[Check]:
     ranked = sorted(group, key=lambda each: each.rank)
     shown = [each for each in ranked if each.judgement.fails][:_MOST_FAILURES] or ranked[:1]
     checks = list(map(as_check, shown))
-    if len(group) == 1 and is_every_claim:
+    if len(group) == 1 and implied.complete and not implied.covered:
         return checks
     tested = sum(each.judgement.verdict != "untested" for each in group)
     covered = counted(len(group), "claim")
     if tested < len(group):
         covered = f"{tested:,} of {covered}"
-    elif not is_every_claim:
+    elif implied.covered:
+        covered = implied.covered
+    elif not implied.complete:
         covered = f"the {covered} on the fewest variables"
-    complete = is_every_claim and tested == len(group)
+    complete = implied.complete and tested == len(group)
     could_reject = any(each.could_reject for each in group)
     return [
         replace(check, covered=covered, complete=complete, could_reject=could_reject)

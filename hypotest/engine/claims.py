@@ -1,4 +1,4 @@
-"""The list of a graph's claims. Those that differ only in c stand as one entry."""
+"""The list of a graph's claims. Several may stand as one entry, as those that differ in c do."""
 
 from collections.abc import Hashable, Sequence
 
@@ -30,11 +30,13 @@ def judged_claims(assessed: Sequence[Assessment], sample: Sample) -> tuple[Claim
 
 
 def _key(method: AnyMethod, claim: Claim) -> Hashable:
-    return method, claim.variables, claim.given
+    return method, method.entry(claim)
 
 
 def _statement(method: AnyMethod, claim: Claim, others: int) -> str:
-    return method.state(claim) + (f", one of {others + 1} such bounds" if others else "")
+    return method.state(claim) + (
+        f", one of {others + 1} such {'bounds' if claim.c else 'claims'}" if others else ""
+    )
 
 
 def _result(each: Assessment, others: int, sample: Sample) -> ClaimResult:

@@ -13,6 +13,7 @@ from hypotest.engine.assess import assess
 from hypotest.engine.checks import checks_of
 from hypotest.engine.claims import implied_claims, judged_claims
 from hypotest.engine.compare import Tested, indistinguishable, inherited_failures, separations
+from hypotest.engine.fits import with_fit
 from hypotest.engine.notes import repeated_id_notes, stray_level_notes
 from hypotest.engine.plan import Plan
 from hypotest.engine.posterior import ancestry, why_no_posterior
@@ -124,11 +125,12 @@ def _test(
         verdict=ruling.verdict,
         reason=ruling.reason,
         lead=ruling.lead,
-        ok=is_met(hypothesis.expect, ruling.verdict, fail_on_rejected),
         claims=claims,
         checks=checks_of(plan, assessed),
     )
-    return Tested(result, structure, assessed)
+    result = with_fit(result, plan, structure, sample)
+    ok = is_met(hypothesis.expect, result.verdict, fail_on_rejected)
+    return Tested(replace(result, ok=ok), structure, assessed)
 
 
 def _sampled_rows(tested: Sequence[Tested], sample: Sample) -> int | None:

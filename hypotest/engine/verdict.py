@@ -12,6 +12,7 @@ from hypotest.engine.checks import as_check
 from hypotest.methods.sample import Sample
 from hypotest.methods.wording import never_varies
 
+NO_PROOF = "That does not show that the graph is true."
 _UNTESTABLE = (
     "This graph is untestable here: it rules out nothing that these tests look for, so no data on "
     "these variables could make them reject it."
@@ -44,12 +45,17 @@ def judge(assessed: Sequence[Assessment], claims: Sequence[ClaimResult], sample:
             "undecided", f"No test could have rejected this graph on only {size}; it needs more."
         )
     # A test that could not have rejected does not hold back what the others found.
-    if lead := next((each for each in still_open if each.method.family in powered), None):
+    holding_back = (
+        each
+        for each in still_open
+        if each.method.family in powered and not each.method.claims_stand_alone
+    )
+    if lead := next(holding_back, None):
         return _led_by(lead, "undecided")
     return Ruling("plausible", _established(ranked, claims, sample) + overruled)
 
 
-def is_met(expect: Expectation | None, verdict: Verdict, fail_on_rejected: bool) -> bool:
+def is_met(expect: Expectation | None, verdict: Verdict | None, fail_on_rejected: bool) -> bool:
     if expect == "not-rejected" or (expect is None and fail_on_rejected):
         return verdict != "rejected"
     return expect in (None, verdict)
@@ -107,7 +113,7 @@ def _established(
     held, total = verdicts.count("plausible"), len(verdicts)
     if held < total:
         text = f"{held:,} of {total:,} claims {'holds' if held == 1 else 'hold'}"
-        text += ", and the rest are inequalities that would need more rows to show anything"
+        text += ", and the rest would need more rows to show anything"
     else:
         text = {1: "Its one claim holds", 2: "Both claims hold"}.get(
             total, f"All {total:,} claims hold"
@@ -131,7 +137,7 @@ def _established(
             f". In {counted(related, 'claim')} a dependence was found, but not one clearly over "
             f"the negligible r = {sample.settings.negligible:g}"
         )
-    return f"{text}. That does not show that the graph is true."
+    return f"{text}. {NO_PROOF}"
 
 
 def _rounded_up(r: float) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from hypotest.core.fit import Fit
 from hypotest.core.results import Cause, Check, ClaimVerdict, Effect, Pattern
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
@@ -61,6 +62,8 @@ class Implied(Generic[C]):
     complete: bool = True
     silent: Sequence[Check] = ()
     identity: Hashable = None
+    covered: str | None = None
+    """What the search for claims went through, where their number would not say."""
 
 
 @dataclass(frozen=True)
@@ -138,6 +141,8 @@ class Method(ABC, Generic[C, D]):
     """Its findings have a `dependence`, and a graph is plausible only if all its claims hold."""
     takes_any_rows: ClassVar[bool] = False
     """It allows for gaps, weights and clusters. Any other gets complete and independent rows."""
+    claims_stand_alone: ClassVar[bool] = False
+    """A claim with too few rows does not keep the graph undecided, even if others had enough."""
     joint_event: ClassVar[str | None] = None
     """Set where one event covers all claims, of this method and of others that name it too."""
 
@@ -164,6 +169,10 @@ class Method(ABC, Generic[C, D]):
         """Whether the graph implies a claim, even if that is not among those it is tested on."""
         return False
 
+    def entry(self, claim: C) -> Hashable:
+        """Claims that agree on this are listed as one."""
+        return claim.variables, claim.given
+
     @abstractmethod
     def state(self, claim: C) -> str:
         """The claim as a sentence, less its full stop."""
@@ -179,6 +188,10 @@ class Method(ABC, Generic[C, D]):
     def describe(
         self, claim: C, finding: Finding[D], judgement: Judgement, sample: Sample
     ) -> Wording: ...
+
+    def fit(self, structure: Structure, sample: Sample) -> Fit | None:
+        """The closest model of the whole graph, if the method looks for one."""
+        return None
 
 
 AnyMethod = Method[Any, Any]

@@ -17,6 +17,7 @@ METHODS = {
     "finner": "hypotest.methods.finner.method:Finner",
     "independence": "hypotest.methods.independence.method:Independence",
     "instrument": "hypotest.methods.instrument:Instrument",
+    "likelihood": "hypotest.methods.likelihood.method:Likelihood",
 }
 
 

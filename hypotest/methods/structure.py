@@ -24,6 +24,7 @@ class Structure:
     graph: Dag
     variables: tuple[str, ...]
     sizes: tuple[int, ...]
+    sizes_in_any_row: tuple[int, ...]
     binned: int
     coarsened: int
     settings: Settings
@@ -41,16 +42,17 @@ class Structure:
         """`levels` are those of the count table. Incomplete rows may show more, `in_any_row`."""
         variables = sorted(problem.variables, key=lambda variable: variable.name)
         names = tuple(variable.name for variable in variables)
-        sizes = tuple(max(2, len(levels[name])) for name in names)
+        in_any_row = in_any_row or levels
+        sizes, most = (tuple(max(2, len(own[n])) for n in names) for own in (levels, in_any_row))
         binned = mask_of(
             i
             for i, v in enumerate(variables)
-            if v.name in split_at_median or v.is_binned((in_any_row or levels)[v.name])
+            if v.name in split_at_median or v.is_binned(in_any_row[v.name])
         )
         known = mask_of(
             i for i, v in enumerate(variables) if v.name in continuous and not v.coarsened
         )
-        return cls(graph, names, sizes, binned, binned & ~known, problem.settings)
+        return cls(graph, names, sizes, most, binned, binned & ~known, problem.settings)
 
     @classmethod
     def on(cls, graph: Dag, problem: Problem, sample: Sample) -> "Structure":
@@ -75,6 +77,13 @@ class Structure:
         if not self.graph.selected:
             return self.projection
         return Projection.of(self.graph.without_selection, self.variables)
+
+    def with_outcomes(self, binned: int) -> Projection:
+        """With no selection, and with these variables as childless children of their values."""
+        if not binned:
+            return self.unselected_projection
+        graph = self.graph.without_selection.with_outcomes(self.names(binned))
+        return Projection.of(graph, self.variables)
 
     def mask(self, names: Sequence[str]) -> int:
         return mask_of(map(self.variables.index, names))

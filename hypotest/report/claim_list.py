@@ -27,6 +27,7 @@ _CAUSES: dict[Cause, str] = {
     "no-variation": "a variable never varies",
     "possible-bias": "it fails, but leftover confounding could explain that",
     "approximate-only": "it fails the approximate test, but the exact one has too few rows",
+    "no-fit": "the search found none, but it can miss one",
 }
 _PATTERNS: dict[Pattern, str] = {
     "trend": "a trend",

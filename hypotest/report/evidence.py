@@ -23,7 +23,9 @@ def telling_checks(hypothesis: HypothesisResult) -> list[Check]:
 def evidence_rows(check: Check) -> list[tuple[str, str]]:
     if check.verdict != "rejected":
         return []
-    rows = [(key.replace("_", " "), _text(value)) for key, value in check.evidence.items()]
+    # A certificate is for a program to read.
+    shown = {key: value for key, value in check.evidence.items() if key != "certificate"}
+    rows = [(key.replace("_", " "), _text(value)) for key, value in shown.items()]
     return [(key, text) for key, text in rows if text]
 
 

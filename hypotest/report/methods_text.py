@@ -11,6 +11,8 @@ from hypotest.core.version import VERSION
 _REFERENCES = {
     "Evans, 2012": "Evans RJ (2012). Graphical methods for inequality constraints in marginalized "
     "DAGs. IEEE International Workshop on Machine Learning for Signal Processing.",
+    "Evans, 2016": "Evans RJ (2016). Graphs for margins of Bayesian networks. Scandinavian Journal "
+    "of Statistics 43(3), 625–648.",
     "Finner, 1992": "Finner H (1992). A generalization of Hölder's inequality and some probability "
     "inequalities. Annals of Probability 20(4), 1893–1901.",
     "Guo and Richardson, 2021": "Guo FR, Richardson TS (2021). Chernoff-type concentration of "
@@ -39,7 +41,8 @@ class Methods(NamedTuple):
 def methods(spec: SpecResult) -> Methods:
     if spec.data is None or spec.settings is None:
         return Methods("", [])
-    claims = [c for h in spec.hypotheses for c in h.claims if c.verdict != "untested"]
+    every = (claim for hypothesis in spec.hypotheses for claim in hypothesis.claims)
+    claims = [claim for claim in every if claim.p is not None]
     sentences = [
         f"We tested {counted(len(spec.hypotheses), 'causal graph')} against "
         f"{counted(spec.data.rows + spec.data.dropped, 'row')} of {len(spec.observed)} variables "
@@ -99,13 +102,20 @@ def _information(
             f"{corrected * ('theorem-4.3' in tests)}, using a finite-sample tail bound (Guo and "
             "Richardson, 2021)."
         )
-    others = [t for t in settings.tests if t in tests and not is_theorem(t) and t != "independence"]
+    others = [t for t in settings.tests if t in tests and t in _INEQUALITIES]
     if others:
-        yield f"We also tested {listing([title_of(t) + _INEQUALITIES.get(t, '') for t in others])}."
+        yield f"We also tested {listing([title_of(t) + _INEQUALITIES[t] for t in others])}."
+    if "likelihood" in tests:
+        yield (
+            "On groups of three to five variables, we compared the likelihood of a free table with "
+            "an upper bound on that of any model of the graph's projection onto them "
+            "(Evans, 2016), using a finite-sample tail bound."
+        )
     if data.medians:
         names = list(data.medians)
         was = "was" if len(names) == 1 else "were"
-        yield f"For I_c and any inequalities, {listing(names, 20)} {was} split at the median."
+        uses = listing(["I_c", "any inequalities", *["the likelihoods"] * ("likelihood" in tests)])
+        yield f"For {uses}, {listing(names, 20)} {was} split at the median."
 
 
 def _rows(data: DataSummary, settings: Settings) -> Iterator[str]:
@@ -167,6 +177,12 @@ def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
         yield (
             "A graph that was not rejected was called plausible only if every effect's interval "
             f"lay within r = ±{tolerated:.2g}."
+        )
+    if fitted := [hypothesis.name for hypothesis in spec.hypotheses if hypothesis.fit]:
+        yield (
+            f"For {listing(fitted)}, a verdict of plausible required a fitted model, with finitely "
+            "many states for each hidden cause, whose G statistic lay within the "
+            f"{confidence(settings.alpha)} chi-square quantile for the full table."
         )
     if found := spec.ancestors:
         score = (

@@ -208,6 +208,15 @@ class Repair(Model):
     holdout: Holdout | None
 
 
+class Fit(Model):
+    """The closest model of the graph that was found. Only the Python API has its tables."""
+
+    found: bool = Field(description="It is within sampling error of the data.")
+    bits: float = Field(description="The divergence of the data's table from it.")
+    allowed_bits: float = Field(description="The most that counts as sampling error.")
+    states: dict[str, int] = Field(description="How many each hidden cause has.")
+
+
 class Hypothesis(Model):
     name: str
     verdict: Verdict | None = None
@@ -220,6 +229,7 @@ class Hypothesis(Model):
     bounds: list[Bound]
     claims: list[Claim] = []
     checks: list[Check] = []
+    fit: Fit | None = Field(None, description="Null where none was sought.")
     repair: Repair | None = Field(None, description="Only from `repair`.")
 
 

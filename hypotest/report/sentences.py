@@ -41,7 +41,8 @@ VERDICT_GUIDE: dict[Verdict, str] = {
         "tests look for."
     ),
     "undecided": (
-        "The data cannot say: there are too few rows, a claim went untested, or a claim fails in "
+        "The data cannot say: there are too few rows, a claim went untested, no model of the graph "
+        "was found that fits, or a claim fails in "
         "a way that binning, missing cells, repeated subjects or leftover confounding could "
         "explain. The graph has neither passed nor been rejected."
     ),
@@ -63,6 +64,7 @@ _TEST_LABELS = {
     "covariance": "Moving together (covariance)",
     "finner": "Values coinciding (Finner)",
     "instrument": "Instrumental inequality",
+    "likelihood": "Whole tables (likelihood)",
 }
 UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
 
@@ -192,10 +194,8 @@ def short_searches(spec: SpecResult) -> list[str]:
         for check in hypothesis.checks
         if not check.complete and check.covered and check.cause != "no-variation"
     }
-    return [
-        f"For {title_of(test)} the search stopped short, to save time: it covered {what}."
-        for test, what in partial.items()
-    ]
+    covered = "; ".join(f"{title_of(test)} covered {what}" for test, what in partial.items())
+    return [f"Where a search stopped short, {covered}."] * bool(partial)
 
 
 def estimate_line(estimate: Estimate, alpha: float) -> str:

@@ -111,9 +111,10 @@ def _print_tests(console: Console, spec: SpecResult, verbose: bool) -> None:
 def _results(spec: SpecResult, test: str, verbose: bool) -> Text:
     """Such as 'rejected: b; plausible: a', among the graphs that it applies to."""
     parts, is_named = [], len(spec.hypotheses) > 1
+    most_named = _MOST_NAMED if len(spec.hypotheses) <= _MOST_IN_FULL else 1
     for verdict in sentences.VERDICT_GUIDE:
         if names := [h.name for h in spec.hypotheses if h.verdict_of(test) == verdict]:
-            is_brief = len(names) > _MOST_NAMED and not verbose
+            is_brief = len(names) > most_named and not verbose
             which = counted(len(names), "graph") if is_brief else ", ".join(names)
             parts.append(Text.assemble((verdict, STYLES[verdict]), plain(f": {which}" * is_named)))
     return Text("; ").join(parts) or Text(sentences.CHECK_WORDS["silent"], STYLES["silent"])

@@ -146,7 +146,7 @@ def test_a_binned_treatment_leaves_a_broken_instrument_undecided():
     rows = table(worlds.broken_instrument(), 100_000)
     found = hypotest.check(inline(observed, rows, h="Z -> X -> Y <-> X"))["h"]
     assert [(c.test, c.verdict, c.cause) for c in found.claims] == [
-        ("instrument", "undecided", "binned")
+        (test, "undecided", "binned") for test in ("instrument", "likelihood")
     ]
 
 

@@ -2,8 +2,17 @@
 
 import pytest
 
-from tests.benchmarks import designs, gaps, mixed_claims, mixed_promise, power, promise, table1
-from tests.support import studies, worlds
+from tests.benchmarks import (
+    designs,
+    gaps,
+    likelihood,
+    mixed_claims,
+    mixed_promise,
+    power,
+    promise,
+    table1,
+)
+from tests.support import hidden, studies, worlds
 
 
 @pytest.mark.parametrize("name", promise.WORLDS)
@@ -16,6 +25,28 @@ def test_true_graphs_are_rarely_rejected(name):
 @pytest.mark.parametrize("name", power.CASES)
 def test_false_graphs_are_rejected(name):
     assert power.measure(name, 20)["any"] >= power.CASES[name][3] * 20
+
+
+@pytest.mark.parametrize("name", likelihood.FALSE)
+def test_what_only_hidden_node_constraints_show_is_rejected(name):
+    is_slow = name in hidden.RECIPES and hidden.RECIPES[name].solver == 2
+    runs = 1 if is_slow else 10
+    assert (
+        likelihood.measure("false", name, likelihood.FALSE[name][1], runs)["likelihood"]
+        >= 0.9 * runs
+    )
+
+
+@pytest.mark.parametrize("name", likelihood.TRUE)
+def test_graphs_that_are_only_just_true_are_rarely_rejected(name):
+    runs = {30: 8, 1000: 8, 10**5: 8, 10**12: 1}
+    found = [likelihood.measure("true", name, rows, seeds) for rows, seeds in runs.items()]
+    assert sum(cell["rejected"] for cell in found) <= worlds.most_false_rejections(25)
+    assert not any(cell["likelihood"] for cell in found)
+
+
+def test_true_graphs_with_hidden_causes_are_found_plausible():
+    assert likelihood.measure("fit", "random", 5000, 50)["plausible"] >= 45
 
 
 @pytest.mark.parametrize("group", mixed_promise.GROUPS)

@@ -107,8 +107,8 @@ def test_p_values_are_adjusted_for_the_tests_that_have_something_to_check():
         checks = check("ABC", copies(3, 20), h=TRIANGLE, tests=tests)["h"].checks
         return next(c.p for c in checks if (c.test, c.c) == ("theorem-3.1", 2))
 
-    # The triangle gives covariance and finner something to check, and the other two nothing.
-    assert p(list(METHODS)) == pytest.approx(3 * p(THEOREMS))
+    # The triangle gives covariance, finner and likelihood something to check, and two nothing.
+    assert p(list(METHODS)) == pytest.approx(4 * p(THEOREMS))
 
 
 def test_one_stray_level_is_named_and_does_not_save_figure_8b():

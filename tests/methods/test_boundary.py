@@ -5,8 +5,9 @@ they cannot drift to where they would pass whatever the method did.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pytest
 
 from hypotest.core.dataset import Dataset
@@ -16,12 +17,14 @@ from hypotest.methods import instrument, theorems
 from hypotest.methods.covariance import method as covariance
 from hypotest.methods.covariance.scores import Splits
 from hypotest.methods.finner import method as finner
+from hypotest.methods.likelihood.statistic import Statistic
 from hypotest.methods.registry import METHODS
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
+from hypotest.stats.likelihood.district import District
 from hypotest.stats.permutation import PermutationTest
 from tests.benchmarks.common import generator
-from tests.support import worlds
+from tests.support import hidden, worlds
 
 
 @dataclass
@@ -85,6 +88,23 @@ def no_margins(patch):
     patch.setattr(PermutationTest, "__init__", shift)
 
 
+def no_freedom(patch):
+    """As if the free table had one parameter."""
+    patch.setattr(District, "freedom", 1)
+
+
+def no_merges(patch):
+    """As if the levels had been merged without a look at the rows."""
+    p = Statistic.p
+    patch.setattr(Statistic, "p", lambda self, bound: p(replace(self, log_merges=0), bound))
+
+
+def with_unrelated_levels(levels):
+    """A Verma graph on its bound, whose last variable has many levels and follows nothing."""
+    world = hidden.verma(0)
+    return replace(world, joint=np.multiply.outer(world.joint.sum(-1), np.ones(levels) / levels))
+
+
 def coins(width, levels=2):
     return worlds.independent(width, [1] * levels)
 
@@ -116,6 +136,12 @@ CASES = {
         "two levels": Case(worlds.inert_instrument(2), 4000, no_arms, alpha=0.5),
         "many levels": Case(worlds.inert_instrument(40), 4000, no_arms),
         "one-sided": Case(worlds.one_sided_instrument(), 500, alpha=0.2),
+    },
+    "likelihood": {
+        "two levels": Case(coins(5), 1000, no_freedom, alpha=0.2),
+        "many levels": Case(with_unrelated_levels(100), 4000, no_merges),
+        "Verma": Case(hidden.verma(0), 4000, alpha=0.5),
+        "Bell": Case(hidden.bell(2), 4000, alpha=0.5),
     },
 }
 EVERY_CASE = [(test, name) for test, cases in CASES.items() for name in cases]

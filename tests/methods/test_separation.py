@@ -41,7 +41,7 @@ def test_instrumental_inequalities_meet_evans_conditions_and_hold_exactly():
     for _ in range(400):
         world = worlds.random_world(rng, 8, 6)
         names, shape = tuple(world.names), world.joint.shape
-        structure = Structure(graph_of_world(world), names, shape, 0, 0, Settings((1,), ()))
+        structure = Structure(graph_of_world(world), names, shape, shape, 0, 0, Settings((1,), ()))
         for made in Instrument("instrument").implied(structure).implications:
             a, b, *through = map(names.index, made.claim.variables)
             given = list(map(names.index, made.claim.given))

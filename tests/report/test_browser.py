@@ -66,7 +66,7 @@ def test_figure_8(browser, work):
     assert page.locator(".latent text").all_text_contents() == list("UVWUV")
     assert page.locator(".marked text").all_text_contents() == ["X7", "X8"]
     assert page.locator(".failing .edge").count() == 1
-    assert (page.locator(".claim:not(.scale)").count(), page.locator(".effect").count()) == (23, 15)
+    assert (page.locator(".claim:not(.scale)").count(), page.locator(".effect").count()) == (25, 15)
     worst, zero = (
         page.locator(f".claim.rejected {s}").first.bounding_box() for s in ("circle", ".null")
     )

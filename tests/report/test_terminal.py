@@ -60,9 +60,9 @@ def test_the_ancestor_section_never_changes_a_verdict(work):
 
 def test_the_claims_are_counted_and_a_partial_list_says_so(work):
     brief, full = (work.run("check", SPECS / "sprinkler.yaml", *v) for v in ([], ["--verbose"]))
-    assert "9 claims: 4 hold, 5 rejected. The worst 3 follow; --verbose lists all." in brief.prose
+    assert "10 claims: 4 hold, 6 rejected. The worst 3 follow; --verbose lists all." in brief.prose
     row = re.compile(r"^      (holds|rejected) ", re.M)
-    assert (len(row.findall(brief.out)), len(row.findall(full.out))) == (3, 2 + 2 + 9)
+    assert (len(row.findall(brief.out)), len(row.findall(full.out))) == (3, 2 + 2 + 10)
     assert "follow;" not in full.out
 
 

@@ -12,7 +12,7 @@ import yaml
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
 from hypotest.core.results import Origin
-from hypotest.engine.evaluate import evaluate
+from hypotest.engine.evaluate import evaluate, without_data
 from hypotest.methods.sample import Sample
 from hypotest.spec.load import load_text
 
@@ -72,6 +72,10 @@ def run(problem, counts, seed=0):
     seeded = replace(problem, settings=replace(problem.settings, seed=seed))
     sample = Sample(Dataset.of(counts, is_declared=False), seeded.settings)
     return evaluate(seeded, sample, Origin("counts", "a simulation"))
+
+
+def is_testable(world):
+    return without_data(world.problem(), with_claims=False).hypotheses[0].testable
 
 
 def entropy(shares):

@@ -1,0 +1,99 @@
+"""Look for a version of the whole graph that reproduces the table, one district at a time."""
+
+import math
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from hypotest.core.counts import Floats, dense_table
+from hypotest.core.fit import Fit, Node
+from hypotest.core.mdag import MDag
+from hypotest.methods.likelihood.claims import shape_of
+from hypotest.methods.sample import Sample
+from hypotest.methods.structure import Structure
+from hypotest.stats.likelihood import fitting
+from hypotest.stats.likelihood.district import District, log_likelihood
+from hypotest.stats.random import stream
+
+_MOST_CELLS, _ROWS_PER_CELL = 256, 5
+_STARTS = 3
+# In nats over all the rows: a district this near to its free table needs no better fit.
+_CLOSE = 0.05
+
+
+@dataclass
+class _Part:
+    """A district with its `best` model so far. `order` has the variable of each axis."""
+
+    order: list[int]
+    district: District
+    shares: Floats
+    goal: float
+    best: fitting.Mixture
+
+    @classmethod
+    def of(cls, graph: MDag, members: int, shares: Floats, rows: int) -> "_Part":
+        order, *shape = shape_of(graph, members)
+        first = np.moveaxis(shares, order, range(len(order)))
+        own = first.sum(tuple(range(len(order), shares.ndim)))
+        district = District(own.shape, *shape)
+        goal = log_likelihood(own, district.free_kernel(own)) - _CLOSE / rows
+        return cls(order, district, own, goal, fitting.Mixture(-math.inf, []))
+
+    def improve(self, states: tuple[int, ...], rng: np.random.Generator) -> None:
+        if self.best.log_likelihood < self.goal:
+            found = fitting.fit(self.shares, self.district, states, self.goal, rng)
+            self.best = max(self.best, found, key=lambda each: each.log_likelihood)
+
+
+def best_fit(structure: Structure, sample: Sample) -> Fit | None:
+    """None where the graph has no hidden cause, or the table is too large or too sparse to tell."""
+    from scipy.special import chdtri
+
+    counts, cells = sample.counts, math.prod(sample.counts.sizes)
+    is_dense = cells <= _MOST_CELLS and counts.rows >= _ROWS_PER_CELL * cells
+    if not (is_dense and structure.projection.causes):
+        return None
+    projection = structure.with_outcomes(structure.binned)
+    graph = MDag.of(projection, projection.variables)
+    shares = dense_table(counts.codes, counts.sizes, counts.counts) / counts.rows
+    parts = [_Part.of(graph, district, shares, counts.rows) for district in graph.districts]
+    ladders = [list(fitting.state_counts(part.district)) for part in parts]
+    if not all(ladders):
+        return None
+    allowed = float(chdtri(cells - 1, sample.settings.alpha)) / (2 * counts.rows)
+    free, rng = log_likelihood(shares, shares), stream(sample.seed, "fit")
+    for rung in (rung for rung in zip_longest(*ladders) for _ in range(_STARTS)):
+        for part, states in zip(parts, rung, strict=True):
+            if states is not None:
+                part.improve(states, rng)
+        nats = max(0.0, free - sum(part.best.log_likelihood for part in parts))
+        if nats <= allowed:
+            break
+    model = {name: node for part in parts for name, node in _nodes(part, structure, sample).items()}
+    hidden = {name: len(n.levels) for name, n in model.items() if name not in structure.variables}
+    return Fit(nats <= allowed, nats / math.log(2), allowed / math.log(2), hidden, model)
+
+
+def _nodes(part: _Part, structure: Structure, sample: Sample) -> dict[str, Node]:
+    district, tables = part.district, iter(part.best.tables)
+    names = [structure.variables[v] for v in part.order]
+    causes = {_name_of([names[v] for v in own], structure): own for own in district.causes}
+    nodes = {
+        name: Node(tuple(map(str, range(len(table)))), (), table)
+        for name, table in zip(causes, tables, strict=False)
+    }
+    for v, parents, table in zip(district.members, district.parents, tables, strict=True):
+        own = [name for name, children in causes.items() if v in children]
+        levels = sample.counts.levels_by_name[names[v]]
+        nodes[names[v]] = Node(levels, (*own, *(names[p] for p in parents)), table)
+    return nodes
+
+
+def _name_of(children: list[str], structure: Structure) -> str:
+    """The graph's own for a cause of just these variables, or else one made of theirs."""
+    graph, mask = structure.graph, structure.mask(children)
+    first_met = graph.reach(structure.variables, through=False)
+    own = (node for node in graph.order if node in graph.hidden and first_met[node] == mask)
+    return next(own, " <-> ".join(sorted(children)))

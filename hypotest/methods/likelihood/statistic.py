@@ -1,0 +1,102 @@
+"""From a table to its statistic and p-value, by the cheapest solver that settles them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hypotest.core.counts import Floats, Ints
+from hypotest.stats.divergence import gamma_log_tail
+from hypotest.stats.likelihood import fitting, inflation, responses
+from hypotest.stats.likelihood.district import District, UpperBound, conditional, log_likelihood
+from hypotest.stats.random import stream
+
+# In nats a row. The sums behind a bound have errors of about a thousandth of this.
+_ROUNDING = 1e-11
+# A bound this near to the best possible, in nats and as a share of the statistic, is left as it is.
+_CLOSE_NATS, _CLOSE_SHARE = 0.1, 0.02
+# A p-value this far under alpha passes any claim's share of it.
+_DECISIVE = 1e-8
+_SCREENING_STATES = (2, 3, 4, 6, 6, 10)
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """`log_merges` is the log of the number of merges from which the table's were chosen."""
+
+    table: Ints
+    district: District
+    log_merges: float
+    alpha: float
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.table.sum())
+
+    @cached_property
+    def shares(self) -> Floats:
+        return self.table / self.rows
+
+    @cached_property
+    def free_kernel(self) -> Floats:
+        return self.district.free_kernel(self.shares)
+
+    @cached_property
+    def free(self) -> float:
+        return log_likelihood(self.shares, self.free_kernel)
+
+    def nats(self, bound: float) -> float:
+        return max(0.0, self.rows * (self.free - bound - _ROUNDING))
+
+    def p(self, bound: float) -> float:
+        log_p = gamma_log_tail(self.nats(bound), self.district.freedom) + self.log_merges
+        return math.exp(min(0.0, log_p))
+
+    @property
+    def least_p(self) -> float:
+        """As if an unlinked pair, or else all the members, were copies of one coin."""
+        return self.p(self.free - math.log(2) / (1 if self.district.unlinked else 2))
+
+    def best_bound(self, seed: int) -> UpperBound:
+        return min(self._bounds(seed), key=lambda bound: bound.value)
+
+    def _bounds(self, seed: int) -> Iterator[UpperBound]:
+        district, shares = self.district, self.shares
+        if not district.causes:
+            kernel = conditional(shares, district.members[0], district.parents[0])
+            yield UpperBound(log_likelihood(shares, kernel), kernel, dict)
+            return
+        yield (best := responses.upper_bound(shares, district, self._is_settled))
+        if not inflation.can_solve(district) or self._is_decisive(best):
+            return
+        attained, rng = -math.inf, stream(seed, "likelihood")
+        for count in _SCREENING_STATES:
+            states, goal = (count,) * len(district.causes), self.free - district.freedom / self.rows
+            attained = max(
+                attained, fitting.fit(shares, district, states, goal, rng).log_likelihood
+            )
+            if self._is_settled(attained, best.value):
+                return
+        for with_moments in (False, True):
+            if bound := inflation.upper_bound(shares, district, with_moments=with_moments):
+                yield bound
+                if self._is_decisive(bound) or self._is_settled(attained, bound.value):
+                    return
+
+    def _is_settled(self, lower: float, upper: float) -> bool:
+        gap = self.rows * (upper - lower)
+        return self.p(lower) > self.alpha or gap <= _CLOSE_NATS + _CLOSE_SHARE * self.nats(upper)
+
+    def _is_decisive(self, bound: UpperBound) -> bool:
+        return self.p(bound.value) <= _DECISIVE * self.alpha
+
+    def clearest_excess(self, bound: UpperBound) -> tuple[tuple[int, ...], float]:
+        """The cell that most exceeds the solver's closest fit, and its share in that fit."""
+        seen = self.table > 0
+        share = self.shares[seen]
+        fitted = share * np.broadcast_to(bound.kernel, seen.shape)[seen] / self.free_kernel[seen]
+        deviance = share * np.log(share / fitted) - share + fitted
+        worst = int((deviance * np.sign(share - fitted)).argmax())
+        return tuple(np.argwhere(seen)[worst].tolist()), float(fitted[worst])

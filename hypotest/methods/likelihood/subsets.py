@@ -1,0 +1,42 @@
+"""The groups of three to five variables on which the likelihood test looks for claims."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from hypotest.core.bits import mask_of, members, union
+from hypotest.core.separation import Projection
+
+SIZES = (3, 4, 5)
+
+
+def every_subset(width: int) -> Iterator[int]:
+    return (mask_of(own) for size in SIZES for own in combinations(range(width), size))
+
+
+def around_hidden_causes(graph: Projection) -> Iterator[int]:
+    """Variables that hidden causes link, with some of their parents. The smallest come first."""
+    seen: set[int] = set()
+    for size in SIZES:
+        for count in range(2, size + 1):
+            for linked in _linked(graph, count):
+                parents = _neighbours(graph.parents, linked)
+                for added in combinations(parents, size - count):
+                    if (subset := linked | mask_of(added)) not in seen:
+                        seen.add(subset)
+                        yield subset
+
+
+def _linked(graph: Projection, count: int) -> Iterator[int]:
+    if count == 1:
+        yield from (1 << v for v in members(graph.variables))
+        return
+    seen: set[int] = set()
+    for smaller in _linked(graph, count - 1):
+        for sibling in _neighbours(graph.siblings, smaller):
+            if (linked := smaller | 1 << sibling) not in seen:
+                seen.add(linked)
+                yield linked
+
+
+def _neighbours(of_each: tuple[int, ...], nodes: int) -> list[int]:
+    return list(members(union(of_each, nodes) & ~nodes))
