@@ -142,8 +142,8 @@ def _explained(
     """A failure that an open assumption could explain becomes undecided."""
     if judgement.cause == "claim-limit":
         return judgement, Wording(
-            f"This graph makes more claims than the limit for {title_of(method.name)}, so this one "
-            f"went untested: {method.state(made.claim)}."
+            f"This claim is past the limits of {title_of(method.name)}, so it went untested: "
+            f"{method.state(made.claim)}."
         )
     # Settling an assumption would not decide a failure that is in doubt anyway.
     is_asked = judgement.verdict == "rejected" or (judgement.fails and made.binned)

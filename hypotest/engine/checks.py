@@ -55,10 +55,10 @@ def _summary(group: list[Assessment], implied: Implied[Any]) -> list[Check]:
         return checks
     tested = sum(each.judgement.verdict != "untested" for each in group)
     covered = counted(len(group), "claim")
-    if tested < len(group):
-        covered = f"{tested:,} of {covered}"
-    elif implied.covered:
+    if implied.covered:
         covered = implied.covered
+    elif tested < len(group):
+        covered = f"{tested:,} of {covered}"
     elif not implied.complete:
         covered = f"the {covered} on the fewest variables"
     complete = implied.complete and tested == len(group)

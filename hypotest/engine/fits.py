@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from hypotest.core.fit import Fit
 from hypotest.core.results import Check, ClaimResult, HypothesisResult
-from hypotest.core.text import decimals_apart
-from hypotest.engine.assumptions import differing_in_complete_rows
 from hypotest.engine.plan import Plan
 from hypotest.engine.verdict import NO_PROOF
 from hypotest.methods.sample import Sample
@@ -19,21 +17,14 @@ def with_fit(
     result: HypothesisResult, plan: Plan, structure: Structure, sample: Sample
 ) -> HypothesisResult:
     """The search can miss a model, so failing to find one never rejects."""
-    if result.verdict == "plausible" and plan.testable and _table_is_of(structure, sample):
+    is_plain_sample = not (structure.graph.selected or sample.dataset.has_design)
+    if result.verdict == "plausible" and plan.testable and is_plain_sample:
         for method in filter(plan.decides, plan.implied):
             if fit := method.fit(structure, sample):
                 if fit.found:
                     return _found(result, fit)
-                return _missed(result, fit, method.name, structure.variables)
+                return _missed(result, fit, method.name, sample)
     return result
-
-
-def _table_is_of(structure: Structure, sample: Sample) -> bool:
-    """Whether the complete rows can be taken as independent draws from the graph."""
-    data = sample.dataset
-    if structure.graph.selected or data.has_design or data.sampling.repeated_id:
-        return False
-    return not (data.missing_cells and differing_in_complete_rows(structure.variables, sample))
 
 
 def _found(result: HypothesisResult, fit: Fit) -> HypothesisResult:
@@ -42,15 +33,18 @@ def _found(result: HypothesisResult, fit: Fit) -> HypothesisResult:
     return replace(result, fit=fit, reason=reason)
 
 
-def _missed(
-    result: HypothesisResult, fit: Fit, test: str, names: tuple[str, ...]
-) -> HypothesisResult:
-    bits, allowed = decimals_apart(fit.bits, fit.allowed_bits)
+def _missed(result: HypothesisResult, fit: Fit, test: str, sample: Sample) -> HypothesisResult:
+    names, data = sample.counts.variables, sample.dataset
     reason = (
         "No test rejects this graph, but no model of it was found that fits the table. The "
-        f"closest, with {_states(fit)}, is {bits} bits a row away, where sampling error accounts "
-        f"for {allowed}. The search can miss a model, so that does not reject the graph."
+        f"closest, with {_states(fit)}, is {fit.bits:.3g} bits a row away, where sampling error "
+        f"accounts for {fit.allowed_bits:.3g}. The search can miss a model, so that does not "
+        "reject the graph."
     )
+    if data.incomplete_rows:
+        reason += " Leaving out the incomplete rows could also explain it."
+    if column := data.sampling.repeated_id:
+        reason += f" Rows that share a value of {column} could also explain it."
     check = Check(test, "undecided", reason, cause="no-fit", variables=names, advice=_ADVICE)
     claim = ClaimResult(test, names, (), _STATEMENT, "undecided", "no-fit", reason=reason)
     return replace(

@@ -37,7 +37,8 @@ def judge(assessed: Sequence[Assessment], claims: Sequence[ClaimResult], sample:
     if unseen := _never_seen_to_vary(ranked, sample):
         return Ruling("undecided", unseen)
     still_open = [each for each in ranked if each.judgement.verdict != "plausible"]
-    if still_open and worst.method.measures_effects:
+    is_untried = all(each.judgement.cause == "claim-limit" for each in ranked)
+    if is_untried or (still_open and worst.method.measures_effects):
         return _led_by(worst, "undecided")
     if not (powered := {each.method.family for each in ranked if each.could_reject}):
         size = _size(sample)
@@ -113,7 +114,11 @@ def _established(
     held, total = verdicts.count("plausible"), len(verdicts)
     if held < total:
         text = f"{held:,} of {total:,} claims {'holds' if held == 1 else 'hold'}"
-        text += ", and the rest would need more rows to show anything"
+        rest = {
+            "untested": "went untested",
+            "undecided": "would need more rows to show anything",
+        }
+        text += f", and the rest {' or '.join(why for v, why in rest.items() if v in verdicts)}"
     else:
         text = {1: "Its one claim holds", 2: "Both claims hold"}.get(
             total, f"All {total:,} claims hold"

@@ -140,7 +140,7 @@ def summary(spec: SpecResult) -> str:
 def repair_hint(spec: SpecResult) -> str | None:
     if all(h.verdict != "rejected" or h.repair or h.expect == "rejected" for h in spec.hypotheses):
         return None
-    return "Next, `hypotest repair` on this spec looks for the fewest edits that mend the graph."
+    return "Next, `hypotest repair` looks for the fewest edits that mend the graph."
 
 
 def test_label(test: str) -> str:

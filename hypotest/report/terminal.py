@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hypotest.core.results import HypothesisResult, Run, SpecResult
-from hypotest.core.text import counted, p_value
+from hypotest.core.text import p_value
 from hypotest.report import claim_list, data_text, sentences
 from hypotest.report.console import (
     STYLES,
@@ -111,12 +111,14 @@ def _print_tests(console: Console, spec: SpecResult, verbose: bool) -> None:
 def _results(spec: SpecResult, test: str, verbose: bool) -> Text:
     """Such as 'rejected: b; plausible: a', among the graphs that it applies to."""
     parts, is_named = [], len(spec.hypotheses) > 1
-    most_named = _MOST_NAMED if len(spec.hypotheses) <= _MOST_IN_FULL else 1
+    most_named = _MOST_NAMED if len(spec.hypotheses) <= _MOST_IN_FULL else 0
     for verdict in sentences.VERDICT_GUIDE:
         if names := [h.name for h in spec.hypotheses if h.verdict_of(test) == verdict]:
-            is_brief = len(names) > most_named and not verbose
-            which = counted(len(names), "graph") if is_brief else ", ".join(names)
-            parts.append(Text.assemble((verdict, STYLES[verdict]), plain(f": {which}" * is_named)))
+            word = (verdict, STYLES[verdict])
+            if len(names) > most_named and not verbose:
+                parts.append(Text.assemble(f"{len(names):,} ", word))
+            else:
+                parts.append(Text.assemble(word, plain(f": {', '.join(names)}" * is_named)))
     return Text("; ").join(parts) or Text(sentences.CHECK_WORDS["silent"], STYLES["silent"])
 
 

@@ -171,7 +171,7 @@ def test_claims_past_the_limit_are_listed_as_untested(monkeypatch):
     result = check("ABCD", [[*c, 900] for c in product((0, 1), repeat=4)], h="A; B; C; D")
     causes = [claim.cause for claim in independences(result["h"]).values()]
     assert (result["h"].verdict, causes) == ("undecided", ["claim-limit"] * 2 + [None] * 4)
-    assert "it covered 4 of 6 claims" in " ".join(str(result).split())
+    assert "test covered 4 of 6 claims" in " ".join(str(result).split())
 
 
 def test_a_claim_that_was_not_simulated_far_enough_is_undecided(monkeypatch):

@@ -57,6 +57,16 @@ def test_no_model_leaves_the_graph_undecided():
     assert result["h"].verdict_of("likelihood") == "undecided"
 
 
+def test_neither_unused_levels_nor_a_stray_gap_make_a_model_fit():
+    world = hidden.bell(2.83)
+    observed = {name: {"levels": list(range(8))} for name in world.names}
+    declared = inline(observed, table(world, 600), h=world.dag)
+    gaps = inline(world.names, [*table(world, 600), [2, 0, "NA", 0, 1]], h=world.dag)
+    for spec in (declared, gaps):
+        found = hypotest.check(spec)["h"]
+        assert (found.verdict, found.lead.cause) == ("undecided", "no-fit")
+
+
 def test_a_model_is_found_just_inside_the_limit():
     found = check(hidden.copies(0.2), 10**8)["h"]
     assert (found.verdict, found.fit.found) == ("plausible", True)

@@ -219,10 +219,27 @@ def test_binned_settings_and_outcomes_leave_a_bell_test_whole():
 
 def test_a_constraint_too_large_to_solve_is_reported():
     world = worlds.inert_instrument(40)
-    checks = result_of(world, 10**6)["h"].checks
-    (check,) = (check for check in checks if check.test == "likelihood")
-    assert (check.verdict, check.complete) == ("silent", False)
-    assert "less 1 constraint past its limits" in check.reason
+    found = result_of(world, 10**6)["h"]
+    assert [c.cause for c in found.claims if c.test == "likelihood"] == ["claim-limit"]
+    assert "the rest went untested" in found.reason
+    assert "less 1 claim past its limits" in found.checks[-1].covered
+    assert result_of(world, 10**6, tests=["likelihood"])["h"].verdict == "undecided"
+
+
+@pytest.mark.parametrize(("width", "levels", "related"), [(7, 2, 4), (3, 9, 3)])
+def test_parity_is_found_on_the_last_variables_and_on_many_levels(width, levels, related):
+    total = np.indices((levels,) * width)[-related:].sum(0)
+    joint = 1 + 0.5 * (total % min(levels, 3) == 0)
+    world = worlds.World(list("ABCDEFG"[:width]), [], joint / joint.sum())
+    assert result_of(world, 72_900, tests=["likelihood"])["h"].verdict == "rejected"
+
+
+@pytest.mark.parametrize("parts", [3, 5, 6])
+def test_splitting_the_outcomes_levels_does_not_hide_a_violation(parts):
+    world = hidden.bell(2.83)
+    world = replace(world, joint=world.joint.repeat(parts, 2).repeat(parts, 3) / parts**2)
+    counts = world.sample(4000, generator("split", parts))
+    assert worlds.run(world.problem(), counts).hypotheses[0].rejected_by == ("likelihood",)
 
 
 def test_graphs_that_differ_in_a_constraint_alone_can_be_told_apart():

@@ -18,7 +18,11 @@ from hypotest.stats.likelihood.district import District
 _EVERY_SUBSET_UP_TO, _MOST_SUBSETS = 7, 2000
 # In units of the usual time for a small solve.
 _MOST_COST, _FUNCTIONS_PER_COST, _COST_OF_INFLATION = 500, 2048, 10
-_MOST_JOINT = 200
+# Seven variables have at most 350 joint independences.
+_MOST_JOINT, _MOST_JOINT_CELLS = 350, 20_000
+_MOST_LISTED_UNTESTED = 20
+# Merging is tried too where it divides the degrees of freedom by this.
+_GAIN_OF_MERGING = 4
 # Against 1 for a constraint. The pairs' own test sees nearly all that breaks a joint independence.
 _JOINT_WEIGHT = 0.02
 
@@ -58,37 +62,47 @@ def constraints(structure: Structure, test: str) -> Implied[Constraint]:
     searched = list(every_subset(width)) if is_small else subsets
     graph = structure.with_outcomes(structure.binned)
     projected = {subset: MDag.of(graph, subset) for subset in searched}
-    found = dict.fromkeys((c for s in subsets for c in _constraint(projected[s], structure)), ())
+    found: dict[Constraint, tuple[str, ...]] = {
+        claim: () for subset in subsets for claim in _constraint(projected[subset], structure)
+    }
     held = _on_bins(structure) if structure.coarsened else {}
-    variants = [
-        [Implication(each, binned=binned) for each in _solvable(claim, sizes)]
-        for claim, binned in (found | {c: b for c, b in held.items() if c not in found}).items()
-    ]
-    solvable = [made for own in variants for made in own]
+    found |= {claim: binned for claim, binned in held.items() if claim not in found}
+    variants = {claim: _solvable(claim, sizes) for claim in found}
+    solvable = [Implication(each, binned=found[c]) for c, own in variants.items() for each in own]
     kept = list(_within_cost(solvable, sizes))
-    joint = (
-        Implication(claim, _JOINT_WEIGHT)
-        for own in projected.values()
-        for claim in _joint_independences(own, structure)
-        if claim.district(sizes).cells <= responses.MOST_CELLS
-    )
-    made = [*kept, *islice(joint, _MOST_JOINT)]
-    left_out = variants.count([]) + len(solvable) - len(kept)
+    too_large = [claim for claim, own in variants.items() if not own and not found[claim]]
+    joint = [claim for own in projected.values() for claim in _joint_independences(own, structure)]
+    small = [claim for claim in joint if claim.district(sizes).cells <= _MOST_JOINT_CELLS]
+    made = [*kept, *(Implication(claim, _JOINT_WEIGHT) for claim in small[:_MOST_JOINT])]
+    left_out = len(too_large) + len(solvable) + len(joint) - len(made)
     is_cut_short = next(near, None) is not None
     covered = _covered(len(searched), is_small, is_cut_short, left_out)
-    reason = f"This test found nothing that it could try. It looked at {covered}."
     is_complete = not (left_out or is_cut_short)
-    silent = [Check(test, "silent", reason, covered=covered, complete=False)]
     # The pairs' separations fix every joint independence.
-    identity = (frozenset(each.claim for each in kept),)
+    identifying = kept if "independence" in structure.settings.tests else made
+    identity = (frozenset(each.claim for each in identifying),)
+    made += islice(_untested(too_large, kept), _MOST_LISTED_UNTESTED)
+    reason = f"This test found nothing that it could try. It looked at {covered}."
+    silent = [Check(test, "silent", reason, covered=covered, complete=False)]
     return Implied(made, is_complete, silent * (not made and not is_complete), identity, covered)
+
+
+def _untested(
+    too_large: Sequence[Constraint], kept: Sequence[Implication[Constraint]]
+) -> Iterator[Implication[Constraint]]:
+    """Those that contain no smaller constraint, tested or listed."""
+    groups = [set(made.claim.order) for made in kept]
+    for claim in too_large:
+        if not any(group <= set(claim.order) for group in groups):
+            groups.append(set(claim.order))
+            yield Implication(claim, weight=0)
 
 
 def _covered(subsets: int, is_small: bool, is_cut_short: bool, left_out: int) -> str:
     text = "every group of three to five variables"
     if not is_small:
         text = f"{'the smallest ' * is_cut_short}{counted(subsets, 'group')} at hidden causes"
-    return text + f", less {counted(left_out, 'constraint')} past its limits" * bool(left_out)
+    return text + f", less {counted(left_out, 'claim')} past its limits" * bool(left_out)
 
 
 def _constraint(projected: MDag, structure: Structure) -> Iterator[Constraint]:
@@ -145,12 +159,14 @@ def _solvers(district: District) -> _Solvers:
 
 
 def _solvable(claim: Constraint, sizes: Mapping[str, int]) -> list[Constraint]:
-    """As it is, and with its childless variables merged where that lets another solver in."""
+    """As it is, and with its childless variables merged where that helps."""
     parents = mask_of(place for own in claim.parents for place in own)
     childless = (name for place, name in enumerate(claim.order) if not parents >> place & 1)
     merged = replace(claim, merged=tuple(name for name in childless if sizes[name] > 2))
-    own, after = (_solvers(each.district(sizes)) for each in (claim, merged))
-    return [claim] * any(own) + [merged] * (sum(after) > sum(own))
+    whole, cut = claim.district(sizes), merged.district(sizes)
+    own, after = _solvers(whole), _solvers(cut)
+    is_sharper = any(after) and whole.freedom >= _GAIN_OF_MERGING * cut.freedom
+    return [claim] * any(own) + [merged] * (sum(after) > sum(own) or is_sharper)
 
 
 def _within_cost(

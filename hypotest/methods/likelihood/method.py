@@ -45,7 +45,7 @@ class _Solved:
 
 class Likelihood(Method[Constraint, _Solved]):
     evidence = LikelihoodEvidence
-    priority = -1
+    priority = -3
     claims_stand_alone = True
 
     def implied(self, structure: Structure) -> Implied[Constraint]:
@@ -66,7 +66,8 @@ class Likelihood(Method[Constraint, _Solved]):
     def test(self, claim: Constraint, sample: Sample) -> Finding[_Solved]:
         counts, merged = sample.counts, list(map(claim.order.index, claim.merged))
         table, sets = merged_table(counts, sample.positions(claim.order), merged)
-        levels = [[[level] for level in counts.levels_by_name[name]] for name in claim.order]
+        named = zip(map(counts.levels_by_name.__getitem__, claim.order), table.shape, strict=True)
+        levels = [[list(own[i : i + 1]) for i in range(size)] for own, size in named]
         for place, is_second in sets.items():
             own = list(zip(counts.levels_by_name[claim.order[place]], is_second, strict=False))
             levels[place] = [[level for level, at in own if at == side] for side in (False, True)]

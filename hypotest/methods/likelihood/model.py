@@ -6,9 +6,11 @@ from itertools import zip_longest
 
 import numpy as np
 
-from hypotest.core.counts import Floats, dense_table
+from hypotest.core.counts import Counts, Floats, dense_table
+from hypotest.core.dataset import Dataset
 from hypotest.core.fit import Fit, Node
 from hypotest.core.mdag import MDag
+from hypotest.core.text import listing
 from hypotest.methods.likelihood.claims import shape_of
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
@@ -49,12 +51,14 @@ class _Part:
 
 def best_fit(structure: Structure, sample: Sample) -> Fit | None:
     """None where the graph has no hidden cause, or the table is too large or too sparse to tell."""
-    from scipy.special import chdtri
-
-    counts, cells = sample.counts, math.prod(sample.counts.sizes)
-    is_dense = cells <= _MOST_CELLS and counts.rows >= _ROWS_PER_CELL * cells
+    # A level with no rows would widen what counts as sampling error.
+    cells = math.prod(max(2, int(np.count_nonzero(own))) for own in sample.counts.marginals)
+    is_dense = cells <= _MOST_CELLS and sample.counts.rows >= _ROWS_PER_CELL * cells
     if not (is_dense and structure.projection.causes):
         return None
+    from scipy.special import chdtri
+
+    counts = Dataset.of(sample.counts, is_declared=False).counts
     projection = structure.with_outcomes(structure.binned)
     graph = MDag.of(projection, projection.variables)
     shares = dense_table(counts.codes, counts.sizes, counts.counts) / counts.rows
@@ -71,12 +75,12 @@ def best_fit(structure: Structure, sample: Sample) -> Fit | None:
         nats = max(0.0, free - sum(part.best.log_likelihood for part in parts))
         if nats <= allowed:
             break
-    model = {name: node for part in parts for name, node in _nodes(part, structure, sample).items()}
+    model = {name: node for part in parts for name, node in _nodes(part, structure, counts).items()}
     hidden = {name: len(n.levels) for name, n in model.items() if name not in structure.variables}
     return Fit(nats <= allowed, nats / math.log(2), allowed / math.log(2), hidden, model)
 
 
-def _nodes(part: _Part, structure: Structure, sample: Sample) -> dict[str, Node]:
+def _nodes(part: _Part, structure: Structure, counts: Counts) -> dict[str, Node]:
     district, tables = part.district, iter(part.best.tables)
     names = [structure.variables[v] for v in part.order]
     causes = {_name_of([names[v] for v in own], structure): own for own in district.causes}
@@ -86,7 +90,7 @@ def _nodes(part: _Part, structure: Structure, sample: Sample) -> dict[str, Node]
     }
     for v, parents, table in zip(district.members, district.parents, tables, strict=True):
         own = [name for name, children in causes.items() if v in children]
-        levels = sample.counts.levels_by_name[names[v]]
+        levels = counts.levels_by_name[names[v]]
         nodes[names[v]] = Node(levels, (*own, *(names[p] for p in parents)), table)
     return nodes
 
@@ -96,4 +100,4 @@ def _name_of(children: list[str], structure: Structure) -> str:
     graph, mask = structure.graph, structure.mask(children)
     first_met = graph.reach(structure.variables, through=False)
     own = (node for node in graph.order if node in graph.hidden and first_met[node] == mask)
-    return next(own, " <-> ".join(sorted(children)))
+    return next(own, f"cause of {listing(sorted(children))}")

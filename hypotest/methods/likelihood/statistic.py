@@ -19,6 +19,8 @@ _ROUNDING = 1e-11
 _CLOSE_NATS, _CLOSE_SHARE = 0.1, 0.02
 # A p-value this far under alpha passes any claim's share of it.
 _DECISIVE = 1e-8
+# In nats a row, on three copies of a coin.
+_GAP_OF_TRIANGLE = 0.58
 _SCREENING_STATES = (2, 3, 4, 6, 6, 10)
 
 
@@ -56,8 +58,10 @@ class Statistic:
 
     @property
     def least_p(self) -> float:
-        """As if an unlinked pair, or else all the members, were copies of one coin."""
-        return self.p(self.free - math.log(2) / (1 if self.district.unlinked else 2))
+        """As if an unlinked pair, or else all the members, were copies of one another."""
+        sizes = self.district.sizes
+        nats = (math.log(min(sizes[u], sizes[v])) for u, v in self.district.unlinked)
+        return self.p(self.free - max(nats, default=_GAP_OF_TRIANGLE))
 
     def best_bound(self, seed: int) -> UpperBound:
         return min(self._bounds(seed), key=lambda bound: bound.value)
