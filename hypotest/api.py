@@ -4,10 +4,11 @@ import io
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 from hypotest.core.dataset import Dataset
 from hypotest.core.errors import Place
@@ -102,7 +103,7 @@ def check(spec: PathLike | Mapping[str, Any], data: object = None) -> Result:
     `data` replaces the spec's source: a path, or a pandas or polars data frame. A fault in the
     spec or the data raises `InputError`.
     """
-    with _loaded(spec, data) as problem:
+    with _loaded(spec, data) as problem, _one_blas_thread():
         return Result(run_problem(problem, data))
 
 
@@ -117,8 +118,20 @@ def repair(
 
     With `holdout`, that share of the rows is kept from the search, and then tests what it found.
     """
-    with _loaded(spec, data) as problem:
+    with _loaded(spec, data) as problem, _one_blas_thread():
         return Result(repair_problem(problem, data, hypothesis, holdout))
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """As on the command line. BLAS's own threads would compete with those that share the work."""
+    return cast(AbstractContextManager[object], _blas().limit(limits=1, user_api="blas"))
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 @contextmanager

@@ -11,11 +11,14 @@ from hypotest.core.ancestry import CONTRADICTED_OVER, CONTRADICTED_UNDER, SUPPOR
 from hypotest.core.bits import mask_of, members
 from hypotest.core.counts import Counts
 from hypotest.core.graph import Dag
+from hypotest.core.margins import Margins
 from hypotest.core.problem import Settings
 from hypotest.core.separation import Projection
 from hypotest.core.text import counted, listing, quoted
+from hypotest.stats.permutation import PermutationTest
 from hypotest.stats.random import stream
-from hypotest.stats.strata import Strata
+from hypotest.stats.screening import screen
+from hypotest.stats.strata import PairTable, Strata
 
 # An arc this likely may be real: one of unknown direction gets a half at most.
 _POSSIBLE_ARC = 0.25
@@ -84,8 +87,6 @@ def _too_many_parents(graph: Projection, variables: Sequence[str], most: int) ->
 
 def _overlooked_edge(graph: Projection, posterior: Posterior, evidence: Evidence) -> str | None:
     """An edge that the exact test finds, though it is too weak for the score's penalty."""
-    from hypotest.stats.permutation import PermutationTest
-
     arcs, names = posterior.arcs, posterior.variables
     counts = evidence.counts.select(names)
     unlikely = [
@@ -99,10 +100,12 @@ def _overlooked_edge(graph: Projection, posterior: Posterior, evidence: Evidence
         possible = mask_of(np.flatnonzero((arcs[:, edge] > _POSSIBLE_ARC).any(axis=1)).tolist())
         given = list(members(possible & ~mask_of(edge)))
         pair, level = [names[i] for i in edge], evidence.alpha / len(unlikely)
-        test, rng = PermutationTest(Strata(counts, edge, given)), stream(evidence.seed, *pair)
-        pilot = test.pilot(rng)
-        if pilot.p <= level or (
-            pilot.approximate_p is not None and test.simulate(level, rng).p <= level
+        cells = Margins(counts).cells((*given, *edge))
+        strata = Strata([PairTable(cells, (counts.sizes[edge[0]], counts.sizes[edge[1]]))])
+        (found,), rng = screen(strata), stream(evidence.seed, *pair)
+        if found.p <= level or (
+            found.approximate_p is not None
+            and PermutationTest(strata).simulate(level, rng).p <= level
         ):
             return (
                 f"{listing(list(map(quoted, pair)))} are related, as the graph says, but too "

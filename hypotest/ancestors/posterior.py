@@ -13,7 +13,7 @@ from hypotest.ancestors.uniform import uniform_paths
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.progress import Progress
-from hypotest.core.workers import start_workers, usable_cores
+from hypotest.core.workers import start_workers, thread_count
 
 # Below this many variables, handing work to threads costs more than it saves.
 THREADS_FROM = 12
@@ -39,7 +39,7 @@ def exact_posterior(counts: Counts, settings: AncestorSettings, progress: Progre
     max_parents = min(settings.max_parents, n - 1)
     scores = local_scores(counts, settings.score, settings.ess, max_parents, progress)
     trace = uniform_paths if settings.prior == "uniform" else order_modular_paths
-    with start_workers(usable_cores() if n >= THREADS_FROM else 1) as workers:
+    with start_workers(thread_count() if n >= THREADS_FROM else 1) as workers:
         alpha = parent_sums(scores, settings.prior, workers, progress)
         del scores
         paths = trace(alpha, sum_orders(alpha, workers, progress), workers, progress)

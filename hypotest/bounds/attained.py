@@ -13,7 +13,8 @@ from operator import or_
 
 import numpy as np
 
-_MOST_NODES = 50
+from hypotest.bounds import programs
+
 # On a larger program the first node alone takes seconds, so only the starts' sets are offered.
 _MOST_ENTRIES = 600
 _SLACK = 1e-7
@@ -71,17 +72,14 @@ def _local_optimum(sets: Sequence[int], c: float, start: Sequence[int]) -> list[
 
 def _integer_program(sets: Sequence[int], c: float) -> tuple[list[int], bool]:
     """One unknown for each root, then one for each variable, which counts only if it is covered."""
-    from scipy.optimize import Bounds, LinearConstraint, milp
-
     width = reduce(or_, sets).bit_length()
     covers = np.array([[mask >> i & 1 for mask in sets] for i in range(width)], np.float64)
-    solved = milp(
-        np.r_[np.full(len(sets), c), -np.ones(width)],
-        constraints=LinearConstraint(np.hstack([-covers, np.eye(width)]), ub=0),
-        integrality=np.r_[np.ones(len(sets), int), np.zeros(width, int)],
-        bounds=Bounds(0, 1),
-        options={"node_limit": _MOST_NODES, "mip_rel_gap": 0},
+    gains, matrix = (
+        np.r_[np.full(len(sets), -c), np.ones(width)],
+        np.hstack([-covers, np.eye(width)]),
     )
-    if solved.x is None:
+    if (solved := programs.maximum(gains, matrix, 0.0, 1.0, integers=len(sets))) is None:
         return [], False
-    return [mask for mask, x in zip(sets, solved.x, strict=False) if x > 0.5], solved.success
+    return [
+        mask for mask, x in zip(sets, solved.values, strict=False) if x > 0.5
+    ], solved.is_optimal

@@ -1,7 +1,7 @@
 """A graph's three bounds on I_c: printed <= attained <= supremum <= proven."""
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 import numpy as np
@@ -18,20 +18,35 @@ _DIGITS = 12
 
 def ceiling(sizes: Sequence[int], c: float) -> float:
     """The most I_c that any variables with these numbers of levels can have."""
+    return max(total / c - joint for total, joint in _copies(tuple(sizes)))
+
+
+@lru_cache(maxsize=16)
+def _copies(sizes: tuple[int, ...]) -> list[tuple[float, float]]:
+    """The sum of the entropies and the joint one, where all copy what they can of one source."""
     entropies = np.log2(sizes)
-    return float(max(np.minimum(h, entropies).sum() / c - h for h in {0.0, *entropies}))
+    return [(float(np.minimum(h, entropies).sum()), h) for h in {0.0, *entropies.tolist()}]
+
+
+# Rival graphs often differ in no root's reach.
+_cover = lru_cache(maxsize=64)(Cover)
+
+
+@lru_cache(maxsize=2048)
+def _proven(cover: Cover, sizes: tuple[int, ...], c: float) -> tuple[float, Floats, Floats]:
+    entropies = np.log2(sizes)
+    weights, prices = cover.solve(entropies, cap=1 / c)
+    return max(0.0, round(float((1 / c - weights) @ entropies), _DIGITS)), weights, prices
 
 
 class GraphBounds:
     def __init__(self, graph: Dag, variables: Sequence[str]) -> None:
         self.root_sets = root_sets(graph, variables)
-        self.cover = Cover(len(variables), self.root_sets.values())
+        self.cover = _cover(len(variables), frozenset(self.root_sets.values()))
 
     def proven(self, sizes: Sequence[int], c: float) -> tuple[float, Floats, Floats]:
         """The bound, the packing that proves it, and each root set's price in the dual."""
-        entropies = np.log2(sizes)
-        weights, prices = self.cover.solve(entropies, cap=1 / c)
-        return max(0.0, round(float((1 / c - weights) @ entropies), _DIGITS)), weights, prices
+        return _proven(self.cover, tuple(sizes), c)
 
     def at(self, sizes: Sequence[int], c: float) -> Bound:
         proven, weights, prices = self.proven(sizes, c)

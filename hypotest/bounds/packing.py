@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
+from hypotest.bounds import programs
 from hypotest.core.bits import mask_of, members
-from hypotest.core.counts import Floats
+from hypotest.core.counts import Floats, Ints
 from hypotest.core.graph import Dag
 
 
@@ -38,8 +39,11 @@ class Packings(ABC):
         """The most of `subset` that one cause reaches."""
 
     @abstractmethod
+    def evens(self, subsets: Ints) -> Floats:
+        """For each row of variables, a packing on them that needs no solver."""
+
     def even(self, subset: Sequence[int]) -> Floats:
-        """A packing on `subset` that needs no solver."""
+        return np.asarray(self.evens(np.array([subset]))[0])
 
     @abstractmethod
     def best(self, subset: Sequence[int], values: Floats) -> Floats:
@@ -59,8 +63,8 @@ class AnyOfSize(Packings):
     def reach_within(self, subset: Sequence[int]) -> int:
         return min(self.widest, len(subset))
 
-    def even(self, subset: Sequence[int]) -> Floats:
-        return np.full(len(subset), 1 / self.reach_within(subset))
+    def evens(self, subsets: Ints) -> Floats:
+        return np.full(subsets.shape, 1 / self.reach_within(subsets[0]))
 
     def best(self, subset: Sequence[int], values: Floats) -> Floats:
         return self.even(subset)
@@ -96,18 +100,21 @@ class Cover(Packings):
 
     def reach_within(self, subset: Sequence[int]) -> int:
         mask = mask_of(subset)
-        return max((mask & kept).bit_count() for kept in self.sets)
+        return max([(mask & kept).bit_count() for kept in self.sets])
 
-    def even(self, subset: Sequence[int]) -> Floats:
-        return fill(self.matrix[:, list(subset)], np.ones(len(subset)))
+    def evens(self, subsets: Ints) -> Floats:
+        return fill(self.matrix[:, subsets], np.ones(subsets.shape))
 
     def best(self, subset: Sequence[int], values: Floats) -> Floats:
         return maximise(self.matrix[:, list(subset)], values, cap=1.0)[0]
 
 
 def fill(matrix: Floats, weights: Floats) -> Floats:
-    """Scale positive weights, up or down, by the fullest set that each lies in. This packs them."""
-    scaled: Floats = weights / (matrix * (matrix @ weights)[:, None]).max(axis=0)
+    """Scale positive weights, up or down, by the fullest set that each lies in. This packs them.
+
+    Sets are the first axis of `matrix`, and variables the last of both.
+    """
+    scaled: Floats = weights / (matrix * np.vecdot(matrix, weights)[..., None]).max(axis=0)
     return scaled
 
 
@@ -122,20 +129,10 @@ def maximise(matrix: Floats, values: Floats, cap: float) -> tuple[Floats, Floats
     active = np.zeros(len(matrix), np.bool_)
     # Few sets bind at the optimum, so add the most overfull until none is left.
     while len(overfull := _overfull(matrix @ weights, active, 2 * len(values))):
-        from scipy.optimize import linprog
-
         active[overfull] = True
-        solved = linprog(
-            -values,
-            A_ub=matrix[active],
-            b_ub=np.ones(active.sum()),
-            bounds=(0, cap),
-            options={"presolve": False},
-        )
-        if solved.x is None:
+        if (solved := programs.maximum(values, matrix[active], 1.0, cap)) is None:
             break
-        weights = np.clip(solved.x, 0, cap)
-        prices[active] = -solved["ineqlin"]["marginals"]
+        weights, prices[active] = np.clip(solved.values, 0, cap), solved.prices
     loads = matrix * (matrix @ weights)[:, None]
     return weights / loads.max(axis=0, initial=1.0), prices
 

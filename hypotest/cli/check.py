@@ -2,14 +2,16 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
 
 from hypotest.api import run_problem
 from hypotest.cli.exits import OUT_OF_MEMORY, Exit, is_out_of_memory
 from hypotest.cli.progress_bar import ProgressBar
 from hypotest.cli.report_files import checked_outputs, write_reports
-from hypotest.cli.streams import report_fault, report_mistakes, terminal, write
+from hypotest.cli.streams import report_fault, report_mistakes, terminal_text, write
 from hypotest.cli.targets import Target, find_targets
 from hypotest.core.errors import InputError, Place
+from hypotest.core.progress import Progress, within
 from hypotest.core.results import Run, SpecResult
 from hypotest.report.formats import render
 
@@ -17,27 +19,37 @@ from hypotest.report.formats import render
 def run(arguments: Namespace) -> Exit:
     targets = find_targets(arguments.paths)
     outputs = checked_outputs(arguments.output, targets, arguments.data)
-    result = Run(tuple(_check(target, arguments) for target in targets))
-    exits = [_exit(spec) for spec in result.specs]
-    if not write_reports(outputs, result):
-        exits.append(Exit.BAD_INPUT)
-    if arguments.format != "terminal":
-        write(render(result, arguments.format))
-    elif any(not spec.errors for spec in result.specs):
-        from hypotest.report.terminal import print_run
-
-        with terminal() as console:
-            print_run(console, result, verbose=arguments.verbose)
+    with ProgressBar("Reading the spec") as progress:
+        specs = [
+            _check(target, arguments, within(progress, done, len(targets), "Checking specs"))
+            for done, target in enumerate(targets)
+        ]
+        progress("Writing the report", 1)
+        result, exits = Run(tuple(specs)), list(map(_exit, specs))
+        if not write_reports(outputs, result):
+            exits.append(Exit.BAD_INPUT)
+        text = _text(result, arguments)
+    if text is not None:
+        write(text)
     return max(exits)
 
 
-def _check(target: Target, arguments: Namespace) -> SpecResult:
+def _text(result: Run, arguments: Namespace) -> str | None:
+    if arguments.format != "terminal":
+        return render(result, arguments.format)
+    if all(spec.errors for spec in result.specs):
+        return None
+    from hypotest.report.terminal import print_run
+
+    return terminal_text(partial(print_run, run=result, verbose=arguments.verbose))
+
+
+def _check(target: Target, arguments: Namespace, progress: Progress) -> SpecResult:
     """A spec that fails does not stop the others."""
     try:
         problem = target.load(has_data=arguments.data is not None)
-        with ProgressBar() as progress:
-            strict = arguments.fail_on == "rejected"
-            found = run_problem(problem, arguments.data, fail_on_rejected=strict, progress=progress)
+        strict = arguments.fail_on == "rejected"
+        found = run_problem(problem, arguments.data, fail_on_rejected=strict, progress=progress)
     except InputError as error:
         return target.refused(error)
     except Exception as error:

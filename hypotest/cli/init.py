@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> Exit:
         else None
     )
     try:
-        with ProgressBar() as progress:
+        with ProgressBar("Reading the data") as progress:
             source = FileSource((arguments.datafile,), Path(), place, **options)
             found = survey(source, names, progress)
     except InputError as error:

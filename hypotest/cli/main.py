@@ -11,6 +11,7 @@ from hypotest.cli.exits import OUT_OF_MEMORY, Exit, is_out_of_memory
 from hypotest.cli.parser import build_parser
 from hypotest.cli.streams import OutputError, report_fault, report_mistakes, tell
 from hypotest.core.errors import InputError
+from hypotest.core.workers import thread_count
 
 
 def start() -> int:
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return Exit.BAD_INPUT
     arguments = parser.parse_args(argv)
     try:
+        thread_count()
         return int(import_module(f"hypotest.cli.{arguments.module}").run(arguments))
     except InputError as error:
         report_mistakes(error.mistakes)

@@ -5,8 +5,8 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
 from hypotest.core.errors import Mistake
@@ -20,21 +20,22 @@ class OutputError(Exception):
     """Standard output did not take all that was written to it."""
 
 
-@contextmanager
-def terminal() -> Iterator["Console"]:
-    """A console with the terminal's width and colours, whose text goes out through `write`."""
+def terminal_text(show: Callable[["Console"], None]) -> str:
+    """What `show` prints on a console with the terminal's width and colours."""
     from rich.console import Console
 
     text, screen = io.StringIO(), Console()
-    yield Console(
-        file=text,
-        width=screen.width,
-        force_terminal=screen.is_terminal,
-        highlight=False,
-        markup=False,
-        emoji=False,
+    show(
+        Console(
+            file=text,
+            width=screen.width,
+            force_terminal=screen.is_terminal,
+            highlight=False,
+            markup=False,
+            emoji=False,
+        )
     )
-    write(without_ci_commands(text.getvalue()))
+    return without_ci_commands(text.getvalue())
 
 
 def write(text: str) -> None:

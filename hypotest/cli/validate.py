@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from hypotest.cli.exits import Exit
+from hypotest.cli.progress_bar import ProgressBar
 from hypotest.cli.streams import report_mistakes, write
 from hypotest.cli.targets import find_targets
 from hypotest.core.errors import InputError
@@ -15,7 +16,8 @@ def run(arguments: Namespace) -> Exit:
     paths = affected_specs(arguments.paths) if arguments.changed else arguments.paths
     for target in find_targets(paths):
         try:
-            problem = target.load()
+            with ProgressBar("Reading the spec"):
+                problem = target.load()
         except InputError as error:
             report_mistakes(error.mistakes)
             worst = Exit.BAD_INPUT

@@ -3,16 +3,21 @@
 import hashlib
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hypotest.core.workers import in_parallel
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Codes = NDArray[np.uint8]
+Keys = NDArray[np.integer]
+_CACHED_ROWS, _LONG_ROWS = 2048, 200_000
+_KEY_TYPES = ((2**8, np.uint8), (2**16, np.uint16), (2**31, np.int32), (2**62, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +44,21 @@ class Counts:
         """Merge equal rows, drop those with a count of zero, and sort."""
         by_name = sorted(range(len(variables)), key=lambda i: variables[i])
         weights = np.ones(len(codes), np.int64) if counts is None else counts.astype(np.int64)
-        rows = codes.astype(np.uint8)[weights > 0][:, by_name]
-        group, first = group_rows(rows, [len(levels[i]) for i in by_name])
-        totals = np.bincount(group, weights[weights > 0]).astype(np.int64)
+        columns = [codes[:, i] for i in by_name]
+        if not weights.all():
+            columns, weights = [column[weights > 0] for column in columns], weights[weights > 0]
+        group, first = group_keys(
+            *row_keys(columns, [len(levels[i]) for i in by_name], len(weights))
+        )
+        distinct_rows = np.empty((len(first), len(columns)), np.uint8, order="F")
+        taken = in_parallel(lambda column: column.take(first), columns, len(first) >= _LONG_ROWS)
+        for i, column in enumerate(taken):
+            distinct_rows[:, i] = column
         return cls(
             tuple(variables[i] for i in by_name),
             tuple(tuple(levels[i]) for i in by_name),
-            np.asfortranarray(rows[first]),
-            totals,
+            distinct_rows,
+            np.bincount(group, weights).astype(np.int64),
         )
 
     @classmethod
@@ -74,10 +86,32 @@ class Counts:
 
     @cached_property
     def marginals(self) -> tuple[Floats, ...]:
-        return tuple(
-            np.bincount(self.codes[:, i], self.counts, size).astype(np.float64)
-            for i, size in enumerate(self.sizes)
-        )
+        found = []
+        for columns, keys in self.packed:
+            sizes = [self.sizes[i] for i in columns]
+            table = np.bincount(keys, self.weights, math.prod(sizes)).reshape(sizes)
+            found += [np.moveaxis(table, i, 0).reshape(n, -1).sum(1) for i, n in enumerate(sizes)]
+        return tuple(found)
+
+    @cached_property
+    def packed(self) -> list[tuple[range, Keys]]:
+        """Runs of columns, each with one byte a row for their cell, to be gone through as one."""
+        return list(_packed(list(self.codes.T), self.sizes))
+
+    @cached_property
+    def modes(self) -> Ints:
+        """The commonest level of each variable."""
+        return np.array([marginal.argmax() for marginal in self.marginals])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The counts, as numpy's sums take them."""
+        return self.counts.astype(np.float64)
+
+    def table(self, columns: Sequence[int]) -> Floats:
+        """With an axis for each of `columns`."""
+        sizes = [self.sizes[i] for i in columns]
+        return dense_table([self.codes[:, i] for i in columns], sizes, self.weights)
 
     def group(self, columns: Sequence[int]) -> tuple[Ints, Ints]:
         """Number the value combinations seen in `columns`: each row's group, and a row of each."""
@@ -91,31 +125,69 @@ class Counts:
     @cached_property
     def sha256(self) -> str:
         digest = hashlib.sha256(json.dumps([self.variables, self.levels]).encode())
-        digest.update(self.codes.tobytes(order="C"))
+        for start in range(0, len(self.codes), _CACHED_ROWS):
+            digest.update(self.codes[start : start + _CACHED_ROWS].copy().data)
         digest.update(self.counts.astype("<i8").tobytes())
         return digest.hexdigest()
 
 
-def dense_table(codes: NDArray[np.integer], sizes: Sequence[int], counts: Ints) -> Ints:
-    """With an axis for each column of `codes`."""
-    cells = np.ravel_multi_index(tuple(codes.T), sizes)
-    return np.bincount(cells, counts, math.prod(sizes)).astype(np.int64).reshape(sizes)
+def dense_table(columns: Sequence[Keys], sizes: Sequence[int], weights: Floats) -> Floats:
+    keys, span = row_keys(columns, sizes)
+    return np.asarray(np.bincount(keys, weights, span), np.float64).reshape(sizes)
 
 
-def group_rows(codes: NDArray[np.integer], sizes: Sequence[int]) -> tuple[Ints, Ints]:
-    key = np.zeros(len(codes), np.int64)
+def group_rows(codes: Keys, sizes: Sequence[int]) -> tuple[Ints, Ints]:
+    return group_keys(*row_keys(list(codes.T), sizes, len(codes)))
+
+
+def row_keys(columns: Sequence[Keys], sizes: Sequence[int], rows: int = 0) -> tuple[Keys, int]:
+    """Numbers that sort as the rows do, and a span that all are under.
+
+    They are built a few columns at a time in the narrowest type, which is several times quicker.
+    """
+    keys: Keys = np.zeros(len(columns[0]) if len(columns) else rows, np.uint8)
     span = 1
-    for column, size in zip(codes.T, sizes, strict=True):
-        if span * size >= 2**62:
-            values, key = distinct(key, span)
+    for own, part in _packed(columns, sizes):
+        size = math.prod(sizes[own.start : own.stop])
+        # Room is left for the last two columns, which stay as they are.
+        if span * size * math.prod(sizes[max(own.stop, len(sizes) - 2) :]) >= 2**62:
+            values, keys = distinct(keys, span)
             span = len(values)
-        key *= size
-        key += column
-        span *= size
-    return group_keys(key, span)
+        keys, span = _appended(keys, span, part, size, is_own=True), span * size
+    return keys, span
 
 
-def group_keys(keys: Ints, span: int) -> tuple[Ints, Ints]:
+def _packed(columns: Sequence[Keys], sizes: Sequence[int]) -> Iterator[tuple[range, Keys]]:
+    start = 0
+    while start < len(sizes):
+        part, size, end = columns[start], sizes[start], start + 1
+        while end < len(sizes) and size * sizes[end] <= 2**8:
+            part = _appended(part, size, columns[end], sizes[end], is_own=end > start + 1)
+            size, end = size * sizes[end], end + 1
+        yield range(start, end), part
+        start = end
+
+
+def _appended(keys: Keys, span: int, codes: Keys, size: int, *, is_own: bool) -> Keys:
+    kind = next(kind for most, kind in _KEY_TYPES if span * size <= most)
+    if span == 1:
+        return codes.astype(kind)
+    keys = keys.astype(kind, copy=not is_own)
+    keys *= size
+    return np.add(keys, codes, out=keys, dtype=kind, casting="unsafe")
+
+
+def tally(keys: Keys, span: int, weights: Floats | None) -> tuple[Ints, Floats]:
+    """The sorted distinct `keys`, and the total weight of each."""
+    if span > 8 * len(keys):
+        values, keys = distinct(keys, span)
+        return values, np.asarray(np.bincount(keys, weights), np.float64)
+    totals = np.asarray(np.bincount(keys, weights), np.float64)
+    values = np.flatnonzero(totals > 0)
+    return values, totals[values]
+
+
+def group_keys(keys: Keys, span: int) -> tuple[Ints, Ints]:
     """Each key's rank among the distinct keys, and a position at which each of those occurs."""
     values, ranks = distinct(keys, span)
     example = np.empty(len(values), np.int64)
@@ -123,13 +195,26 @@ def group_keys(keys: Ints, span: int) -> tuple[Ints, Ints]:
     return ranks, example
 
 
-def distinct(keys: Ints, span: int) -> tuple[Ints, Ints]:
+def distinct(keys: Keys, span: int) -> tuple[Ints, Ints]:
     """The sorted distinct `keys`, all under `span`, and the rank of each key among them."""
     if span > 8 * len(keys):
-        return np.unique(keys, return_inverse=True)
+        return _sorted_distinct(keys.astype(np.int64, copy=False), span)
     seen = np.zeros(span, np.bool_)
     seen[keys] = True
     values = np.flatnonzero(seen)
     rank = np.empty(span, np.int64)
     rank[values] = np.arange(len(values))
     return values, rank[keys]
+
+
+def _sorted_distinct(keys: Ints, span: int) -> tuple[Ints, Ints]:
+    bits = len(keys).bit_length()
+    if span << bits >= 2**63 or len(keys) < _CACHED_ROWS:
+        return np.unique(keys, return_inverse=True)
+    # Sorting each key with its position attached is far quicker than an indirect sort.
+    packed = keys << bits | np.arange(len(keys))
+    packed.sort()
+    ordered, ranks = packed >> bits, np.empty(len(keys), np.int64)
+    is_new = np.diff(ordered, prepend=-1) > 0
+    ranks[packed & (1 << bits) - 1] = is_new.cumsum() - 1
+    return ordered[is_new], ranks

@@ -1,18 +1,28 @@
 """The data as read: typed columns with their missing cells, and how the rows were sampled."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hypotest.core import limits
 from hypotest.core.counts import Counts, Floats, Ints, distinct, group_rows
 from hypotest.core.results import Sampling
 
 MISSING = -1
 Mask = NDArray[np.bool_]
 _BATCH_ROWS = 2**20
+
+
+def recoded(
+    codes: NDArray[np.signedinteger], new: Sequence[int], missing: int = MISSING
+) -> NDArray[np.int8]:
+    """Code i becomes `new[i]`."""
+    if missing == MISSING and list(new) == list(range(len(new))):
+        return codes.astype(np.int8, copy=False)
+    return np.array([*new, missing], np.int8).take(codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +51,16 @@ class Column:
 
     def on_levels_of(self, rows: Mask) -> "Column":
         """Without any undeclared level that these rows lack. Other rows' codes may be wrong."""
-        is_kept = np.full(len(self.levels), self.is_declared or not rows.any())
-        is_kept[self.codes[rows]] = True
-        if is_kept.all():
+        if self.is_declared or not rows.any():
             return self
+        is_kept = np.zeros(len(self.levels), np.bool_)
+        # The first rows nearly always have every level.
+        for part in (slice(limits.PREVIEW_ROWS), slice(None)):
+            is_kept[self.codes[part][rows[part]]] = True
+            if is_kept.all():
+                return self
         levels = tuple(name for name, kept in zip(self.levels, is_kept, strict=True) if kept)
-        codes = np.array([*(is_kept.cumsum() - 1), MISSING], np.int8)[self.codes]
+        codes = recoded(self.codes, (is_kept.cumsum() - 1).tolist())
         return replace(self, levels=levels, codes=codes)
 
     @cached_property
@@ -137,7 +151,9 @@ class Dataset:
     @cached_property
     def missing_cells(self) -> dict[str, int]:
         """By variable, for those that have any."""
-        found = {n: int(self.frequencies[c.missing].sum()) for n, c in self.columns.items()}
+        found = {
+            n: int(self.frequencies @ c.missing) for n, c in self.columns.items() if c.missing.any()
+        }
         return {name: cells for name, cells in found.items() if cells}
 
     def counts_of(self, names: Collection[str]) -> Counts:

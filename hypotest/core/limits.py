@@ -12,6 +12,7 @@ LEVELS = 100
 SPELLINGS = 50 * LEVELS
 RESAMPLES = 100_000
 ANCESTOR_VARIABLES = 20
+THREADS = 256
 C_VALUES = 1_000
 # Counts pass through doubles, which hold whole numbers exactly up to 9e15.
 ROWS = 10**15

@@ -8,3 +8,8 @@ Progress = Callable[[str, float], None]
 
 def no_progress(label: str, done: float) -> None:
     """Ignore progress."""
+
+
+def within(progress: Progress, done: int, parts: int, label: str) -> Progress:
+    """For the next of several equal parts. A lone part keeps its own labels."""
+    return progress if parts == 1 else lambda _, share: progress(label, (done + share) / parts)

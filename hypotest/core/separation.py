@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from hypotest.core.bits import members, spread
+from hypotest.core.bits import members, spread, union
 from hypotest.core.graph import Dag
 
 
@@ -59,6 +59,10 @@ class Projection:
         """Each variable's ancestors, itself included."""
         return tuple(spread(1 << i, self.parents, -1) for i in range(len(self.parents)))
 
+    @cached_property
+    def _with_siblings(self) -> int:
+        return union(self.siblings, self.variables)
+
     def descendants(self, sources: int) -> int:
         return sum(1 << i for i, above in enumerate(self.ancestors) if above & sources)
 
@@ -79,7 +83,9 @@ class Projection:
         if self.adjacent(first, second):
             return None
         ends = 1 << first | 1 << second
-        relevant = spread(ends | self.selected, self.parents, -1)
+        relevant = union(self.ancestors, ends | self.selected)
+        if not (self.ancestors[first] & self.ancestors[second] or self.causes or self.selected):
+            return 0
         cliques = self._moral_cliques(relevant)
         optional = relevant & allowed & ~ends & ~self.selected
         blocking = optional | self.selected
@@ -98,13 +104,13 @@ class Projection:
         if self.adjacent(first, second):
             return False
         named = 1 << first | 1 << second | given | self.selected
-        cliques = self._moral_cliques(spread(named, self.parents, -1))
+        cliques = self._moral_cliques(union(self.ancestors, named))
         return not _touched(1 << first, cliques, blocking | self.selected) >> second & 1
 
     def _moral_cliques(self, relevant: int) -> list[int]:
         """Each group of siblings, with all its parents."""
-        cliques = []
-        left = relevant
+        cliques = [self.parents[v] | 1 << v for v in members(relevant & ~self._with_siblings)]
+        left = relevant & self._with_siblings
         while left:
             district = clique = spread(left & -left, self.siblings, relevant)
             for position in members(district):

@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 # Control codes, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -108,6 +109,7 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
+@lru_cache(maxsize=16)
 def confidence(alpha: float) -> str:
     """1 - alpha, with every digit that it takes not to read as 100%."""
     return f"{(100 * (1 - Decimal(f'{alpha:.3g}'))).normalize():f}%"

@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
+from hypotest.core import limits
+from hypotest.core.errors import Place
+
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
@@ -17,6 +20,7 @@ Outcome = TypeVar("Outcome")
 
 # Memory bandwidth is used up before this many are busy.
 _MOST_THREADS = 8
+_SETTING = "HYPOTEST_THREADS"
 
 
 class Workers:
@@ -48,6 +52,19 @@ def start_workers(threads: int) -> Iterator[Workers]:
         pool.shutdown(cancel_futures=True)
 
 
-def usable_cores() -> int:
+def in_parallel(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], is_long: bool = True
+) -> Iterator[Outcome]:
+    """Only work on long arrays releases the interpreter lock for long enough to share."""
+    with start_workers(thread_count() if is_long and len(tasks) > 1 else 1) as workers:
+        yield from workers.map(work, tasks)
+
+
+def thread_count() -> int:
+    """The one setting for all work, DuckDB's included."""
+    if typed := os.environ.get(_SETTING, "").strip():
+        if not (typed.isdecimal() and 1 <= int(typed[:9]) <= limits.THREADS):
+            raise Place(_SETTING).error(f"this must be a whole number from 1 to {limits.THREADS}.")
+        return int(typed)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MOST_THREADS)

@@ -62,7 +62,7 @@ def count_column(
     ]
     if named and not is_sure:
         return named[0]
-    keys = _preview(reader, list(observed))
+    keys = _preview(reader, list(observed)) if spare else []
     if not spare or (keys and not named and len(keys[0]) == limits.PREVIEW_ROWS and _repeat(keys)):
         return None
     others = dict(zip(spare, _preview(reader, spare), strict=True))

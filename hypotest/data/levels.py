@@ -8,7 +8,7 @@ import numpy as np
 
 from hypotest.core import limits
 from hypotest.core.counts import Floats
-from hypotest.core.dataset import MISSING, Column
+from hypotest.core.dataset import MISSING, Column, recoded
 from hypotest.core.errors import InputError, Mistake
 from hypotest.core.problem import Variable
 from hypotest.core.text import listing, quoted, yaml_name
@@ -93,8 +93,8 @@ def join(variable: Variable, parts: Sequence[Interpreted]) -> Column:
             levels, codes, bool(levels), np.concatenate(values) if parts[1:] else values[0]
         )
     levels = variable.levels or _ordered(variable, (n for c in columns for n in c.levels))
-    recoded = [np.array([*map(levels.index, c.levels), MISSING], np.int8)[c.codes] for c in columns]
-    return Column(levels, np.concatenate(recoded), variable.levels is not None)
+    own = [recoded(column.codes, list(map(levels.index, column.levels))) for column in columns]
+    return Column(levels, np.concatenate(own) if own[1:] else own[0], variable.levels is not None)
 
 
 def too_many_levels(variable: Variable) -> Mistake:
@@ -150,7 +150,7 @@ def _ordered(variable: Variable, names: Iterable[str]) -> tuple[str, ...]:
 def _coded(
     levels: tuple[str, ...], by_text: list[int], raw: RawColumn, null: int = MISSING
 ) -> Column:
-    return Column(levels, np.array([*by_text, null], np.int8)[raw.codes])
+    return Column(levels, recoded(raw.codes, by_text, null))
 
 
 def _seen(variable: Variable, raw: RawColumn, texts: list[str], absent: set[str]) -> Interpreted:

@@ -39,6 +39,11 @@ class RawColumn:
         return cls((), codes, numbers, is_typed=True)
 
     @classmethod
+    def of_texts(cls, cells: Sequence[str]) -> "RawColumn":
+        index = {text: code for code, text in enumerate(dict.fromkeys(cells))}
+        return cls(list(index), np.fromiter(map(index.__getitem__, cells), np.int32, len(cells)))
+
+    @classmethod
     def of_values(cls, values: Iterable[Hashable], *, is_typed: bool) -> "RawColumn":
         """Python values of any types, with None for a null."""
         # With the type in the key, True is not taken for 1.
@@ -71,8 +76,8 @@ class RawColumn:
         values, ranks = _distinct_numbers(self.numbers[is_number])
         index = {text: i for i, text in enumerate(self.texts)}
         spelt = np.array([index.setdefault(spell(v), len(index)) for v in values], np.int32)
-        codes = self.codes.astype(np.int32)
-        codes[is_number] = spelt[ranks]
+        codes: NDArray[Any] = self.codes.astype(np.int8 if len(index) < 2**7 else np.int32)
+        codes[is_number] = spelt.astype(codes.dtype).take(ranks)
         return replace(
             self, texts=list(index), codes=codes, numbers=None, was_numeric=not self.texts
         )

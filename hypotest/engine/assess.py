@@ -1,9 +1,9 @@
 """The one place where p-values are corrected and claims get their verdicts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from hypotest.core.problem import Settings
@@ -22,7 +22,7 @@ _OVERWHELMING = 1e-12
 _PAST_THE_LIMIT: Finding[Any] = Finding(None, p=1.0, least_p=1.0, cause="claim-limit")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Assessment:
     """All that is known of one claim of one graph."""
 
@@ -55,13 +55,17 @@ class Assessment:
 
 
 def assess(
-    plan: Plan, sample: Sample, progress: Progress = no_progress
+    plan: Plan, sample: Sample, progress: Progress = no_progress, graphs: int = 1
 ) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
     shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
     for method, implied in plan.implied.items():
         own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
-        findings, decides = findings_of(method, own, sample, progress), plan.decides(method)
+        would_reject = partial(
+            _would_reject, method, {m.claim: m for m in implied.implications}, sample
+        )
+        findings = findings_of(method, own, sample, progress, would_reject, graphs)
+        decides = plan.decides(method)
         yield [
             assess_claim(
                 method,
@@ -76,6 +80,13 @@ def assess(
         ]
 
 
+def _would_reject(
+    method: AnyMethod, made: Mapping[Claim, Implication[Any]], sample: Sample, claim: Claim
+) -> bool:
+    """Whether a small p-value is all that it takes."""
+    return not (sample.settings.negligible or any(open_assumptions(method, made[claim], sample)))
+
+
 def assess_claim(
     method: AnyMethod,
     made: Implication[Any],
@@ -86,10 +97,19 @@ def assess_claim(
     *,
     decides: bool = True,
 ) -> Assessment:
+    # A claim that holds with an adjusted p-value of 1 reads the same in every graph that makes it.
+    holding: dict[Hashable, Assessment] = sample.cached("holding", dict)
+    is_clear = finding.p >= share and finding.doubt is None
+    key = id(finding), finding.least_p <= share * settings.alpha, settings.negligible, decides
+    if is_clear and key in holding:
+        return holding[key]
     judgement, wording = _explained(
         method, made, finding, judge_claim(finding, share, settings), sample
     )
-    return Assessment(method, made.claim, finding, judgement, wording, decides)
+    found = Assessment(method, made.claim, finding, judgement, wording, decides)
+    if is_clear and judgement.verdict == "plausible":
+        holding[key] = found
+    return found
 
 
 def judge_claim(finding: Finding[Any], share: float, settings: Settings) -> Judgement:

@@ -1,13 +1,13 @@
 """Evaluate a problem: with data for `check`, and without for `bounds` and `claims`."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem
-from hypotest.core.progress import Progress, no_progress
+from hypotest.core.progress import Progress, no_progress, within
 from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
 from hypotest.engine.assess import assess
 from hypotest.engine.checks import checks_of
@@ -19,6 +19,7 @@ from hypotest.engine.plan import Plan
 from hypotest.engine.posterior import ancestry, why_no_posterior
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge
+from hypotest.methods.base import AnyMethod, Claim
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 
@@ -34,11 +35,13 @@ def evaluate(
     dataset, counts = sample.dataset, sample.counts
     levels = counts.levels_by_name
     tested, identities = [], []
-    for done, hypothesis in enumerate(problem.hypotheses):
-        own = partial(_within, progress, done, len(problem.hypotheses))
-        structure = Structure.on(hypothesis.graph, problem, sample)
-        plan = Plan.of(structure)
-        tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected, own))
+    for done, (hypothesis, structure, plan) in enumerate(_planned(problem, sample, progress)):
+        own = within(progress, done, len(problem.hypotheses), "Testing hypotheses")
+        tested.append(
+            _test(
+                hypothesis, structure, plan, sample, fail_on_rejected, own, len(problem.hypotheses)
+            )
+        )
         identities.append((hypothesis.name, plan.identity))
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
     c_values = problem.settings.c if problem.hypotheses and counts.rows else ()
@@ -77,6 +80,25 @@ def evaluate(
     )
 
 
+def _planned(
+    problem: Problem, sample: Sample, progress: Progress
+) -> list[tuple[Hypothesis, Structure, Plan]]:
+    """Each method first sees the claims of all the graphs, as much of its work is shared."""
+    planned: list[tuple[Hypothesis, Structure, Plan]] = []
+    claims = defaultdict[AnyMethod, dict[Claim, None]](dict)
+    for hypothesis in problem.hypotheses:
+        progress("Listing claims", len(planned) / len(problem.hypotheses))
+        structure = Structure.on(hypothesis.graph, problem, sample)
+        planned.append((hypothesis, structure, plan := Plan.of(structure)))
+        for method, implied in plan.implied.items():
+            claims[method] |= dict.fromkeys(
+                made.claim for made in implied.implications if made.weight
+            )
+    for method, own in claims.items():
+        method.prepare(list(own), sample, progress)
+    return planned
+
+
 def result_of(
     hypothesis: Hypothesis, problem: Problem, sample: Sample, progress: Progress
 ) -> HypothesisResult:
@@ -84,14 +106,18 @@ def result_of(
     return _test(hypothesis, structure, Plan.of(structure), sample, False, progress).result
 
 
-def without_data(problem: Problem, *, with_claims: bool) -> SpecResult:
+def without_data(
+    problem: Problem, *, with_claims: bool, progress: Progress = no_progress
+) -> SpecResult:
     """Variables are binary unless the spec says otherwise."""
     levels = {variable.name: variable.declared_levels or () for variable in problem.variables}
     numeric = [v for v in problem.variables if v.cut is not None or v.type is not None]
     continuous = [v.name for v in numeric if v.is_continuous(has_many_values=True)]
     split = [name for name in continuous if not levels[name]]
-    results, identities = [], []
+    results = []
+    identities: list[tuple[str, Hashable]] = []
     for hypothesis in problem.hypotheses:
+        progress("Listing claims", len(identities) / len(problem.hypotheses))
         structure = Structure.of(hypothesis.graph, problem, levels, continuous, split)
         plan = Plan.of(structure)
         claims = implied_claims(plan) if with_claims else ()
@@ -105,10 +131,6 @@ def without_data(problem: Problem, *, with_claims: bool) -> SpecResult:
     )
 
 
-def _within(progress: Progress, done: int, hypotheses: int, label: str, share: float) -> None:
-    progress(label if hypotheses == 1 else "Testing hypotheses", (done + share) / hypotheses)
-
-
 def _test(
     hypothesis: Hypothesis,
     structure: Structure,
@@ -116,8 +138,9 @@ def _test(
     sample: Sample,
     fail_on_rejected: bool,
     progress: Progress,
+    graphs: int = 1,
 ) -> Tested:
-    assessed = [each for own in assess(plan, sample, progress) for each in own]
+    assessed = [each for own in assess(plan, sample, progress, graphs) for each in own]
     claims = judged_claims(assessed, sample)
     ruling = judge(assessed, claims, sample)
     result = replace(

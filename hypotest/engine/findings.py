@@ -2,24 +2,27 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from hypotest.core.progress import Progress
-from hypotest.core.workers import start_workers, usable_cores
+from hypotest.core.workers import start_workers, thread_count
 from hypotest.engine import claim_rows
 from hypotest.methods.base import AnyMethod, Claim, Finding
 from hypotest.methods.sample import Sample
 
-# Cells simulated for one method on one graph; fewer once the graph is rejected.
-_MOST_WORK, _MOST_WORK_ONCE_REJECTED = 200_000_000, 5_000_000
+# Cells simulated for one method on one graph; fewer once a claim has failed.
+_MOST_WORK, _MOST_WORK_ONCE_FAILED = 200_000_000, 5_000_000
+# Once a graph is rejected, more work cannot change its verdict. So a spec's graphs share this much,
+# and a share too small for one simulation buys none.
+_WORK_ON_REJECTED, _USUAL_WORK = 20_000_000, 250_000
 # An approximate p-value within this factor of a claim's level might turn out to pass it.
 MARGIN = 20
 # A rejection under this p-value needs no sharper one.
 _SMALL_ENOUGH = 1e-6
 # Only work on long arrays releases the interpreter lock for long enough to share.
-_THREADS_FROM_ROWS, _MOST_THREADS = 5000, 2
+_THREADS_FROM_ROWS, _MOST_TASKS = 5000, 64
 
 
 def first_finding(method: AnyMethod, claim: Claim, sample: Sample) -> Finding[Any]:
@@ -34,31 +37,47 @@ def refined_finding(method: AnyMethod, claim: Claim, share: float, sample: Sampl
 
 
 def findings_of(
-    method: AnyMethod, shares: Mapping[Claim, float], sample: Sample, progress: Progress
+    method: AnyMethod,
+    shares: Mapping[Claim, float],
+    sample: Sample,
+    progress: Progress,
+    would_reject: Callable[[Claim], bool],
+    graphs: int,
 ) -> dict[Claim, Finding[Any]]:
-    """Work counts even where it was cached, so no hypothesis depends on the others."""
+    """Work counts even where it was cached, so no verdict depends on the other `graphs`."""
     alpha = sample.settings.alpha
 
     def test(claim: Claim) -> Finding[Any]:
         return first_finding(method, claim, sample)
+
+    def test_each(claims: Iterable[Claim]) -> dict[Claim, Finding[Any]]:
+        return {claim: test(claim) for claim in claims}
 
     def refine(claim: Claim) -> Finding[Any] | None:
         return refined_finding(method, claim, shares[claim], sample) if can_afford(claim) else None
 
     def can_afford(claim: Claim) -> bool:
         """Once false it stays so, which lets a thread look ahead without changing any result."""
-        most = _MOST_WORK_ONCE_REJECTED if is_rejected else _MOST_WORK
         return work[test(claim).is_exact] <= most
 
-    findings: dict[Claim, Finding[Any]] = {}
+    def limit_after(claims: Iterable[Claim]) -> int:
+        failed = [claim for claim in claims if findings[claim].p <= alpha * shares[claim]]
+        if any(map(would_reject, failed)):
+            return min(_MOST_WORK_ONCE_FAILED, _WORK_ON_REJECTED // graphs - _USUAL_WORK)
+        return _MOST_WORK_ONCE_FAILED if failed else _MOST_WORK
+
     # Exact and approximate tests have a limit each, so that neither can starve the other.
     work: Counter[bool] = Counter()
     is_long = len(sample.dataset.frequencies) >= _THREADS_FROM_ROWS
-    with start_workers(min(usable_cores(), _MOST_THREADS) if is_long else 1) as workers:
-        for claim, found in zip(shares, workers.map(test, list(shares)), strict=True):
-            progress(f"{method.name}: testing claims", len(findings) / len(shares))
-            findings[claim] = found
-        is_rejected = any(findings[claim].p <= alpha * share for claim, share in shares.items())
+    claims = [claim for claim in shares if not sample.has((method, claim))]
+    method.prepare(claims, sample, progress)
+    step = 1 + len(claims) // _MOST_TASKS
+    with start_workers(thread_count() if is_long else 1) as workers:
+        tasks = [claims[start : start + step] for start in range(0, len(claims), step)]
+        for done, _ in enumerate(workers.map(test_each, tasks)):
+            progress(f"{method.name}: testing claims", done / len(tasks))
+        findings = test_each(shares)
+        most = limit_after(shares)
         queue = _worth_refining(findings, shares, alpha)
         for done, (claim, refined) in enumerate(
             zip(queue, workers.map(refine, queue), strict=True)
@@ -68,7 +87,7 @@ def findings_of(
             if refined and can_afford(claim):
                 findings[claim] = refined
                 work[test(claim).is_exact] += refined.work
-                is_rejected |= refined.p <= level
+                most = min(most, limit_after([claim]))
             elif findings[claim].p > level:
                 findings[claim] = replace(findings[claim], cause="simulation-limit")
     return findings

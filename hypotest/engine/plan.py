@@ -55,7 +55,9 @@ class Plan:
 
         It is held to the share that it would have if the bins were the variables themselves.
         """
-        return self._bonferroni(with_binned=True) | self._bonferroni(with_binned=False)
+        shares = self._bonferroni(with_binned=False)
+        has_binned = any(made.binned for own in self.implied.values() for made in own.implications)
+        return self._bonferroni(with_binned=True) | shares if has_binned else shares
 
     def _bonferroni(self, *, with_binned: bool) -> Shares:
         """By weight: first among the methods that have claims, then among each one's claims."""

@@ -6,6 +6,7 @@ tested in a fixed order, so one alpha covers them all.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -29,10 +30,11 @@ def shared_ancestor(
 ) -> SharedAncestor | None:
     """None if no chosen test bears on it. `has_selection` says that some hypothesis has."""
     width = len(sample.counts.variables)
-    if not Plan.by_reach(sample, 1).testable:
+    plans = cache(partial(Plan.by_reach, sample))
+    if not plans(1).testable:
         return None
     at_least, evidence, found = 1, None, None
-    while at_least < width and (found := _failure(sample, at_least)) and found.cause is None:
+    while at_least < width and (found := _failure(plans(at_least), sample)) and found.cause is None:
         progress("Looking for a shared ancestor", at_least / width)
         at_least, evidence = at_least + 1, found
     if evidence is None and found and found.cause in _EXCUSES:
@@ -63,10 +65,10 @@ def _conclusion(at_least: int, evidence: Check, every: Sequence[str]) -> str:
     )
 
 
-def _failure(sample: Sample, most: int) -> Check | None:
+def _failure(plan: Plan, sample: Sample) -> Check | None:
     """The strongest rejection by the first method that finds one, or else an excused failure."""
-    plan, excused = Plan.by_reach(sample, most), None
-    if most == 1 and (pair := _related_pair(plan, sample)):
+    excused = None
+    if pair := _related_pair(plan, sample):
         return pair
     for own in assess(plan, sample):
         if failed := [each for each in own if each.judgement.fails]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from hypotest.core.fit import Fit
+from hypotest.core.progress import Progress
 from hypotest.core.results import Cause, Check, ClaimVerdict, Effect, Pattern
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
@@ -176,6 +177,9 @@ class Method(ABC, Generic[C, D]):
     @abstractmethod
     def state(self, claim: C) -> str:
         """The claim as a sentence, less its full stop."""
+
+    def prepare(self, claims: Sequence[C], sample: Sample, progress: Progress) -> None:
+        """Do, for all these claims at once, any work that `test` would do for each."""
 
     @abstractmethod
     def test(self, claim: C, sample: Sample) -> Finding[D]: ...

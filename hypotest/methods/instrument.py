@@ -61,6 +61,9 @@ class Instrument(Method[Inequality, float]):
 
     def implied(self, structure: Structure) -> Implied[Inequality]:
         graph = structure.unselected_projection
+        if not graph.causes and not structure.binned:
+            # Every pair without an edge is then separable.
+            return Implied(())
         found: dict[Inequality, Implication[Inequality]] = {}
         complete, tried = True, 0
         # A bin does not block a path, so inequalities that hold none fixed are sought first.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
 from hypotest.core.scales import ascending
 from hypotest.stats.bootstrap import Bootstrap
-from hypotest.stats.entropy import entropy, information
+from hypotest.stats.entropy import information, plugin_entropies
 from hypotest.stats.random import stream
-from hypotest.stats.sampling_units import SamplingUnits
+
+if TYPE_CHECKING:
+    from hypotest.stats.sampling_units import SamplingUnits
 
 T = TypeVar("T")
 _MOST_RECENT = 8
@@ -38,10 +40,15 @@ class Sample:
         return self.dataset.counts
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._locks.setdefault(key, Lock()):
-            if key not in self._cache:
-                self._cache[key] = compute()
-        return cast(T, self._cache[key])
+        if (found := self._cache.get(key, self)) is self:
+            with self._locks.setdefault(key, Lock()):
+                if key not in self._cache:
+                    self._cache[key] = compute()
+            found = self._cache[key]
+        return cast(T, found)
+
+    def has(self, key: Hashable) -> bool:
+        return key in self._cache
 
     def recently_cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """For what is too large to keep for every claim."""
@@ -60,16 +67,22 @@ class Sample:
         return self.recently_cached(key, lambda: Sample(self.dataset.select(key), self.settings))
 
     def gaps_in(self, names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(sorted(self.dataset.missing_cells.keys() & names))
+        cells = self.dataset.missing_cells
+        return tuple(sorted(cells.keys() & names)) if cells else ()
 
     def rows_with(self, names: Iterable[str]) -> int:
         data, gaps = self.dataset, self.gaps_in(names)
+        if not gaps:
+            return data.rows
         return self.cached(("rows", gaps), lambda: int(data.frequencies @ data.complete_in(gaps)))
 
     @cached_property
-    def units(self) -> SamplingUnits | None:
-        has_units = self.dataset.has_design and self.counts.rows
-        return SamplingUnits.of(self.dataset) if has_units else None
+    def units(self) -> "SamplingUnits | None":
+        if not (self.dataset.has_design and self.counts.rows):
+            return None
+        from hypotest.stats.sampling_units import SamplingUnits
+
+        return SamplingUnits.of(self.dataset)
 
     def thinned(self, number: int) -> "Sample":
         """For a test that needs independent, equally weighted rows."""
@@ -106,6 +119,11 @@ class Sample:
             own = values[self.dataset.complete_in(gaps)] if gaps else values
             return bool(own.min() == own.max())
 
+        if not self.dataset.missing_cells:
+            constant = self.cached(
+                "constant", lambda: {n for n in self.levels if is_constant(n, ())}
+            )
+            return sorted(constant.intersection(names))
         keys = ((name, self.gaps_in([name, *among])) for name in sorted(names))
         return [
             key[0] for key in keys if self.cached(("constant", key), partial(is_constant, *key))
@@ -160,10 +178,7 @@ class Sample:
 
     @cached_property
     def _entropies(self) -> tuple[Floats, Floats]:
-        counts = self.counts
-        return entropy(np.concatenate(counts.marginals) / counts.rows), entropy(
-            counts.counts / counts.rows
-        )
+        return plugin_entropies(self.counts)
 
     def names(self, positions: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.counts.variables[i] for i in positions)

@@ -89,4 +89,4 @@ class Structure:
         return mask_of(map(self.variables.index, names))
 
     def names(self, mask: int) -> tuple[str, ...]:
-        return tuple(self.variables[i] for i in members(mask))
+        return tuple([self.variables[i] for i in members(mask)]) if mask else ()

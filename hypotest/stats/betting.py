@@ -31,8 +31,8 @@ class Bet:
         """At the sample mean: an upper bound on `log_wealth`, and close to it."""
         return self.log_wealth_at(float(np.average(self.total, weights=self.counts)))
 
-    def log_wealth(self) -> float:
-        """A lower bound that holds for every t, by branch and bound.
+    def log_wealth(self, ample: float = np.inf) -> float:
+        """A lower bound that holds for every t, by branch and bound. It may stop at `ample`.
 
         Between two points the log wealth cannot sag by more than its curvature allows, and
         outside the range of S it only grows.
@@ -51,7 +51,7 @@ class Bet:
                 pieces += [
                     (min(values[i : i + 2]) - sag, start + i * width) for i in range(_PIECES)
                 ]
-            enough = lowest - 0.02 - 0.01 * abs(lowest)
+            enough = min(ample, lowest - 0.02 - 0.01 * abs(lowest))
             bound = min([bound, *(floor for floor, _ in pieces if floor >= enough)])
             starts = [start for floor, start in pieces if floor < enough]
             if not starts:

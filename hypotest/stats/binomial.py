@@ -9,12 +9,12 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betaincc, betainccinv, betaincinv
 
 from hypotest.core.counts import Floats
 from hypotest.core.results import SMALLEST_P
 
-_SMALLEST_EXACT = math.log(1e-200)
+# Past this a Chernoff limit is nearly as tight, and needs no scipy.
+_SMALLEST_EXACT = math.log(1e-30)
 
 
 def lower_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
@@ -22,6 +22,8 @@ def lower_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
     some = np.maximum(x, 1)
     limit = np.maximum(x - np.sqrt(-2 * x * log_error), x * np.exp(log_error / some - 1)) / n
     if log_error > _SMALLEST_EXACT:
+        from scipy.special import betainc, betaincinv
+
         error = math.exp(log_error)
         exact = betaincinv(some, n - some + 1, error)
         verified = (betainc(some, n - some + 1, exact) <= error * 1.0001) & (x > 0)
@@ -33,6 +35,8 @@ def upper_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
     x, n = np.asarray(hits, np.float64), np.asarray(trials, np.float64)
     limit = np.minimum(1.0, (x - log_error + np.sqrt(log_error**2 - 2 * x * log_error)) / n)
     if log_error > _SMALLEST_EXACT:
+        from scipy.special import betaincc, betainccinv
+
         error, misses = math.exp(log_error), np.maximum(n - x, 1)
         exact = betainccinv(x + 1, misses, error)
         verified = (betaincc(x + 1, misses, exact) <= error * 1.0001) & (x < n)
@@ -43,10 +47,12 @@ def upper_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
 def smallest_level(rejects_at: Callable[[float], bool]) -> float:
     """The p-value of a test that is given as a yes or no at each log level."""
     low, high = math.log(SMALLEST_P), 0.0
-    if not rejects_at(high):
+    if rejects_at(_SMALLEST_EXACT):
+        high = _SMALLEST_EXACT
+        if rejects_at(low):
+            return 0.0
+    elif not rejects_at(high):
         return 1.0
-    if rejects_at(low):
-        return 0.0
     while high - low > 1e-3:
         middle = (low + high) / 2
         low, high = (low, middle) if rejects_at(middle) else (middle, high)

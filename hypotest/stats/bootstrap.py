@@ -7,27 +7,26 @@ sample missed, so the interval is widened by what such rows could do to S and to
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import stdtrit
 
 from hypotest.core import limits
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.results import Estimate
-from hypotest.stats.entropy import entropy, information
-from hypotest.stats.indicators import Indicators
-from hypotest.stats.random import stream
-from hypotest.stats.sampling_units import SamplingUnits
+from hypotest.stats.entropy import entropy, information, plugin_entropies
+from hypotest.stats.resamples import entropies, of_rows, of_units
+from hypotest.stats.special import t_quantile
+
+if TYPE_CHECKING:
+    from hypotest.stats.sampling_units import SamplingUnits
 
 ROWS_PER_CELL = 20
 _MOST_UNSEEN_SHARE = 0.05
 _CELLS_AT_FULL_EFFORT = 1024
 _FEWEST_RESAMPLES = 30
-_BATCH_CELLS = 300_000
-_THREADS = 2
 _FEWEST_UNITS = 20
 
 
@@ -42,33 +41,22 @@ class Bootstrap:
     counts: Counts
     marginal: Floats
     joint: Floats
-    units: SamplingUnits | None = None
+    units: "SamplingUnits | None" = None
+    _rare: dict[float, float] = field(default_factory=dict)
 
     @classmethod
     def of(
-        cls, counts: Counts, resamples: int, seed: int, units: SamplingUnits | None = None
+        cls, counts: Counts, resamples: int, seed: int, units: "SamplingUnits | None" = None
     ) -> "Bootstrap":
         cells = max(units.masses.shape) if units else len(counts.counts)
         # Large tables get fewer resamples; the t quantile pays for it.
         affordable = max(_FEWEST_RESAMPLES, resamples * _CELLS_AT_FULL_EFFORT // cells)
         resamples = min(resamples, affordable)
-        by_level = Indicators(counts).by_level
-        shares = units.shares if units else counts.counts / counts.rows
-        batch = max(1, _BATCH_CELLS // max(cells, sum(counts.sizes)))
-
-        def entropies(tables: Floats) -> Floats:
-            return np.array([entropy(by_level(tables)), entropy(tables)])
-
-        def resample(start: int) -> Floats:
-            rng, size = stream(seed, "bootstrap", str(start)), min(batch, resamples - start)
-            if units:
-                return entropies(units.resampled(size, rng))
-            drawn = rng.multinomial(counts.rows, shares, size)
-            return entropies(np.ascontiguousarray(drawn.T) / counts.rows)
-
-        with ThreadPoolExecutor(_THREADS) as pool:
-            batches = list(pool.map(resample, range(0, resamples, batch)))
-        marginal, joint = np.hstack([entropies(shares[:, None]), *batches])
+        if units:
+            own = entropies(counts, units.shares[:, None]), of_units(units, resamples, seed)
+        else:
+            own = np.array(plugin_entropies(counts))[:, None], of_rows(counts, resamples, seed)
+        marginal, joint = np.hstack(own)
         return cls(counts, marginal, joint, units)
 
     @property
@@ -128,9 +116,11 @@ class Bootstrap:
         centre = 2 * plugin - float(resampled.mean())
         freedom = min(self.resamples, self.units.effective_units if self.units else math.inf) - 1
         error = float(resampled.std(ddof=1))
-        spread = -float(stdtrit(freedom, alpha / 2)) * error if freedom >= 1 else math.inf
+        spread = t_quantile(alpha / 2, freedom) * error if freedom >= 1 else math.inf
         padding = 2 * math.log2(max(rows, 2)) / rows / min(c, 1)
-        rare = sum(_rare_entropy(marginal, missed_rows) for marginal in self._marginals) / c
+        if alpha not in self._rare:
+            self._rare[alpha] = sum(_rare_entropy(own, missed_rows) for own in self._marginals)
+        rare = self._rare[alpha] / c
         # At worst, a few missed rows have the new level of every such variable at once.
         split = float(entropy(np.array([rows, missed_rows]) / (rows + missed_rows)))
         new_level = float(information(np.array(open_ended * split), np.array(split), c))

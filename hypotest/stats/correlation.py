@@ -9,11 +9,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
-from hypotest.core.counts import Floats
+from hypotest.core.counts import Floats, Ints
 from hypotest.core.results import Effect
-from hypotest.stats.strata import Margin, Strata
+from hypotest.stats.special import normal_quantile
+from hypotest.stats.strata import Margin, Strata, sums
 
 _THIN = 3
 _MOST_STOOD_IN_FOR = 20
@@ -34,39 +34,45 @@ class PartialCorrelation:
     unknown: float
 
     @classmethod
-    def of(cls, strata: Strata) -> "PartialCorrelation | None":
-        """None where the variables are unordered, or the strata determine one of them."""
-        first, second = strata.margins
+    def of_each(cls, strata: Strata) -> list["PartialCorrelation | None"]:
+        """None for a table whose variables are unordered, or whose strata determine one of them."""
+        if not strata.is_ordered.any():
+            return [None] * len(strata.rows)
+        (first, second), total, table = strata.margins, strata.by_table, strata.table
         bessel = strata.sizes / np.maximum(strata.sizes - 1, 1)
-        weights, unknown = _stand_ins(strata.sizes)
+        alone = total(strata.sizes * (strata.sizes == 1))
+        weights, unknown = _stand_ins(strata, alone)
         weights *= bessel
-        x_scale, y_scale = (math.sqrt(weights @ margin.squares) for margin in strata.margins)
-        if not x_scale * y_scale:
-            # A rare level may be out of sight in the lone rows, and not determined at all.
-            is_hidden = strata.is_ordered and (strata.sizes == 1).sum() > _MANY_ALONE * strata.rows
-            return cls(0.0, 0.0, 0.0, 0.0, unknown=1.0) if is_hidden else None
-        r = float(np.clip(weights @ strata.trend / (x_scale * y_scale), -1, 1))
+        scales = np.sqrt([total(weights * margin.squares) for margin in strata.margins])
+        varies = np.asarray(scales.all(axis=0))
+        x_scale, y_scale = np.where(varies, scales, 1.0)
+        r = np.clip(total(weights * strata.trend) / (x_scale * y_scale), -1, 1)
 
-        def influence(x_scores: Floats, y_scores: Floats) -> Floats:
-            x, y = x_scores / x_scale, y_scores / y_scale
-            return x * y - r * (x**2 + y**2) / 2
+        def influence(x_scores: Floats, y_scores: Floats, own: Ints) -> Floats:
+            x, y = x_scores / x_scale[own], y_scores / y_scale[own]
+            return np.asarray(x * y - r[own] * (x**2 + y**2) / 2)
 
-        seen = influence(first.scores[first.of_cell], second.scores[second.of_cell])
-        sandwich = (strata.counts * (weights**2 * bessel)[strata.stratum]) @ seen**2
+        cells = first.scores[first.of_cell], second.scores[second.of_cell], table[strata.stratum]
+        squares = sums(strata.stratum, strata.counts * influence(*cells) ** 2)
+        sandwich = total(weights**2 * bessel * squares)
         # The sandwich is too small where a rare cell is empty, and this variance is not.
-        null = weights**2 @ strata.trend_variances / (x_scale * y_scale) ** 2
-        possible = weights * influence(_extremes(first)[:, None], _extremes(second))
-        one_row = 1 / float(strata.sizes[strata.sizes > 1].sum())
-        return cls(
-            r,
-            variance=float(max(sandwich, null * (1 - r**2) ** 2)),
-            fall=max(one_row, -float(possible.min())),
-            rise=max(one_row, float(possible.max())),
-            unknown=unknown,
+        null = total(weights**2 * strata.trend_variances) / (x_scale * y_scale) ** 2
+        possible = weights * influence(_extremes(first)[:, None], _extremes(second), table)
+        one_row = 1 / np.maximum(strata.rows - alone, 1)
+        fall, rise = (
+            np.maximum(one_row, total(moves.max(axis=(0, 1)), np.maximum))
+            for moves in (-possible, possible)
         )
+        fields = np.array([r, np.maximum(sandwich, null * (1 - r**2) ** 2), fall, rise, unknown])
+        # A rare level may be out of sight in the lone rows, and not determined at all.
+        is_hidden = strata.is_ordered & (alone > _MANY_ALONE * strata.rows)
+        return [
+            cls(*own) if is_known else cls(0.0, 0.0, 0.0, 0.0, unknown=1.0) if hidden else None
+            for own, is_known, hidden in zip(fields.T.tolist(), varies, is_hidden, strict=True)
+        ]
 
     def interval(self, error: float) -> Effect:
-        z = -float(ndtri(error / 2))
+        z = normal_quantile(error / 2)
 
         def margin(step: float) -> float:
             """As in the score interval for a count, in which each row is a step."""
@@ -77,13 +83,13 @@ class PartialCorrelation:
         return Effect("correlation", self.r, max(-1.0, low), min(1.0, high))
 
 
-def _stand_ins(sizes: Floats) -> tuple[Floats, float]:
-    """Each stratum's weight, and the share of the rows that nothing stands in for."""
-    is_thin = (sizes > 1) & (sizes <= _THIN)
-    alone, thin = float((sizes == 1).sum()), float(sizes[is_thin].sum())
-    if alone >= _MOST_STOOD_IN_FOR * thin:
-        return np.ones(len(sizes)), alone / float(sizes.sum())
-    return 1 + is_thin * alone / thin, 0.0
+def _stand_ins(strata: Strata, alone: Floats) -> tuple[Floats, Floats]:
+    """Each stratum's weight, and each table's share of the rows that nothing stands in for."""
+    is_thin = (strata.sizes > 1) & (strata.sizes <= _THIN)
+    thin = strata.by_table(strata.sizes * is_thin)
+    is_enough = alone < _MOST_STOOD_IN_FOR * thin
+    extra = is_enough * alone / np.maximum(thin, 1)
+    return 1 + is_thin * extra[strata.table], ~is_enough * alone / strata.rows
 
 
 def _extremes(margin: Margin) -> Floats:

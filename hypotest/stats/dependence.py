@@ -1,6 +1,6 @@
 """Measures of how strongly a pair is related, and which of them to show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from hypotest.core.results import Effect
@@ -27,17 +27,25 @@ class TableDependence:
     information: ConditionalInformation
     correlation: PartialCorrelation | None
     is_all_trend: bool
+    _intervals: dict[float, tuple[Effect | None, Effect]] = field(default_factory=dict)
+
+    def intervals(self, error: float) -> tuple[Effect | None, Effect]:
+        """Kept, as every graph that makes the claim asks for the same ones."""
+        if error not in self._intervals:
+            trend = self.correlation.interval(error) if self.correlation else None
+            self._intervals[error] = trend, self.information.interval(error)
+        return self._intervals[error]
 
     def upper_limit(self, error: float) -> float:
-        trend = self.correlation.interval(error).reach if self.correlation else 0.0
-        return max(trend, self.information.interval(error).high)
+        trend, overall = self.intervals(error)
+        return max(trend.reach if trend else 0.0, overall.high)
 
     def measure(self, error: float, tolerance: float, *, is_found: bool) -> Measure:
         """The correlation, unless it would hide what was found or what might remain."""
-        if self.correlation is None:
+        trend, overall = self.intervals(error)
+        if self.correlation is None or trend is None:
             return self.information
-        trend, overall = self.correlation.interval(error), self.information.interval(error)
-        if is_found or self.information.interval(error / 10).low > 0:
+        if is_found or (overall.low > 0 and self.information.interval(error / 10).low > 0):
             is_trend = self.is_all_trend or _explains_half(trend, overall)
             if is_found or not is_trend:
                 return self.correlation if is_trend else self.information

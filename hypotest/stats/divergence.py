@@ -16,16 +16,20 @@ import numpy as np
 from hypotest.core.counts import Floats
 
 _MOST_TERMS = 20_000
-# The minimiser's arithmetic cannot take infinity.
-_VAST = 1e100
+# The sum of n terms is slow, so it is used only where its few nats of gain could matter.
+_SMALL_ENOUGH, _MOST_GAINED = math.log(1e-20), 30.0
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def log_tail(statistic: float, rows: int, cells: int) -> float:
     """The log of a bound on P(T >= statistic). `cells` may be too large for a float."""
     if statistic <= 0:
         return 0.0
-    if rows > _MOST_TERMS:
-        return _tilted_log_tail(statistic, rows, cells)
+    tilted = _tilted_log_tail(statistic, rows, cells)
+    if rows > _MOST_TERMS or tilted < _SMALL_ENOUGH:
+        return tilted
+    if _tilted_log_tail(1.1 * statistic + _MOST_GAINED, rows, cells) >= 0:
+        return 0.0
     coefficients, powers = _log_coefficients(rows, cells), np.arange(rows + 1)
 
     def at(log_lambda: float) -> float:
@@ -68,7 +72,7 @@ def _tilted_log_tail(statistic: float, rows: int, cells: int) -> float:
             return tilt
         product = max(lam * theta, 1e-300)
         if product >= 1:
-            return _VAST
+            return math.inf
         return tilt - lam * statistic - free_theta * lam * math.log1p(-product) / product
 
     highest = min(0.0, math.log(statistic) - log_free)
@@ -77,8 +81,16 @@ def _tilted_log_tail(statistic: float, rows: int, cells: int) -> float:
 
 
 def _minimum(function: Callable[[float], float], low: float, high: float) -> float:
-    """The least value of a function with one dip, which may lie at `high`."""
-    from scipy.optimize import minimize_scalar
+    """The least value of a function with one dip, by golden section. It may lie at `high`.
 
-    found = minimize_scalar(function, bounds=(low, high), options={"xatol": 1e-7})
-    return min(float(found.fun), function(high))
+    scipy.optimize takes longer to import than most runs take to test their graphs.
+    """
+    at_end, inner = function(high), high - _GOLDEN * (high - low)
+    least = function(inner)
+    while abs(high - low) > 1e-5:
+        trial = low + _GOLDEN * (high - low)
+        if (value := function(trial)) < least:
+            low, inner, least = inner, trial, value
+        else:
+            low, high = trial, low
+    return min(least, at_end)

@@ -1,16 +1,24 @@
 """Entropies of a count table, in bits."""
 
-import math
+import numpy as np
 
-from scipy.special import entr
-
-from hypotest.core.counts import Floats
+from hypotest.core.counts import Counts, Floats
 
 
 def entropy(shares: Floats) -> Floats:
     """The sum of -p log2 p down each column."""
-    bits: Floats = entr(shares).sum(axis=0) / math.log(2)
-    return bits
+    return np.asarray(entropy_terms(shares).sum(axis=0))
+
+
+def entropy_terms(shares: Floats) -> Floats:
+    return np.asarray(-shares * np.log2(np.maximum(shares, 1e-300)))
+
+
+def plugin_entropies(counts: Counts) -> tuple[Floats, Floats]:
+    """The sum of the marginal entropies, and the joint one."""
+    return entropy(np.concatenate(counts.marginals) / counts.rows), entropy(
+        counts.weights / counts.rows
+    )
 
 
 def information(marginal_sum: Floats, joint: Floats, c: float) -> Floats:

@@ -9,11 +9,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, ndtri
 
 from hypotest.core.counts import Floats
 from hypotest.core.results import Effect, correlation_of
-from hypotest.stats.strata import Margin, Strata
+from hypotest.stats.special import digamma_gap, normal_quantile
+from hypotest.stats.strata import Margin, Strata, sums
 
 # Both hold for half a chi-square variable with one degree of freedom.
 _LEAST_NULL_VARIANCE, _LEAST_VARIANCE_PER_NAT = 0.5, 2.0
@@ -23,7 +23,7 @@ _LEAST_NULL_VARIANCE, _LEAST_VARIANCE_PER_NAT = 0.5, 2.0
 class ConditionalInformation:
     """At a true amount t, the variance is `null_variance` + `variance_per_nat` t."""
 
-    rows: int
+    rows: float
     excess: float
     generous: float
     null_variance: float
@@ -32,28 +32,33 @@ class ConditionalInformation:
     most_bits: float
 
     @classmethod
-    def of(cls, strata: Strata, null_mean: float, null_variance: float) -> "ConditionalInformation":
-        plugin = float(strata.information.sum())
-        first, second = strata.margins
+    def of_each(
+        cls, strata: Strata, null_means: Floats, null_variances: Floats
+    ) -> list["ConditionalInformation"]:
+        plugin = strata.by_table(strata.information)
         # Zhang's (2012) entropies have digamma for the logarithm, and never err upwards on average.
-        zhang = plugin + _digamma_gap(strata.counts) + _digamma_gap(strata.sizes)
-        zhang -= _digamma_gap(first.totals) + _digamma_gap(second.totals)
+        zhang = plugin + strata.cells_by_table(digamma_gap(strata.counts))
+        zhang += strata.by_table(digamma_gap(strata.sizes))
+        zhang -= sum(strata.margin_by_table(m, digamma_gap(m.totals)) for m in strata.margins)
         # What either variable's entropy within strata lacks then bounds what the estimate lacks.
-        unseen = min((_unseen_entropies(margin, strata) for margin in strata.margins), key=np.sum)
-        spread = float(strata.counts @ (strata.log_ratios - plugin / strata.rows) ** 2)
-        return cls(
+        first, second = (_unseen_entropies(margin, strata) for margin in strata.margins)
+        unseen, unseen_variance = np.where(first[0] <= second[0], first, second)
+        deviations = strata.log_ratios - (plugin / strata.rows)[strata.table][strata.stratum]
+        spread = strata.cells_by_table(strata.counts * deviations**2)
+        fields = (
             strata.rows,
-            excess=plugin - null_mean,
-            generous=max(0.0, plugin - null_mean, zhang + float(unseen.sum())),
-            null_variance=max(null_variance, _LEAST_NULL_VARIANCE),
-            unseen_variance=float(unseen @ unseen),
-            variance_per_nat=max(_LEAST_VARIANCE_PER_NAT, spread / max(plugin, 1.0)),
-            most_bits=math.log2(min(strata.levels)),
+            plugin - null_means,
+            np.maximum(np.maximum(0.0, plugin - null_means), zhang + unseen),
+            np.maximum(null_variances, _LEAST_NULL_VARIANCE),
+            unseen_variance,
+            np.maximum(_LEAST_VARIANCE_PER_NAT, spread / np.maximum(plugin, 1.0)),
+            np.log2(strata.levels.min(axis=1)),
         )
+        return list(map(cls, *(field.tolist() for field in fields)))
 
     def interval(self, error: float) -> Effect:
         """The amounts whose normal range holds the estimate, allowing for the skew."""
-        z = -float(ndtri(error / 2))
+        z = normal_quantile(error / 2)
         skew = max(0.0, z**2 - 1)
         low = self._limit(self.excess - skew / 2, self.null_variance, -z)
         high = self._limit(self.generous - skew / 3, self.null_variance + self.unseen_variance, z)
@@ -70,19 +75,16 @@ class ConditionalInformation:
         return estimate + shift + z * math.sqrt(max(0.0, square))
 
 
-def _digamma_gap(counts: Floats) -> float:
-    """Σ n (ψ(n) - ln n). Each term nears -1/2, and would be lost to rounding at a large n."""
-    capped = np.minimum(counts, 1e6)
-    return float(capped @ (digamma(capped) - np.log(capped)))
-
-
 def _unseen_entropies(margin: Margin, strata: Strata) -> Floats:
     """By Good and Turing, each level seen once in its stratum stands for levels that were not.
 
-    A row alone in its stratum counts in full, at the surprisal of its level.
+    A row alone in its stratum counts in full, at the surprisal of its level. The result has each
+    table's sum of those amounts, and of their squares.
     """
-    once = margin.totals == 1
-    sizes = strata.sizes[margin.stratum[once]]
-    overall = np.bincount(margin.level, margin.totals)[margin.level[once]] / strata.rows
+    count, table = len(strata.rows), strata.table[margin.stratum]
+    once, levels = np.flatnonzero(margin.totals == 1), table * strata.levels.max() + margin.level
+    table, sizes = table[once], strata.sizes[margin.stratum[once]]
+    overall = sums(levels, margin.totals)[levels[once]] / strata.rows[table]
     chance = np.minimum(overall, 1 / sizes)
-    return np.asarray(np.log1p((1 - chance) / (sizes * chance)), np.float64)
+    entropies = np.log1p((1 - chance) / (sizes * chance))
+    return np.array([sums(table, entropies, count), sums(table, entropies**2, count)])

@@ -1,47 +1,34 @@
 """A p-value for conditional independence that holds at any sample size.
 
-A Monte Carlo permutation test within strata does the main work, on the G statistic and, for
-ordered variables, on the trend too. Small shares of the level go to a pilot run of it and to two
-tail bounds, which settle strong dependence at once.
+It is a Monte Carlo permutation test within strata, on the G statistic and, for ordered variables,
+on the trend too. Small shares of the level go to a short pilot run, and to the tail bounds of
+`screening`.
 """
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln, ndtr
 
 from hypotest.core.counts import Floats
+from hypotest.core.margins import Cells
+from hypotest.core.workers import in_parallel
 from hypotest.stats.convolution import convolved_tail
-from hypotest.stats.divergence import gamma_log_tail
 from hypotest.stats.random_tables import RandomTables
-from hypotest.stats.strata import Strata
+from hypotest.stats.screening import BOUND_SHARE, uses_trend
+from hypotest.stats.strata import PairTable, Strata
 
-_MAIN_SHARE, _PILOT_SHARE, _BOUND_SHARE = 0.99, 0.006, 0.002
+_PILOT_SHARE = 0.016
+_MAIN_SHARE = 1 - _PILOT_SHARE - 2 * BOUND_SHARE
 _MOST_PARTS = 32
-_FEWEST_PILOT_DRAWS, _MOST_PILOT_DRAWS = 4, 32
-# A pilot's p-value is worked out only where it could be small, and the bounds leave a doubt.
-_PROMISING, _OVERWHELMING = 1e-3, 1e-30
+_MOST_BLOCKS, _LEVELS_PER_BLOCK = 4, 6
+_FIRST_DRAWS, _FEWEST_DRAWS, _FEWEST_CONVOLVED, _MOST_DRAWS = 4, 32, 300, 2_000_000
 # Draws expected to pass the observed value when the p-value is at the level.
 _FEWEST_EXCEEDING, _MOST_EXCEEDING = 5, 100
-_MOST_DRAWS = 2_000_000
 # In cells drawn.
-_SLIGHT_WORK, _PILOT_WORK, _MODEST_WORK, _BATCH_WORK = 4000, 20_000, 400_000, 1_000_000
+_SLIGHT_WORK, _PILOT_WORK, _MODEST_WORK, _BATCH_WORK = 4000, 40_000, 200_000, 2_000_000
+_TASK_WORK, _MOST_TASKS = 25_000, 8
 _ASSURED_WORK, _MOST_WORK = 4_000_000, 60_000_000
-
-
-@dataclass(frozen=True)
-class Pilot:
-    """`p` is valid but cautious, and `approximate_p` is from the normal distribution.
-
-    The rest describes the summed information under independence; `null_variance` includes the
-    error of `null_mean`.
-    """
-
-    p: float
-    approximate_p: float | None
-    null_mean: float
-    null_variance: float
 
 
 @dataclass(frozen=True)
@@ -54,41 +41,23 @@ class Simulation:
 
 
 class PermutationTest:
-    """The smaller p-value of `pilot` and `simulate` is valid, and so is either alone."""
+    """For `strata` of one table. The least of `brief`, `simulate` and the tail bounds is valid."""
 
     def __init__(self, strata: Strata) -> None:
-        self._strata, self._tables = strata, RandomTables(strata)
+        self._tables = RandomTables(strata)
         drawn = self._tables.drawn
         self._freedom = strata.degrees_of_freedom[drawn]
-        # With one degree of freedom, all dependence is a trend and G finds it.
-        self._statistics = 2 if strata.is_ordered and self._freedom.sum() > 1 else 1
-        self._part_starts = np.unique(np.arange(_MOST_PARTS) * len(drawn) // _MOST_PARTS)
+        self._statistics = 1 + uses_trend(bool(strata.is_ordered[0]), self._freedom.sum())
+        self._part_starts = sorted({i * len(drawn) // _MOST_PARTS for i in range(_MOST_PARTS)})
         self._observed = np.array([strata.information[drawn], strata.trend[drawn]])[:, None, :]
         self._rounding = 1e-7 + 1e-13 * float(strata.sizes[drawn].sum())
 
-    def pilot(self, rng: np.random.Generator) -> Pilot:
-        strata = self._strata
-        # Strata too large to draw are large enough for the chi-square distribution.
-        undrawn = float(strata.degrees_of_freedom.sum() - self._freedom.sum()) / 2
-        if not self._tables.cells:
-            return Pilot(_tail_bound(strata), None, undrawn, undrawn)
-        wanted = max(_SLIGHT_WORK // self._tables.cells, _MOST_PILOT_DRAWS // self._spread)
-        draws = min(max(wanted, _FEWEST_PILOT_DRAWS), _MOST_PILOT_DRAWS)
-        values = self._tables.draw(draws, rng)
-        mean = float(values[0].sum()) / draws
-        variance = float(values[0].var(axis=0, ddof=1).sum()) * (1 + 1 / draws)
-        information, trend = self._observed.sum(axis=(1, 2))
-        trend_variance = strata.trend_variances[self._tables.drawn].sum()
-        guesses = [
-            ndtr((mean - information) / (math.sqrt(variance) + self._rounding)),
-            2 * ndtr(-abs(trend) / (math.sqrt(trend_variance) + self._rounding)),
-        ]
-        guess = self._statistics * float(min(guesses[: self._statistics]))
-        p = _tail_bound(strata)
-        if guess < _PROMISING and p > _OVERWHELMING:
-            values = self._tables.draw(max(draws, _PILOT_WORK // self._tables.cells), rng)
-            p = min(p, self._p_value(self._parts(values)) / _PILOT_SHARE)
-        return Pilot(p, min(1.0, guess), mean + undrawn, variance + undrawn)
+    def brief(self, rng: np.random.Generator) -> Simulation:
+        if not (cells := self._tables.cells):
+            return Simulation(1.0, 0)
+        draws = max(_FEWEST_DRAWS // 2, _PILOT_WORK // cells)
+        p = self._p_value(self._drawn(draws, rng)) / _PILOT_SHARE
+        return Simulation(min(1.0, p), draws * cells)
 
     def simulate(self, level: float, rng: np.random.Generator) -> Simulation:
         """The number of draws follows from the margins and `level`. It stops early only to pass."""
@@ -96,13 +65,14 @@ class PermutationTest:
         needed = math.ceil(_FEWEST_EXCEEDING / own_level)
         wanted = max(needed, min(math.ceil(_MOST_EXCEEDING / own_level), _MODEST_WORK // cells))
         # Where strata are many, convolution makes few draws go far.
+        wanted = min(wanted, max(_FEWEST_CONVOLVED, wanted // self._spread**2))
         affordable = max(_ASSURED_WORK, _MOST_WORK // self._spread) // cells
-        most = max(_MOST_PILOT_DRAWS, min(wanted, affordable, _MOST_DRAWS))
+        most = max(_FEWEST_DRAWS, min(wanted, affordable, _MOST_DRAWS))
         observed = np.abs(self._parts(self._observed).sum(axis=-1))
         batches, draws, exceeding = [], 0, np.zeros(self._statistics)
         while draws < most:
-            size = max(_FEWEST_PILOT_DRAWS, _SLIGHT_WORK // cells, min(draws, _BATCH_WORK // cells))
-            batches.append(self._parts(self._tables.draw(min(size, most - draws), rng)))
+            size = max(_FIRST_DRAWS, _SLIGHT_WORK // cells, min(8 * draws, _BATCH_WORK // cells))
+            batches.append(self._drawn(min(size, most - draws), rng))
             draws += batches[-1].shape[1]
             exceeding += (np.abs(batches[-1].sum(axis=-1)) >= observed - self._rounding).sum(axis=1)
             if exceeding.min() >= 4 + 3 * own_level * draws:
@@ -114,8 +84,21 @@ class PermutationTest:
         ties = max(0.5, rng.random())
         p = min(1.0, self._p_value(parts, ties) / _MAIN_SHARE)
         # Counting the observed table among the draws puts a floor under p.
-        is_cut_short = most < needed and self._tail(parts, ties) / _MAIN_SHARE <= level < p
+        is_cut_short = (
+            most < min(needed, wanted) and self._tail(parts, ties) / _MAIN_SHARE <= level < p
+        )
         return Simulation(p, draws * cells, is_cut_short)
+
+    def _drawn(self, draws: int, rng: np.random.Generator) -> Floats:
+        affordable = min(draws // _FIRST_DRAWS, draws * self._tables.cells // _TASK_WORK)
+        tasks = 2 ** (max(1, min(affordable, _MOST_TASKS)).bit_length() - 1)
+        sizes = np.diff(np.arange(tasks + 1) * draws // tasks).tolist()
+
+        def draw(task: tuple[int, np.random.Generator]) -> Floats:
+            return self._parts(self._tables.draw(*task))
+
+        found = in_parallel(draw, list(zip(sizes, rng.spawn(tasks), strict=True)))
+        return np.concatenate(list(found), axis=1)
 
     @property
     def _spread(self) -> int:
@@ -134,17 +117,15 @@ class PermutationTest:
         return self._statistics * min(tails)
 
 
-def least_p(strata: Strata) -> float:
-    """The smallest p-value that two balanced binary variables could give in strata of this size."""
-    rows = np.minimum(strata.sizes, 10_000)
-    half = rows // 2
-    log_ways = gammaln(rows + 1) - gammaln(half + 1) - gammaln(rows - half + 1)
-    return math.exp(-float((log_ways - math.log(2) * (rows == 2 * half)).sum()))
+def pilot(table: PairTable, rng: np.random.Generator) -> Simulation:
+    """A short run, which is enough for strong dependence in many strata.
 
-
-def _tail_bound(strata: Strata) -> float:
-    """On the sum and on the largest: a stratum's information is under n KL(empirical || true)."""
-    shape, many = math.prod(strata.levels) - 1, max(1, int((strata.sizes > 1).sum()))
-    of_sum = gamma_log_tail(float(strata.information.sum()), shape * many)
-    of_largest = gamma_log_tail(float(strata.information.max()), shape) + math.log(many)
-    return min(1.0, math.exp(min(of_sum, of_largest)) / _BOUND_SHARE)
+    One table of many levels is first cut into blocks of its rows and columns. Independence holds
+    within each, so they serve as strata.
+    """
+    (height, width), (keys, counts) = table.levels, table.cells
+    if keys[-1] < height * width:
+        down, across = (min(_MOST_BLOCKS, 1 + size // _LEVELS_PER_BLOCK) for size in table.levels)
+        keys = keys + (keys // width % down * across + keys % width % across) * height * width
+        table = table._replace(cells=Cells(np.sort(keys), counts[keys.argsort()]))
+    return PermutationTest(Strata([table])).brief(rng)

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from hypotest.core.counts import Counts, Floats, Ints, distinct
 from hypotest.core.dataset import Dataset
-from hypotest.stats.indicators import Indicators
+from hypotest.stats.indicators import SparseIndicators
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,9 @@ class SamplingUnits:
         rows = _kish(self.weights, self.frequencies)
         if self.clusters is None or self.effective_units < 2:
             return rows if self.clusters is None else self.effective_units
-        indicators = Indicators(self.counts)
+        indicators = SparseIndicators(self.counts)
         shares, sizes = indicators.by_level(self.shares), self.masses.sum(axis=0)
-        totals = indicators.levels_by_rows @ self.masses
+        totals = indicators.matrix.T @ self.masses
         between = (
             (totals**2).sum(axis=1) - 2 * shares * (totals @ sizes) + shares**2 * (sizes @ sizes)
         )

@@ -74,7 +74,7 @@ def test_kernels_agree_and_threads_change_no_bit(use_kernels, monkeypatch, prior
         use_kernels(name)
         runs = []
         for threads in 1, 3:
-            monkeypatch.setattr(posterior, "usable_cores", lambda threads=threads: threads)
+            monkeypatch.setattr(posterior, "thread_count", lambda threads=threads: threads)
             found = posterior_of(counts, prior, max_parents=3)
             runs.append(np.array([found.ancestors, found.arcs]))
         assert runs[0].tobytes() == runs[1].tobytes()

@@ -115,7 +115,7 @@ def test_each_stage_reports_rising_progress_up_to_one(prior):
 
 
 def test_an_interrupt_leaves_no_thread_running(kernels, prior, monkeypatch):
-    monkeypatch.setattr(posterior, "usable_cores", lambda: 3)
+    monkeypatch.setattr(posterior, "thread_count", lambda: 3)
     counts = noisy_rows((2,) * 13, 50)
     before = set(threading.enumerate())
 

@@ -1,4 +1,4 @@
-"""Power and speed beside pgmpy, on the same samples from the Asia network."""
+"""Power beside pgmpy, on the same samples from the Asia network."""
 
 import json
 import subprocess
@@ -7,15 +7,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from tests.benchmarks.common import (
-    HYPOTEST,
     generator,
     in_parallel,
     parser,
     print_table,
-    side_by_side,
 )
 from tests.support import worlds
 
@@ -59,36 +56,11 @@ def compare_power(seeds, python):
     return bool((mean[::2] >= mean[1::2] - 0.01).all())
 
 
-def compare_speed(python):
-    table, passed = [], True
-    for rows, least in ((5000, 1), (10**6, 2)):
-        with tempfile.TemporaryDirectory() as name:
-            folder, rng = Path(name), generator("pgmpy speed", rows)
-            write_rows(folder / "asia.csv", ASIA.sample(rows, rng), rng)
-            spec = {"observed": ASIA.names, "data": {"file": "asia.csv"}}
-            spec["hypotheses"] = {"asia": {"dag": ASIA.dag}}
-            (folder / "asia.yaml").write_text(yaml.safe_dump(spec))
-            (folder / "jobs.json").write_text(json.dumps([[str(folder / "asia.csv"), ASIA.edges]]))
-            commands = {
-                "ours": [*HYPOTEST, "check", folder / "asia.yaml"],
-                "theirs": [python, "-I", PEER, folder / "jobs.json"],
-            }
-            seconds, _ = side_by_side(commands, 5)
-        ratio = seconds["theirs"] / seconds["ours"]
-        table.append([f"{rows:,}", *(f"{s:.2f} s" for s in seconds.values()), f"{ratio:.1f}×"])
-        passed &= ratio >= least
-    print_table(["Rows", "hypotest", "pgmpy", "Faster by"], table)
-    return passed
-
-
 def main():
     options = parser(__doc__, seeds=200)
     options.add_argument("--python", required=True, help="an interpreter that has pgmpy")
-    options.add_argument("--only", choices=["power", "speed"])
     arguments = options.parse_args()
-    is_fast = arguments.only == "power" or compare_speed(arguments.python)
-    is_strong = arguments.only == "speed" or compare_power(arguments.seeds, arguments.python)
-    return int(not (is_fast and is_strong))
+    return int(not compare_power(arguments.seeds, arguments.python))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 from itertools import combinations
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import scipy.optimize
 
+from hypotest.bounds import programs
 from hypotest.bounds.graph_bounds import GraphBounds
 from hypotest.bounds.network import copied_from
 from tests.support import worlds
@@ -74,10 +74,8 @@ def test_larger_graphs_agree_with_whole_linear_and_integer_programs(seed):
 
 
 def test_a_solver_that_overshoots_cannot_tighten_a_bound(monkeypatch):
-    class Answer(SimpleNamespace):
-        def __getitem__(self, _):
-            return {"marginals": np.zeros(3)}
-
-    monkeypatch.setattr(scipy.optimize, "linprog", lambda *_, **__: Answer(x=np.full(3, 0.501)))
+    monkeypatch.setattr(
+        programs, "maximum", lambda *_: programs.Solution(np.full(3, 0.501), np.zeros(3), True)
+    )
     graph, observed = graph_of_sets([{1, 2}, {2, 3}, {1, 3}])
     assert GraphBounds(graph, observed).at([2] * 3, 1).proven >= 1.5

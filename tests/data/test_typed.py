@@ -221,6 +221,7 @@ def test_the_measurements_of_a_row_stay_together(name):
     assert (c.codes == a.values % 7).all()
 
 
+@pytest.mark.parametrize("way_of_reading", ["by default"])
 def test_a_long_categorical_file_is_held_as_its_counts():
     found = dataset("A,B,C,id\n" + "".join(f"x,{i % 2},o,{i}\n" for i in range(50_000)))
     assert found.frequencies.tolist() == [25_000, 25_000]

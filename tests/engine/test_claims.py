@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import hypotest
@@ -14,7 +15,7 @@ from hypotest.engine.plan import Plan
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.method import Independence
 from hypotest.methods.structure import Structure
-from tests.support import worlds
+from tests.support import networks, worlds
 from tests.support.specs import SPECS, inline, table
 
 # The drug cures 80% of men and 20% of women, and no drug the reverse.
@@ -166,12 +167,18 @@ def test_a_constant_variable_leaves_its_claims_untested():
     assert not next(check for check in found.checks if check.test == "independence").complete
 
 
-def test_claims_past_the_limit_are_listed_as_untested(monkeypatch):
-    monkeypatch.setattr("hypotest.methods.independence.claims._MOST_TESTED", 4)
-    result = check("ABCD", [[*c, 900] for c in product((0, 1), repeat=4)], h="A; B; C; D")
-    causes = [claim.cause for claim in independences(result["h"]).values()]
-    assert (result["h"].verdict, causes) == ("undecided", ["claim-limit"] * 2 + [None] * 4)
-    assert "test covered 4 of 6 claims" in " ".join(str(result).split())
+def test_every_pair_of_a_wide_graph_is_tested():
+    rng = np.random.default_rng(0)
+    edges = networks.sparse_edges(rng, 110)
+    frame = pd.DataFrame(networks.sampled(rng, 110, 2, 2000, edges))
+    spec = {
+        "hypotheses": {"h": {"dag": networks.dag_of(110, edges)}},
+        "tests": ["independence"],
+        "c": [1],
+    }
+    claims = hypotest.check(spec, frame)["h"].claims
+    assert len(claims) > 10_000
+    assert len({c.variables for c in claims if c.p is not None}) == 110 * 109 // 2 - len(edges)
 
 
 def test_a_claim_that_was_not_simulated_far_enough_is_undecided(monkeypatch):

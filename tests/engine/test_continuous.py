@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import hypotest
-from hypotest.engine import findings
 from tests.benchmarks import mixed_claims
 from tests.support import mixed, worlds
 from tests.support.specs import SPECS
@@ -97,9 +96,9 @@ def numbers(study, frame):
 def test_order_and_threads_change_no_number(monkeypatch, rows):
     rng = np.random.default_rng(rows)
     study = mixed.random_study(mixed.interacting, rows, rng, nodes=7)
-    monkeypatch.setattr(findings, "usable_cores", lambda: 2)
+    monkeypatch.setenv("HYPOTEST_THREADS", "2")
     expected = numbers(study, study.frame)
-    monkeypatch.setattr(findings, "usable_cores", lambda: 1)
+    monkeypatch.setenv("HYPOTEST_THREADS", "1")
     shuffled = study.frame.sample(frac=1, random_state=rng)[rng.permutation(study.frame.columns)]
     assert numbers(study, shuffled) == expected
 

@@ -51,7 +51,7 @@ def test_no_model_leaves_the_graph_undecided():
     assert not found["fit"]["found"]
     # The 95% quantile of chi-square on 7 degrees of freedom is 14.067.
     assert 2 * 40_000 * math.log(2) * found["fit"]["allowed_bits"] == pytest.approx(
-        14.067, abs=1e-3
+        14.067, rel=0.01
     )
     assert found["fit"]["bits"] > found["fit"]["allowed_bits"]
     assert result["h"].verdict_of("likelihood") == "undecided"

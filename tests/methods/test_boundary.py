@@ -15,7 +15,7 @@ from hypotest.engine.assess import assess
 from hypotest.engine.plan import Plan
 from hypotest.methods import instrument, theorems
 from hypotest.methods.covariance import method as covariance
-from hypotest.methods.covariance.scores import Splits
+from hypotest.methods.covariance import scores
 from hypotest.methods.finner import method as finner
 from hypotest.methods.likelihood.statistic import Statistic
 from hypotest.methods.registry import METHODS
@@ -43,13 +43,8 @@ def no_cells(patch):
 
 
 def no_held_out_rows(patch):
-    split = Splits.__init__
-
-    def reuse(self, *arguments):
-        split(self, *arguments)
-        self.testing = self.training
-
-    patch.setattr(Splits, "__init__", reuse)
+    """As if the bets were played on the rows that they were fitted on."""
+    patch.setattr(scores, "_dealt", lambda counts, *_: np.tile(counts.weights / 2, (4, 1)))
 
 
 def no_splits(patch):

@@ -6,17 +6,41 @@ from collections.abc import Iterator
 import numpy as np
 
 from hypotest.core.bits import members
-from hypotest.core.counts import Codes, Counts, Floats, Ints, distinct, group_keys
+from hypotest.core.counts import Codes, Counts, Floats, Ints, distinct, group_keys, tally
+from hypotest.core.margins import Cells, Margins
 
 # Sets times rows counted in one go: enough to hide numpy's overhead, and still in the cache.
 _BATCH = 2**17
 _LARGEST_KEY = 2**62
 
 
-def occupied_cells(counts: Counts, sets: Ints) -> Iterator[tuple[Ints, Floats]]:
+def cell_counts(counts: Counts, sets: Ints) -> Iterator[Ints]:
+    """Three rows: a position in `sets`, a count, and how many cells of that table have that count.
+
+    They come in batches that each hold whole tables.
+    """
+    if len(counts.counts) < _BATCH:
+        return (_tallied(*batch) for batch in _occupied_cells(counts, sets))
+
+    def tallied(places: list[int], tables: list[Cells]) -> list[Ints]:
+        return [_tallied(np.array([i]), own.counts) for i, own in zip(places, tables, strict=True)]
+
+    subsets = [tuple(members(mask)) for mask in sets.tolist()]
+    return (found for _, found in Margins(counts).map(tallied, subsets))
+
+
+def _tallied(table: Ints, totals: Floats) -> Ints:
+    tables, table_of = distinct(table, int(table.max()) + 1)
+    values, value_of = distinct(totals.astype(np.int64), int(totals.max()) + 1)
+    pairs, repeats = tally(table_of * len(values) + value_of, len(tables) * len(values), None)
+    position, value = np.divmod(pairs, len(values))
+    return np.stack([tables[position], values[value], repeats.astype(np.int64)])
+
+
+def _occupied_cells(counts: Counts, sets: Ints) -> Iterator[tuple[Ints, Floats]]:
     """For each cell with any rows: the position in `sets` of its table, and its count.
 
-    The cells come in batches that each hold whole tables.
+    It is for a short table, where many sets can be counted in each call to numpy.
     """
     # One more variable, with a single level, pads the smaller sets of a batch.
     columns = np.vstack([counts.codes.T, np.zeros((1, len(counts.counts)), np.uint8)])

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
-from hypotest.ancestors.scores.cells import occupied_cells
+from hypotest.ancestors.scores.cells import cell_counts
 from hypotest.ancestors.scores.rising import log2_rising
 from hypotest.core.ancestry import Score
 from hypotest.core.counts import Counts, Floats, Ints, distinct
@@ -84,17 +84,13 @@ def _log2_products(
 
 
 def _tallies(counts: Counts, sets: Ints, progress: Progress) -> Iterator[Ints]:
-    """Three rows: a table, a count, and how many cells of that table have that count."""
+    """`cell_counts`, in batches of an even size."""
     waiting: list[Ints] = []
     held = done = 0
-    for table, totals in occupied_cells(counts, sets):
-        tables, table_of = distinct(table, len(sets))
-        values, value_of = distinct(totals.astype(np.int64), int(totals.max()) + 1)
-        pairs, pair_of = distinct(table_of * len(values) + value_of, len(tables) * len(values))
-        position, value = np.divmod(pairs, len(values))
-        waiting.append(np.stack([tables[position], values[value], np.bincount(pair_of)]))
-        held += len(pairs)
-        done += len(tables)
+    for batch in cell_counts(counts, sets):
+        waiting.append(batch)
+        held += batch.shape[1]
+        done += 1 + int(np.count_nonzero(np.diff(batch[0])))
         if held >= _CELLS_AT_ONCE or done == len(sets):
             yield from np.array_split(np.hstack(waiting), held // _CELLS_AT_ONCE or 1, axis=1)
             waiting, held = [], 0

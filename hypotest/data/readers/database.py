@@ -2,9 +2,10 @@
 
 import glob
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, NamedTuple, Self
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeVar
 
 import duckdb
 import numpy as np
@@ -12,11 +13,20 @@ from numpy.typing import NDArray
 
 from hypotest.core import limits
 from hypotest.core.counts import Ints
+from hypotest.core.workers import thread_count
 from hypotest.data.cells import USUAL_MARKERS
 from hypotest.data.raw import NULL, NUMBER, RawColumn, RawTable
 from hypotest.data.readers.base import Report, TooManyValuesError, Wanted
 
+T = TypeVar("T")
+
 _MOST_THREADS = 4
+# So many repeats among the first rows suggest some 500,000 different rows at most.
+_FIRST_ROWS, _FEWEST_REPEATS = 8192, 70
+# Comparing a cell with each text is quicker than looking it up, until there are more than this.
+_MOST_COMPARED = 8
+_TEXT_COLUMNS_AT_ONCE = 50
+_UNKNOWN = min(NULL, NUMBER) - 1
 
 
 class Cell(NamedTuple):
@@ -37,7 +47,7 @@ def sql_path(path: str | os.PathLike[str]) -> str:
 
 class Database:
     def __init__(self) -> None:
-        self._threads = min(_MOST_THREADS, os.cpu_count() or 1)
+        self._threads = min(_MOST_THREADS, thread_count())
         self._connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
@@ -58,11 +68,14 @@ class Database:
         self._connection.close()
 
     def execute(self, query: str, report: Report | None = None) -> duckdb.DuckDBPyConnection:
+        return self._run(partial(self._connection.execute, query), report)
+
+    def _run(self, work: Callable[[], T], report: Report | None) -> T:
         """With `report`, it runs in a thread, so that this one can show progress and be stopped."""
         if report is None:
-            return self._connection.execute(query)
+            return work()
         with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(self._connection.execute, query)
+            running = pool.submit(work)
             try:
                 while not wait([running], timeout=0.2).done:
                     report(max(0.0, self._connection.query_progress()) / 100)
@@ -73,39 +86,34 @@ class Database:
 
     def head(self, relation: str, cells: Sequence[Cell]) -> list[RawColumn]:
         """Every row of `relation`, in order."""
-        selected = ", ".join(_selection(cells, listed=()))
-        self.execute(f"CREATE TABLE cells AS SELECT {selected} FROM {_projection(relation, cells)}")
-        return [self._column(i, cell) for i, cell in enumerate(cells)]
+        self._store("cells", _projection(relation, cells))
+        return self._columns("cells", dict(enumerate(cells)), "cells")
 
     def read(
-        self, relation: str, cells: Sequence[Cell], wanted: Sequence[Wanted], report: Report
+        self,
+        relation: str,
+        cells: Sequence[Cell],
+        wanted: Sequence[Wanted],
+        report: Report,
+        columns_at_once: int | None = None,
     ) -> RawTable:
-        """Equal rows are grouped as they stream by. A measurement's numbers are kept in lists."""
-        listed = [i for i, w in enumerate(wanted) if w.is_measurement and cells[i].number]
-        selected = ", ".join(_selection(cells, listed))
-        grouped = (
-            f"SELECT {selected}, count(*) AS n FROM {_projection(relation, cells)} GROUP BY ALL"
-        )
-        query = f"CREATE TABLE cells AS {grouped}"
-        if listed:
-            self.execute(query, report)
-        elif not self._fits_in_little_memory(query, len(cells), report):
-            self._refuse_ids(relation, cells, wanted, report)
-            self.execute(query, report)
-        columns, repeats = [self._column(i, c) for i, c in enumerate(cells)], self._fetch("n")
-        if not listed:
-            return RawTable(columns, repeats)
-        columns = [
-            RawColumn(
-                column.texts,
-                column.codes.repeat(repeats),
-                self._fetch(f"unnest(list{i})")
-                if i in listed
-                else _repeated(column.numbers, repeats),
-            )
-            for i, column in enumerate(columns)
-        ]
-        return RawTable(columns, np.broadcast_to(np.int64(1), repeats.sum()))
+        """Equal rows are grouped as they stream by, if the first rows show that many are equal."""
+        rows, every = _projection(relation, cells), dict(enumerate(cells))
+        self._store("head", f"(FROM {rows} LIMIT {_FIRST_ROWS})")
+        counts = "SELECT count(*), (SELECT count(*) FROM (SELECT DISTINCT * FROM head)) FROM head"
+        ((first, different),) = self.execute(counts).fetchall()
+        if first < _FIRST_ROWS:
+            return RawTable(self._columns("head", every, "head"), np.ones(first, np.int64))
+        is_repetitive = first - different >= _FEWEST_REPEATS
+        if (
+            is_repetitive
+            and not any(column.is_measurement for column in wanted)
+            and self._grouped(rows, len(cells), report)
+        ):
+            repeats = self.execute("SELECT n FROM cells").fetchnumpy()["n"]
+            return RawTable(self._columns("cells", every, "cells"), np.asarray(repeats))
+        columns = self._row_by_row(rows, cells, wanted, report, columns_at_once or len(cells))
+        return RawTable(columns, np.broadcast_to(np.int64(1), len(columns[0].codes)))
 
     def hashes(self, relation: str, cell: Cell) -> Ints:
         """As `Reader.hashes`, without bringing millions of texts into Python."""
@@ -115,42 +123,78 @@ class Database:
         query = f"SELECT hash(x) AS x FROM (SELECT {value} AS x FROM {relation}) WHERE {is_present}"
         return np.asarray(self.execute(query).fetchnumpy()["x"]).view(np.int64)
 
-    def _fits_in_little_memory(self, query: str, columns: int, report: Report) -> bool:
+    def _store(self, name: str, rows: str, report: Report | None = None) -> None:
+        self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {rows}", report)
+
+    def _grouped(self, rows: str, columns: int, report: Report) -> bool:
+        """False if that takes much memory, as where later rows differ more than the first."""
         self.execute(f"SET memory_limit='{self._threads * (96 + 4 * columns)}MB'")
         try:
-            self.execute(query, report)
+            self._store("cells", f"(SELECT *, count(*) AS n FROM {rows} GROUP BY ALL)", report)
         except duckdb.OutOfMemoryException:
             return False
         finally:
             self.execute("RESET memory_limit")
         return True
 
-    def _refuse_ids(
-        self, relation: str, cells: Sequence[Cell], wanted: Sequence[Wanted], report: Report
-    ) -> None:
-        """They are the usual reason for very many different rows, and cheap to find."""
-        estimates = ", ".join(f"approx_count_distinct({c.text or c.number})" for c in cells)
-        (found,) = self.execute(f"SELECT {estimates} FROM {relation}", report).fetchall()
-        wide = [
-            i for i, w in enumerate(wanted) if found[i] > limits.SPELLINGS and not w.is_unlimited
-        ]
-        if wide:
+    def _row_by_row(
+        self, rows: str, cells: Sequence[Cell], wanted: Sequence[Wanted], report: Report, step: int
+    ) -> list[RawColumn]:
+        """Cells are coded by the first rows' texts. A column that has others is read again."""
+        found: dict[int, RawColumn] = {}
+        for own in _batches(dict(enumerate(cells)), step):
+            found |= zip(own, self._columns(rows, own, "head", report), strict=True)
+        unknown = {i: cells[i] for i, column in found.items() if column.codes.min() == _UNKNOWN}
+        for own in _batches(unknown, _TEXT_COLUMNS_AT_ONCE):
+            self._store("cells", f"(SELECT {', '.join(_names(own))} FROM {rows})", report)
+            self._refuse_ids([i for i in own if not (wanted[i].is_unlimited or cells[i].number)])
+            found |= zip(own, self._columns("cells", own, "cells", report), strict=True)
+        return list(found.values())
+
+    def _refuse_ids(self, indexes: Sequence[int]) -> None:
+        estimates = "".join(f"approx_count_distinct(t{i}), " for i in indexes)
+        (found,) = self.execute(f"SELECT {estimates} count(*) FROM cells").fetchall()
+        if wide := [i for i, n in zip(indexes, found, strict=False) if n > limits.SPELLINGS]:
             raise TooManyValuesError(wide)
 
-    def _column(self, i: int, cell: Cell) -> RawColumn:
-        numbers = self._fetch(f"coalesce(n{i}, 0)") if cell.number else None
-        texts: list[str] = []
-        code = f"if(n{i} IS NULL OR isnan(n{i}), {NULL}, {NUMBER})" if cell.number else str(NULL)
-        if cell.text:
-            distinct = f"SELECT DISTINCT t{i} FROM cells WHERE t{i} NOT NULL ORDER BY 1"
-            if texts := [text for (text,) in self.execute(distinct).fetchall()]:
-                self.execute(f"CREATE TYPE texts{i} AS ENUM ({distinct})")
-                code = f"coalesce(enum_code(t{i}::texts{i})::INTEGER, {code})"
-        kind = "TINYINT" if len(texts) < 2**7 else "INTEGER"
-        return RawColumn(texts, self._fetch(f"({code})::{kind}"), numbers)
+    def _columns(
+        self, rows: str, cells: Mapping[int, Cell], known: str, report: Report | None = None
+    ) -> list[RawColumn]:
+        """A text that the table `known` lacks gets the code _UNKNOWN."""
+        with_text = [i for i, cell in cells.items() if cell.text]
+        lists = "".join(f"list(DISTINCT t{i}), " for i in with_text)
+        (seen,) = self.execute(f"SELECT {lists} count(*) FROM {known}").fetchall()
+        texts: dict[int, list[str]] = {i: [] for i in cells}
+        texts |= {
+            i: sorted(set(own or ()) - {None}) for i, own in zip(with_text, seen, strict=False)
+        }
+        selected = [f"{self._code(i, cell, texts[i], known)} AS k{i}" for i, cell in cells.items()]
+        selected += [f"coalesce(x{i}, 0) AS x{i}" for i, cell in cells.items() if cell.number]
+        query = f"SELECT {', '.join(selected)} FROM {rows}"
+        found = self._run(lambda: self._connection.execute(query).fetchnumpy(), report)
+        return [
+            RawColumn(texts[i], np.asarray(found.pop(f"k{i}")), _narrowed(found.pop(f"x{i}", None)))
+            for i in cells
+        ]
 
-    def _fetch(self, expression: str) -> NDArray[np.int64]:
-        return np.asarray(self.execute(f"SELECT {expression} AS x FROM cells").fetchnumpy()["x"])
+    def _code(self, i: int, cell: Cell, texts: Sequence[str], known: str) -> str:
+        kind = "TINYINT" if len(texts) < 2**7 else "INTEGER"
+        null, number, unknown = (f"({code})::{kind}" for code in (NULL, NUMBER, _UNKNOWN))
+        if cell.number:
+            null = f"if(x{i} IS NULL OR isnan(x{i}), {null}, {number})"
+        if not cell.text:
+            return null
+        other = f"if(t{i} IS NULL, {null}, {unknown})"
+        if len(texts) > _MOST_COMPARED:
+            distinct = f"SELECT DISTINCT t{i} FROM {known} WHERE t{i} NOT NULL ORDER BY 1"
+            self.execute(f"CREATE TYPE {known}{i} AS ENUM ({distinct})")
+            return f"coalesce(enum_code(try_cast(t{i} AS {known}{i}))::{kind}, {other})"
+        # In hexadecimal, so that no cell's text enters a query.
+        cases = (
+            f"WHEN decode(unhex('{text.encode().hex()}')) THEN {code}::{kind}"
+            for code, text in enumerate(texts)
+        )
+        return f"CASE t{i} {' '.join(cases)} ELSE {other} END" if texts else other
 
 
 def _projection(relation: str, cells: Sequence[Cell]) -> str:
@@ -160,16 +204,27 @@ def _projection(relation: str, cells: Sequence[Cell]) -> str:
     return f"(SELECT {', '.join(selected)} FROM {relation})"
 
 
-def _selection(cells: Sequence[Cell], listed: Collection[int]) -> Iterator[str]:
-    """x{i} becomes n{i}. Where the numbers are listed, n{i} only says whether there are any."""
-    for i, cell in enumerate(cells):
-        if cell.text:
-            yield f"t{i}"
-        if i in listed:
-            yield f"if(NOT isnan(x{i}), 0, NULL) AS n{i}, list(coalesce(x{i}, 0)) AS list{i}"
-        elif cell.number:
-            yield f"x{i} AS n{i}"
+def _names(cells: Mapping[int, Cell]) -> list[str]:
+    return [
+        f"{kind}{i}"
+        for i, cell in cells.items()
+        for kind, sql in zip("tx", cell, strict=True)
+        if sql
+    ]
 
 
-def _repeated(numbers: NDArray[Any] | None, repeats: Ints) -> NDArray[Any] | None:
-    return None if numbers is None else numbers.repeat(repeats)
+def _batches(cells: Mapping[int, Cell], size: int) -> list[dict[int, Cell]]:
+    items = list(cells.items())
+    return [dict(items[start : start + size]) for start in range(0, len(items), size)]
+
+
+def _narrowed(numbers: Any) -> NDArray[Any] | None:
+    """Whole numbers are mostly small codes."""
+    if numbers is None:
+        return None
+    is_small = (
+        numbers.dtype.kind == "i"
+        and len(numbers)
+        and -(2**7) <= numbers.min() <= numbers.max() < 2**7
+    )
+    return np.asarray(numbers, np.int8 if is_small else None)

@@ -1,7 +1,9 @@
 """Find the header row, the wanted columns in it, and the rows under it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.text import counted, listing, nearest, quoted, yaml_name
@@ -40,13 +42,16 @@ class Header:
 
 def find_header(rows: Sequence[Row], wanted: Sequence[str] | None) -> Header:
     """The first row that names the most wanted columns; with none given, the first full row."""
-    filled = [(line, [clean(cell) for cell in cells]) for line, cells in rows]
+    tidy = cache(clean)
+    folded = Counter(tidy(name).casefold() for name in wanted or ())
+    filled = [(line, list(map(tidy, cells))) for line, cells in rows]
     filled = [(line, cells) for line, cells in filled if any(cells)]
     headers = []
     for i, (line, cells) in enumerate(filled):
         below = filled[i + 1 : i + 1 + _ROWS_TO_TELL] or filled[-1:]
         fits = len(cells) == len(below[0][1]) or has_row_names(cells, below, numbered=True)
-        named = _named(cells, wanted) if wanted else sum(map(bool, cells)) * fits
+        named = sum(folded[cell] for cell in folded.keys() & map(str.casefold, cells))
+        named = named if wanted else sum(map(bool, cells)) * fits
         headers.append(Header(line, cells, named, fits))
     if not wanted:
         # R and pandas leave the heading of their row names empty, so one short will do.
@@ -57,11 +62,6 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] | None) -> Header:
         widest = max(filled, key=lambda row: len(row[1]), default=(1, []))
         return Header(widest[0], widest[1], 0, len(widest[1]) > 1)
     return best
-
-
-def _named(cells: list[str], wanted: Sequence[str]) -> int:
-    folded = {cell.casefold() for cell in cells}
-    return sum(clean(name).casefold() in folded for name in wanted)
 
 
 def has_row_names(names: Sequence[str], below: Sequence[Row], *, numbered: bool = False) -> bool:

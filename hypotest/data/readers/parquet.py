@@ -14,6 +14,9 @@ from hypotest.data.readers.base import Reader, Report, Wanted
 from hypotest.data.readers.database import Cell, Database, sql_path
 from hypotest.data.readers.header import Header
 
+# Each is stored by itself, so a few at a time cost no more time, and far less memory.
+_COLUMNS_AT_ONCE = 8
+
 
 class ParquetReader(Reader):
     def __init__(self, path: Path, source: FileSource, names: Sequence[str] | None) -> None:
@@ -36,7 +39,7 @@ class ParquetReader(Reader):
     def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
         cells = [self._cells[column.position] for column in wanted]
         with self._database() as database:
-            table = database.read(self._relation, cells, wanted, report)
+            table = database.read(self._relation, cells, wanted, report, _COLUMNS_AT_ONCE)
         return replace(table, columns=[replace(c, is_typed=True) for c in table.columns])
 
     def hashes(self, position: int) -> Ints:

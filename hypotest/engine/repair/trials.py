@@ -8,6 +8,7 @@ from typing import Any
 
 from hypotest.core.graph import Dag
 from hypotest.core.problem import Problem
+from hypotest.core.progress import no_progress
 from hypotest.core.results import SMALLEST_P
 from hypotest.engine.assess import Assessment, assess, assess_claim
 from hypotest.engine.assumptions import open_assumptions
@@ -114,6 +115,7 @@ class Trials:
             weight = self._method.weight(structure)
             part = weight / (weight + len(structure.settings.tests) - 1)
             made = [m for own in implied.values() for m in own.implications if m.weight]
+            self._method.prepare([m.claim for m in made], self._sample, no_progress)
             hints = {m: part * shares[self._method, m.claim] for m in made if self._hints(m.claim)}
             pairs = frozenset(m.claim.variables for m in made)
             gaps = frozenset(m.claim.variables for m in made if self._sample.gaps_in(m.claim.names))

@@ -12,8 +12,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from hypotest.bounds.packing import Cover, Packings
-from hypotest.core.counts import Floats
-from hypotest.core.results import SMALLEST_P
+from hypotest.core.counts import Floats, Ints
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Finding, Judgement, Wording
 from hypotest.methods.covariance.scores import TRAINING_SHARE, Fit, Splits
@@ -21,11 +20,14 @@ from hypotest.methods.packing import PackingClaim, PackingMethod
 from hypotest.methods.sample import Sample
 from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
 from hypotest.stats.betting import Bet
+from hypotest.stats.indicators import Indicators
+from hypotest.stats.random import stream
 
 _MOST_AT_RISK = 0.75
 _ROWS_TO_FIT = 8
 _NEGLIGIBLE_NATS = 5.0
-_OVERWHELMING_NATS = 10 - math.log(SMALLEST_P)
+# Winnings past the first need no more bets. The second leaves room for heavy tails, which win less.
+_OVERWHELMING_NATS, _AMPLE_PROMISE = 80.0, 700.0
 _ROUNDING, _CLEARLY_OVER = 1 + 1e-9, 1.005
 
 
@@ -63,7 +65,11 @@ class Covariance(PackingMethod[_Found]):
     def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Found]:
         splits = _splits(sample)
         fits = _fits(claim.packings, sample)
-        bets = [fitted for fit in fits for fitted in _bets(splits, fit)]
+        bets = []
+        for fitted in (fitted for fit in fits for fitted in _bets(splits, fit, sample.seed)):
+            bets.append(fitted)
+            if fitted.log_wealth_guess > 1.02 * _OVERWHELMING_NATS:
+                break
         bets.sort(key=lambda fitted: -fitted.log_wealth_guess)
         return Finding(
             _Found(bets[0].fit if bets else None, _of_limit(fits, sample)),
@@ -117,13 +123,13 @@ def _of_limit(fits: list[Fit], sample: Sample) -> float | None:
     A fitted packing counts only past 1, which any one variable reaches by itself.
     """
     splits, counts = _splits(sample), sample.counts
-    shares, levels = counts.counts / counts.rows, np.concatenate(counts.marginals) / counts.rows
+    levels = np.concatenate(counts.marginals) / counts.rows
     ratios: list[float] = []
     for fit in fits:
         means = np.add.reduceat(levels[:, None] * fit.scores, splits.starts)
         centred = fit.scores - means[splits.owner]
         allowed = levels @ (centred**2 / fit.weights[splits.owner])
-        variances = shares @ splits.indicators.by_row(centred) ** 2
+        variances = splits.squares(centred) / counts.rows
         found = variances[allowed > 1e-12] / allowed[allowed > 1e-12]
         ratios += (found if fit is fits[0] else found[found > _CLEARLY_OVER]).tolist()
     return max(ratios, default=None)
@@ -146,8 +152,9 @@ def _evidence(fit: Fit, sample: Sample) -> CovarianceEvidence:
 
     def sides(subset: list[int]) -> tuple[float, float]:
         kept = np.where(np.isin(splits.owner, subset), fit.scores, 0.0)
-        total = splits.indicators.by_row(kept)
-        return _variance(total, counts.counts.astype(float)), float(allowances[subset].sum())
+        mean = np.concatenate(counts.marginals) @ kept / counts.rows
+        variance = splits.squares(kept[:, None])[0] / counts.rows - mean**2
+        return float(variance), float(allowances[subset].sum())
 
     ranked = np.argsort(-allowances, kind="stable").tolist()
     enough = (1 + float(np.divide(*sides(ranked)))) / 2
@@ -171,26 +178,41 @@ def _variance(values: Floats, counts: Floats) -> float:
     return float(np.average((values - np.average(values, weights=counts)) ** 2, weights=counts))
 
 
-def _bets(splits: Splits, fit: Fit) -> Iterator[_FittedBet]:
+def _bets(splits: Splits, fit: Fit, seed: int) -> Iterator[_FittedBet]:
     """The splits whose training rows suggest a bet. The others count as winning nothing."""
-    costs = _ROUNDING * fit.scores**2 / fit.weights[splits.owner]
-    totals, allowances = map(splits.indicators.by_row, (fit.scores, costs))
+    counts, costs = splits.counts, _ROUNDING * fit.scores**2 / fit.weights[splits.owner]
     worst = np.maximum.reduceat(costs, splits.starts).sum(axis=0)
-    gains = totals**2 - allowances
-    mean, square = ((splits.training * gains**power).sum(axis=0) for power in (1, 2))
-    for split in np.flatnonzero((mean > 0) & (square > 0) & splits.testing.any(axis=0)):
-        stake = min(mean[split] / square[split], _MOST_AT_RISK / worst[split])
-        rows = splits.testing[:, split] > 0
-        bet = Bet(splits.testing[rows, split], totals[rows, split], allowances[rows, split], stake)
+    squares, allowed = splits.training_sides(fit)
+    in_all = splits.squares(fit.scores) - np.concatenate(counts.marginals) @ costs
+    # A bet cannot win where the testing rows gain nothing on average.
+    for split in np.flatnonzero((squares > allowed) & (in_all > squares - allowed)):
+        training, testing = splits.training[split], counts.weights - splits.training[split]
+        gain, most = squares[split] - allowed[split], _MOST_AT_RISK / worst[split]
+        # Where the training rows promise far more than is needed, a sample of the rows will do.
+        promise = gain * min(most, gain * training.sum() / (2 * squares[split] ** 2))
+        rows: slice | Ints = slice(None)
+        if promise > _AMPLE_PROMISE:
+            rng = stream(seed, "thinned bet", str(split))
+            kept = rng.binomial(np.array([training, testing], np.int64), _AMPLE_PROMISE / promise)
+            rows = np.flatnonzero(kept[0] + kept[1])
+            training, testing = kept.take(rows, axis=1) * 1.0
         own = Fit(fit.scores[:, split], fit.weights[:, split])
-        yield _FittedBet(bet, own, bet.log_wealth_guess())
+        totals, allowances = map(Indicators.of(counts, rows).by_row, (own.scores, costs[:, split]))
+        gains, tested = totals**2 - allowances, np.flatnonzero(testing > 0)
+        if (mean := training @ gains) > 0 and len(tested):
+            stake = min(mean / (training @ gains**2), most)
+            bet = Bet(testing[tested], totals[tested], allowances[tested], stake)
+            yield _FittedBet(bet, own, bet.log_wealth_guess())
 
 
 def _p_value(bets: list[_FittedBet], attempts: int) -> float:
+    # The guesses are upper bounds, so the exact amounts are needed only where they could matter.
+    if np.logaddexp.reduce([fitted.log_wealth_guess for fitted in bets]) <= math.log(attempts):
+        return 1.0
     log_total = -math.inf
     for fitted in bets:
         is_negligible = fitted.log_wealth_guess < max(0.0, log_total - _NEGLIGIBLE_NATS)
-        if is_negligible or log_total > _OVERWHELMING_NATS:
+        if is_negligible or log_total >= _OVERWHELMING_NATS:
             break
-        log_total = float(np.logaddexp(log_total, fitted.bet.log_wealth()))
+        log_total = float(np.logaddexp(log_total, fitted.bet.log_wealth(_OVERWHELMING_NATS)))
     return math.exp(min(0.0, math.log(attempts) - log_total))

@@ -4,18 +4,20 @@ Arrays have a column per split. A score is a number for each level of each varia
 best scores are the top eigenvector that alternating conditional expectations converge to.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from hypotest.bounds.packing import Cover, fill
 from hypotest.core.counts import Counts, Floats
+from hypotest.core.workers import in_parallel
 from hypotest.stats.indicators import Indicators
 from hypotest.stats.random import stream
 
-TRAINING_SHARE = 0.25
-_MOST_SPLITS, _FEWEST_SPLITS = 20, 4
-_WORK = 2_000_000
+_PARTS, _MOST_DEALS = 4, 5
+TRAINING_SHARE = 1 / _PARTS
+_WORK = 500_000
 _ROUNDS = 20
 # Rare levels get tame scores, since the largest possible score caps the bet.
 _PSEUDO_ROWS = 1.0
@@ -30,19 +32,37 @@ class Fit:
 
 
 class Splits:
-    """Random splits of the rows into a part to fit on and a part to test on."""
+    """Random splits of the rows into a part to fit on and a part to test on.
+
+    The rows are dealt into quarters, each of which trains once. `training` has a row per split.
+    """
 
     def __init__(self, counts: Counts, seed: int) -> None:
-        self._seed = seed
-        self.number = min(_MOST_SPLITS, max(_FEWEST_SPLITS, _WORK // counts.codes.size))
-        shape = (len(counts.counts), self.number)
-        drawn = stream(seed, "splits").binomial(counts.counts[:, None], TRAINING_SHARE, shape)
-        self.training: Floats = np.asarray(drawn, np.float64)
-        self.testing: Floats = counts.counts[:, None] - self.training
-        self.indicators = Indicators(counts)
+        self.counts, self._seed = counts, seed
+        deals = min(_MOST_DEALS, max(1, _WORK // counts.codes.size))
+        self.training = _dealt(counts, deals, stream(seed, "splits"))
+        self.number, self.indicators = len(self.training), Indicators.of(counts)
         self.owner, self.starts = self.indicators.owner, self.indicators.starts
-        self._level_counts = self.indicators.by_level(self.training)
-        self._rows = np.maximum(self.training.sum(axis=0), 1)
+        self._grams = list(in_parallel(self._gram, list(self.training), counts.codes.size >= _WORK))
+        first_variable = np.outer(self.owner == 0, np.ones(self.number))
+        self._level_counts = self._products(first_variable).round()
+        self._rows = np.maximum(self.training.sum(axis=1), 1)
+
+    def _gram(self, weights: Floats) -> Callable[[Floats], Floats]:
+        rows = np.flatnonzero(weights > 0)
+        return Indicators.of(self.counts, rows).gram(weights[rows])
+
+    def _products(self, scores: Floats) -> Floats:
+        return np.array([gram(own) for gram, own in zip(self._grams, scores.T, strict=True)]).T
+
+    def training_sides(self, fit: Fit) -> tuple[Floats, Floats]:
+        """The inequality's two sides, summed over each split's training rows."""
+        allowed = self._level_counts * fit.scores**2 / fit.weights[self.owner]
+        return (fit.scores * self._products(fit.scores)).sum(axis=0), allowed.sum(axis=0)
+
+    def squares(self, scores: Floats) -> Floats:
+        """For each column, the sum over all the rows of the square of their total score."""
+        return np.array([sum(own @ gram(own) for gram in self._grams[:_PARTS]) for own in scores.T])
 
     def fit_scores(self, weights: Floats) -> Fit:
         """The best scores under one packing."""
@@ -79,7 +99,7 @@ class Splits:
 
     def _converge(self, scores: Floats, weights: Floats, rounds: int) -> Floats:
         for _ in range(rounds):
-            sums = self.indicators.by_level(self.training * self.indicators.by_row(scores))
+            sums = self._products(scores)
             scores = self._centred(weights[self.owner] * sums / (self._level_counts + _PSEUDO_ROWS))
             scores /= np.sqrt(self._variances(scores).sum(axis=0)) + _TINY
         limit = _MOST_DEVIATIONS * np.sqrt(self._variances(scores))[self.owner]
@@ -98,4 +118,15 @@ class Splits:
 
 
 def _packed(matrix: Floats, weights: Floats) -> Floats:
-    return np.column_stack([fill(matrix, column) for column in weights.T])
+    return fill(matrix[:, None, :], weights.T).T
+
+
+def _dealt(counts: Counts, deals: int, rng: np.random.Generator) -> Floats:
+    cells, repeated = len(counts.counts), np.flatnonzero(counts.counts > 1)
+    parts = rng.integers(_PARTS, size=(deals, 1, cells), dtype=np.uint8)
+    dealt = (parts == np.arange(_PARTS, dtype=np.uint8)[:, None]).astype(np.float64)
+    several = rng.multinomial(
+        counts.counts[repeated], [1 / _PARTS] * _PARTS, (deals, len(repeated))
+    )
+    dealt[:, :, repeated] = several.transpose(0, 2, 1)
+    return np.asarray(dealt.reshape(-1, cells))

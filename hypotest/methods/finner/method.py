@@ -6,6 +6,7 @@ every possible outcome of every subset, seen or not. After that, any search is f
 
 import math
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -14,7 +15,7 @@ from hypotest.bounds.packing import Packings
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.text import counted, decimals_apart, listing, p_value
 from hypotest.methods.base import Finding, Judgement, Wording
-from hypotest.methods.finner.coincidences import Coincidence, search
+from hypotest.methods.finner.coincidences import Coincidence, Coincidences, cautious_surprisals
 from hypotest.methods.packing import PackingClaim, PackingMethod
 from hypotest.methods.sample import Sample
 from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
@@ -58,6 +59,15 @@ class _Limits:
     def marginals(self, counts: Floats, log_level: float) -> Floats:
         return upper_limit(counts, self._rows, log_level - math.log(2 * self._levels))
 
+    def is_far_from_broken(self, count: int, size: int, allowed: float) -> bool:
+        """Whether it would stand at any level, even if the marginal shares were known."""
+        share = count / self._rows
+        if share <= allowed:
+            return True
+        nats = count * math.log(share / allowed)
+        nats += (self._rows - count) * math.log(max(1 - share, 1e-300) / (1 - allowed))
+        return math.sqrt(2 * max(nats, 0)) + 1 < math.sqrt(2 * self.log_parts(size))
+
     def broken(self, count: int, alone: Floats, weights: Floats, log_level: float) -> bool:
         allowed = float(np.prod(self.marginals(alone, log_level) ** weights))
         return self.joint(count, len(alone), log_level) > allowed * (1 + 1e-12)
@@ -94,16 +104,19 @@ class Finner(PackingMethod[_Searched]):
     def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Searched]:
         packings, limits = claim.packings, _limits(sample)
         log_level = math.log(_TYPICAL_SHARE * sample.settings.alpha)
-        searched = search(sample.counts, packings, lambda size: log_level - limits.log_parts(size))
-        finalists = [
-            found
-            for found in searched.found[: 50 * _FINALISTS]
-            if packings.reach_within(found.subset) < len(found.subset)
-        ][:_FINALISTS]
-        candidates = [_candidate(found, packings, sample, log_level) for found in finalists]
+        searched = sample.cached(
+            "coincidences",
+            lambda: Coincidences(sample.counts, lambda size: log_level - limits.log_parts(size)),
+        ).search(packings)
+        leading = searched.found[: 50 * _FINALISTS]
+        limited = (
+            each for each in leading if packings.reach_within(each.subset) < len(each.subset)
+        )
+        finalists = islice(limited, _FINALISTS)
+        candidates = [_candidate(found, packings, sample) for found in finalists]
         rows = sample.counts.rows
         nearest = max(
-            (c.coincidence.count / rows / c.allowed(rows) for c in candidates), default=None
+            (c.coincidence.rows / rows / c.allowed(rows) for c in candidates), default=None
         )
         best = min(candidates, key=lambda candidate: candidate.p, default=None)
         return Finding(
@@ -143,14 +156,15 @@ def _limits(sample: Sample) -> _Limits:
     return sample.cached("finner limits", lambda: _Limits(sample.counts))
 
 
-def _candidate(
-    found: Coincidence, packings: Packings, sample: Sample, log_level: float
-) -> _Candidate:
+def _candidate(found: Coincidence, packings: Packings, sample: Sample) -> _Candidate:
     limits, pairs = _limits(sample), zip(found.subset, found.codes, strict=True)
     alone = np.array([sample.counts.marginals[variable][code] for variable, code in pairs])
-    weights = packings.best(found.subset, -np.log(limits.marginals(alone, log_level)))
-    p = smallest_level(lambda level: limits.broken(found.count, alone, weights, level))
-    return _Candidate(found, alone, weights, p)
+    weights = packings.best(found.subset, cautious_surprisals(alone, sample.counts.rows))
+    candidate = _Candidate(found, alone, weights, 1.0)
+    if limits.is_far_from_broken(found.rows, len(alone), candidate.allowed(sample.counts.rows)):
+        return candidate
+    p = smallest_level(lambda level: limits.broken(found.rows, alone, weights, level))
+    return replace(candidate, p=p)
 
 
 def _least_p(packings: Packings, sample: Sample) -> float:
@@ -175,10 +189,10 @@ def _evidence(best: _Candidate, sample: Sample, log_level: float) -> FinnerEvide
 
     return FinnerEvidence(
         outcome=dict(zip(names, values, strict=True)),
-        share=found.count / counts.rows,
+        share=found.rows / counts.rows,
         allowed=best.allowed(counts.rows),
         weights=by_name(best.weights),
         marginal_shares=by_name(best.alone / counts.rows),
-        lower_limit=limits.joint(found.count, len(names), log_level),
+        lower_limit=limits.joint(found.rows, len(names), log_level),
         upper_limits=by_name(limits.marginals(best.alone, log_level)),
     )

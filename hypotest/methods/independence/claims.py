@@ -5,13 +5,12 @@ parents of both added, which shows an effect that those parents modify.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from hypotest.methods.base import Claim, Implication, Implied
 from hypotest.methods.structure import Structure
 
-_MOST_TESTED = 10_000
 # Of a pair's part of alpha, where it has a second claim.
 _MINIMAL_SHARE = 0.75
 
@@ -31,10 +30,9 @@ def independencies(structure: Structure) -> Implied[Independency]:
         list(_pair_implications(structure, first, second))
         for first, second in combinations(range(len(structure.variables)), 2)
     ]
-    minimal, extended = ([made[i] for made in by_pair if len(made) > i] for i in (0, 1))
     # The minimal separators fix all other separations, whatever each graph's parents are.
-    identity = frozenset(made.claim for made in minimal)
-    return Implied(capped(minimal, extended), identity=identity)
+    identity = frozenset(own[0].claim for own in by_pair if own)
+    return Implied([made for own in by_pair for made in own], identity=identity)
 
 
 def _pair_implications(
@@ -50,16 +48,13 @@ def _pair_implications(
     # minimal separator can explain a failure.
     extended = minimal | (graph.parents[first] | graph.parents[second]) & ~ends & ~graph.selected
     binned = structure.names(minimal & structure.coarsened)
-    weights = {extended: 1 - _MINIMAL_SHARE, minimal: _MINIMAL_SHARE if extended != minimal else 1}
-    for given in sorted(weights):
-        claim = Independency(
-            structure.names(ends), structure.names(given), structure.names(minimal)
+    pair, separator = (
+        (structure.variables[first], structure.variables[second]),
+        structure.names(minimal),
+    )
+    share = 1.0 if extended == minimal else _MINIMAL_SHARE
+    yield Implication(Independency(pair, separator, separator), share, binned)
+    if extended != minimal:
+        yield Implication(
+            Independency(pair, structure.names(extended), separator), 1 - share, binned
         )
-        yield Implication(claim, weights[given], binned)
-
-
-def capped(*tiers: list[Implication[Independency]]) -> list[Implication[Independency]]:
-    """Past the limit, claims are listed but not tested: later tiers and larger separators first."""
-    ranked = [made for tier in tiers for made in sorted(tier, key=lambda m: len(m.claim.given))]
-    kept = [made if i < _MOST_TESTED else replace(made, weight=0) for i, made in enumerate(ranked)]
-    return sorted(kept, key=lambda made: (made.claim.variables, len(made.claim.given)))

@@ -1,18 +1,30 @@
 """A claim under the permutation test, which takes variables of up to 100 different values."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from hypotest.core.margins import Cells
+from hypotest.core.progress import Progress, no_progress
 from hypotest.methods.base import Finding
 from hypotest.methods.independence.claims import Independency
-from hypotest.methods.independence.rows import unbinned
+from hypotest.methods.independence.tables import tables_of
 from hypotest.methods.sample import Sample
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.dependence import TableDependence
 from hypotest.stats.information import ConditionalInformation
-from hypotest.stats.permutation import PermutationTest, least_p
+from hypotest.stats.permutation import PermutationTest, pilot
 from hypotest.stats.random import stream
+from hypotest.stats.screening import screen
 from hypotest.stats.strata import Strata
+
+# A pilot is tried where the approximate p-value is this far under the level.
+_CLEAR = 3e-3
+# With this many cells the approximate p-value is close, so a claim well clear of its level passes
+# without a simulation, which would be slow.
+_MANY_CELLS, _CLOSE_MARGIN = 2000, 4
 
 
 @dataclass(frozen=True)
@@ -24,43 +36,68 @@ class Table:
     rows_per_cell: float
 
 
+def prepare(claims: Sequence[Independency], sample: Sample, progress: Progress) -> None:
+    """Test them together. Those are left out that `test` gives None for."""
+    if sample.dataset.has_design:
+        return
+    tables, found = tables_of(sample), _found(sample)
+    new = [c for c in claims if c not in found and tables.has(c) and sample.rows_with(c.names)]
+
+    def test_together(places: list[int], cells: list[Cells]) -> list[Finding[Table]]:
+        pairs = (tables.pair(new[i], own) for i, own in zip(places, cells, strict=True))
+        return _findings(Strata(list(pairs)))
+
+    results = tables.margins.map(test_together, list(map(tables.columns, new)))
+    for done, (place, finding) in enumerate(results):
+        progress("Counting tables", done / len(new))
+        found[new[place]] = finding
+
+
 def test(claim: Independency, sample: Sample) -> Finding[Table] | None:
     """None if a variable has too many values, or the rows cannot be permuted."""
-    if sample.dataset.has_design or not unbinned(sample).levels.keys() >= set(claim.names):
-        return None
-    table = unbinned(sample).about(claim.names)
-    strata = _strata(claim, table)
-    pilot = PermutationTest(strata).pilot(stream(table.seed, "pilot", *claim.names))
-    bits = max(0.0, float(strata.information.sum())) / strata.rows / math.log(2)
-    cells = len(strata.sizes) * math.prod(strata.levels)
-    return Finding(
-        Table(bits, len(strata.sizes), strata.rows / cells),
-        p=pilot.p,
-        least_p=least_p(strata),
-        approximate_p=pilot.approximate_p,
-        dependence=TableDependence(
-            ConditionalInformation.of(strata, pilot.null_mean, pilot.null_variance),
-            PartialCorrelation.of(strata),
-            is_all_trend=bool(strata.degrees_of_freedom.sum() <= 1),
-        ),
+    if claim not in _found(sample):
+        prepare([claim], sample, no_progress)
+    return _found(sample).get(claim)
+
+
+def _found(sample: Sample) -> dict[Independency, Finding[Table]]:
+    return sample.cached("exact findings", dict)
+
+
+def _findings(strata: Strata) -> list[Finding[Table]]:
+    screenings = screen(strata)
+    moments = np.array([(each.null_mean, each.null_variance) for each in screenings]).T
+    dependences = map(
+        TableDependence,
+        ConditionalInformation.of_each(strata, *moments),
+        PartialCorrelation.of_each(strata),
+        (strata.by_table(strata.degrees_of_freedom) <= 1).tolist(),
     )
+    bits = np.maximum(strata.by_table(strata.information), 0) / strata.rows / math.log(2)
+    count = np.bincount(strata.table)
+    rows_per_cell = strata.rows / (count * strata.levels.prod(axis=1))
+    details = map(Table, bits.tolist(), count.tolist(), rows_per_cell.tolist())
+    return [
+        Finding(detail, own.p, own.least_p, dependence=dependence, approximate_p=own.approximate_p)
+        for detail, own, dependence in zip(details, screenings, dependences, strict=True)
+    ]
 
 
 def refine(
     claim: Independency, finding: Finding[Table], sample: Sample, level: float
 ) -> Finding[Table]:
-    table = unbinned(sample).about(claim.names)
-    rng = stream(table.seed, "permutations", *claim.names)
-    found = PermutationTest(_strata(claim, table)).simulate(level, rng)
+    tables, guess = tables_of(sample), finding.approximate_p or 0.0
+    cells = tables.margins.cells(tables.columns(claim))
+    if len(cells.keys) >= _MANY_CELLS and guess > _CLOSE_MARGIN * level:
+        return finding
+    # From the table too, or the same Monte Carlo error would recur on every data set.
+    rng = stream(sample.settings.seed, "permutations", tables.margins.counts.sha256, *claim.names)
+    table = tables.pair(claim, cells)
+    if guess >= _CLEAR * level or (found := pilot(table, rng)).p > level:
+        found = PermutationTest(Strata([table])).simulate(level, rng)
     return replace(
         finding,
         p=min(finding.p, found.p),
         cause="simulation-limit" if found.is_cut_short and finding.p > level else None,
         work=found.work,
     )
-
-
-def _strata(claim: Independency, table: Sample) -> Strata:
-    scores = [table.scores[name] for name in claim.variables if name in table.scores]
-    pair, given = table.positions(claim.variables), table.positions(claim.given)
-    return Strata(table.counts, pair, given, scores if len(scores) == 2 else None)

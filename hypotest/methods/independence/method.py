@@ -9,21 +9,25 @@
 | weights or clusters                 |                     | decides                       |
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
+from hypotest.core.progress import Progress
 from hypotest.core.results import correlation_of
 from hypotest.core.text import listing
 from hypotest.methods.base import Doubt, Finding, Implication, Implied, Judgement, Method, Wording
-from hypotest.methods.independence import approximate, exact
-from hypotest.methods.independence.approximate import Associations
-from hypotest.methods.independence.claims import Independency, capped, independencies
+from hypotest.methods.independence import exact
+from hypotest.methods.independence.claims import Independency, independencies
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.independence.wording import IndependenceEvidence, wording_of
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.wording import held_fixed, never_varies
+
+if TYPE_CHECKING:
+    from hypotest.methods.independence.approximate import Associations
 
 # Against 1 for each inequality test. With no hidden cause, independence says everything.
 _WEIGHT, _WEIGHT_BESIDE_HIDDEN = 297.0, 7.0
@@ -40,8 +44,8 @@ class _Findings:
     """`lead` is the detail of the one whose effect is shown."""
 
     exact: Finding[Table] | None = None
-    approximate: Finding[Associations] | None = None
-    lead: Table | Associations | None = None
+    approximate: "Finding[Associations] | None" = None
+    lead: "Table | Associations | None" = None
 
 
 class Independence(Method[Independency, _Findings]):
@@ -59,7 +63,7 @@ class Independence(Method[Independency, _Findings]):
 
     def implied_by_reach(self, sample: Sample, most: int) -> Implied[Independency]:
         pairs = combinations(sample.counts.variables, 2) if most == 1 else ()
-        return Implied(capped([Implication(Independency(pair, ())) for pair in pairs]))
+        return Implied([Implication(Independency(pair, ())) for pair in pairs])
 
     def follows_from(self, claim: Independency, structure: Structure) -> bool:
         first, second = map(structure.variables.index, claim.variables)
@@ -69,12 +73,19 @@ class Independence(Method[Independency, _Findings]):
     def state(self, claim: Independency) -> str:
         return f"{listing(claim.variables)} are independent{held_fixed(claim.given, in_full=True)}"
 
+    def prepare(self, claims: Sequence[Independency], sample: Sample, progress: Progress) -> None:
+        exact.prepare(claims, sample, progress)
+
     def test(self, claim: Independency, sample: Sample) -> Finding[_Findings]:
         if sample.constant(claim.variables, claim.names):
             return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
         table = exact.test(claim, sample)
-        is_enough = table is not None and _is_enough(table, claim, sample)
-        regression = None if is_enough else approximate.test(claim, sample)
+        regression = None
+        if table is None or not _is_enough(table, claim, sample):
+            # It needs scipy, which well-filled tables need not wait for.
+            from hypotest.methods.independence import approximate
+
+            regression = approximate.test(claim, sample)
         return _joined(table, regression, _exact_share(claim, sample), sample.settings.alpha)
 
     def refine(
@@ -85,6 +96,8 @@ class Independence(Method[Independency, _Findings]):
         # The engine rounds levels down, by up to a half.
         most = 2 * level
         if regression is not None:
+            from hypotest.methods.independence import approximate
+
             regression = approximate.refine(claim, regression, sample, most * (1 - share or 1))
         is_settled = regression is not None and regression.p <= level * (1 - share)
         guess = None if table is None or is_settled else table.approximate_p
@@ -107,7 +120,11 @@ class Independence(Method[Independency, _Findings]):
 
 def _exact_share(claim: Independency, sample: Sample) -> float:
     """Of the claim's level, where both tests run."""
-    return _EXACT_SHARE if set(claim.names).intersection(sample.continuous) else 1.0
+    return (
+        _EXACT_SHARE
+        if sample.continuous and not set(claim.names).isdisjoint(sample.continuous)
+        else 1.0
+    )
 
 
 def _is_enough(table: Finding[Table], claim: Independency, sample: Sample) -> bool:
@@ -125,7 +142,7 @@ def _is_enough(table: Finding[Table], claim: Independency, sample: Sample) -> bo
 
 def _joined(
     table: Finding[Table] | None,
-    regression: Finding[Associations] | None,
+    regression: "Finding[Associations] | None",
     share: float,
     level: float,
 ) -> Finding[_Findings]:

@@ -1,14 +1,12 @@
-"""The rows as the two tests take them: a table of ranks, or ranked columns in a seeded order."""
+"""The rows as the approximate test takes them: ranked columns in a seeded order."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from hypotest.core import limits
-from hypotest.core.counts import Ints, group_rows
-from hypotest.core.dataset import MISSING, Column, Dataset
+from hypotest.core.counts import Ints
+from hypotest.methods.independence.tables import unbinned
 from hypotest.methods.sample import Sample
 from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.scores import Ranked
@@ -20,34 +18,6 @@ _MOST_ROWS = 100_000
 _MOST_CELLS, _TERMS_PER_MEASUREMENT = 40_000_000, 12
 # More rows are drawn where a variable is often missing, up to this many times as many.
 _MOST_EXTRA = 10
-
-
-def unbinned(sample: Sample) -> Sample:
-    """With a level for each value of a continuous variable, or without one that has too many.
-
-    Its table, and so its seed, is the same under any increasing transformation of those values.
-    """
-
-    def build() -> Sample:
-        data, columns = sample.dataset, dict(sample.dataset.columns)
-        for name in sample.continuous:
-            column = columns.pop(name)
-            if len(seen := np.unique(column.exact[~column.missing])) <= limits.LEVELS:
-                ranks = np.where(column.missing, MISSING, seen.searchsorted(column.exact))
-                columns[name] = Column(tuple(map(str, range(len(seen)))), ranks.astype(np.int8))
-        own = Dataset(columns, data.frequencies)
-        return Sample(_grouped(own) if own.missing_cells else own, sample.settings)
-
-    is_same = not sample.continuous and not sample.dataset.missing_cells
-    return sample if is_same else sample.cached("unbinned", build)
-
-
-def _grouped(data: Dataset) -> Dataset:
-    """Each claim then makes its own table from fewer rows."""
-    codes = np.array([column.codes + 1 for column in data.columns.values()]).T
-    group, first = group_rows(codes, [len(column.levels) + 1 for column in data.columns.values()])
-    columns = {name: replace(c, codes=c.codes[first]) for name, c in data.columns.items()}
-    return Dataset(columns, np.bincount(group, data.frequencies).astype(np.int64))
 
 
 def screen_of(sample: Sample, names: tuple[str, ...]) -> Screen:

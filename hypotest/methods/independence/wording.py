@@ -1,6 +1,6 @@
 """The finding on an independence claim, in words."""
 
-from typing import NotRequired
+from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -8,12 +8,14 @@ from hypotest.core.results import Effect, correlation_of
 from hypotest.core.scales import has_natural_order
 from hypotest.core.text import counted, effect_size, listing, p_value, sample_size
 from hypotest.methods.base import Judgement, Wording
-from hypotest.methods.independence.approximate import Associations
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.sample import Sample
 from hypotest.methods.wording import held_fixed, link_advice
-from hypotest.stats.mixed.association import Association
+
+if TYPE_CHECKING:
+    from hypotest.methods.independence.approximate import Associations
+    from hypotest.stats.mixed.association import Association
 
 
 class IndependenceEvidence(TypedDict):
@@ -35,7 +37,7 @@ class IndependenceEvidence(TypedDict):
 
 def wording_of(
     claim: Independency,
-    detail: Table | Associations,
+    detail: "Table | Associations",
     judgement: Judgement,
     effect: Effect,
     sample: Sample,
@@ -85,7 +87,7 @@ def wording_of(
 
 def _not_failed(
     claim: Independency,
-    detail: Table | Associations,
+    detail: "Table | Associations",
     judgement: Judgement,
     size: str,
     sample: Sample,
@@ -105,11 +107,11 @@ def _not_failed(
     if judgement.verdict == "plausible":
         test = "test" if isinstance(detail, Table) else "approximate test"
         return f"{pair} pass the {test} of independence{held} ({size})."
-    clusters = detail.clusters if isinstance(detail, Associations) else None
+    clusters = None if isinstance(detail, Table) else detail.clusters
     rows = counted(sample.rows_with(claim.names), "row")
     rows = sample_size(rows, clusters, is_weighted=sample.dataset.weights is not None)
     unknown = f"Whether {pair} are independent{held} cannot be told from {rows}"
-    if isinstance(detail, Associations) and not detail.each:
+    if not isinstance(detail, Table) and not detail.each:
         if not claim.given or clusters == 1:
             return f"{unknown}."
         return f"{unknown}: holding so much fixed takes a regression on {detail.terms:,} terms."
@@ -134,7 +136,7 @@ def _exact_remarks(claim: Independency, effect: Effect, sample: Sample) -> str:
     return remarks + " The test is exact." * bool(sample.continuous)
 
 
-def _pattern(claim: Independency, found: Association, subject: str | None, sample: Sample) -> str:
+def _pattern(claim: Independency, found: "Association", subject: str | None, sample: Sample) -> str:
     first, second = claim.variables
     other = first if subject == second else second
     match found.kind:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hypotest.core.counts import Codes, Counts, Ints, dense_table, group_rows
+from hypotest.core.counts import Codes, Counts, Floats, Ints, dense_table, group_rows
 
 
 def merged_table(
     counts: Counts, columns: Sequence[int], merged: Sequence[int]
-) -> tuple[Ints, dict[int, NDArray[np.bool_]]]:
+) -> tuple[Floats, dict[int, NDArray[np.bool_]]]:
     """The table of `columns`, and for each merged place in them the levels of its second set."""
     codes, sizes = counts.codes[:, list(columns)], [counts.sizes[i] for i in columns]
     sets: dict[int, NDArray[np.bool_]] = {}
@@ -21,7 +21,7 @@ def merged_table(
         groups, _ = group_rows(codes[:, others], [sizes[i] for i in others])
         sets[place] = _leading_contrast(codes[:, place], sizes[place], groups, counts.counts)
         codes[:, place], sizes[place] = sets[place][codes[:, place]], 2
-    return dense_table(codes, sizes, counts.counts), sets
+    return dense_table(list(codes.T), sizes, counts.weights), sets
 
 
 def _leading_contrast(codes: Codes, size: int, groups: Ints, rows: Ints) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from hypotest.core.counts import Counts, Floats, dense_table
+from hypotest.core.counts import Counts, Floats
 from hypotest.core.dataset import Dataset
 from hypotest.core.fit import Fit, Node
 from hypotest.core.mdag import MDag
@@ -17,6 +17,7 @@ from hypotest.methods.structure import Structure
 from hypotest.stats.likelihood import fitting
 from hypotest.stats.likelihood.district import District, log_likelihood
 from hypotest.stats.random import stream
+from hypotest.stats.special import chi_square_quantile
 
 _MOST_CELLS, _ROWS_PER_CELL = 256, 5
 _STARTS = 3
@@ -56,17 +57,15 @@ def best_fit(structure: Structure, sample: Sample) -> Fit | None:
     is_dense = cells <= _MOST_CELLS and sample.counts.rows >= _ROWS_PER_CELL * cells
     if not (is_dense and structure.projection.causes):
         return None
-    from scipy.special import chdtri
-
     counts = Dataset.of(sample.counts, is_declared=False).counts
     projection = structure.with_outcomes(structure.binned)
     graph = MDag.of(projection, projection.variables)
-    shares = dense_table(counts.codes, counts.sizes, counts.counts) / counts.rows
+    shares = counts.table(range(len(counts.variables))) / counts.rows
     parts = [_Part.of(graph, district, shares, counts.rows) for district in graph.districts]
     ladders = [list(fitting.state_counts(part.district)) for part in parts]
     if not all(ladders):
         return None
-    allowed = float(chdtri(cells - 1, sample.settings.alpha)) / (2 * counts.rows)
+    allowed = chi_square_quantile(sample.settings.alpha, cells - 1) / (2 * counts.rows)
     free, rng = log_likelihood(shares, shares), stream(sample.seed, "fit")
     for rung in (rung for rung in zip_longest(*ladders) for _ in range(_STARTS)):
         for part, states in zip(parts, rung, strict=True):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.counts import Floats
 from hypotest.stats.divergence import gamma_log_tail
 from hypotest.stats.likelihood import fitting, inflation, responses
 from hypotest.stats.likelihood.district import District, UpperBound, conditional, log_likelihood
@@ -28,7 +28,7 @@ _SCREENING_STATES = (2, 3, 4, 6, 6, 10)
 class Statistic:
     """`log_merges` is the log of the number of merges from which the table's were chosen."""
 
-    table: Ints
+    table: Floats
     district: District
     log_merges: float
     alpha: float

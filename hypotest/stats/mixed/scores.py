@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from hypotest.core import limits
-from hypotest.core.counts import Floats, Ints, distinct, group_rows
+from hypotest.core.counts import Floats, Ints, distinct, group_keys, group_rows
 
 Features = NDArray[np.floating[Any]]
 """Most are in single precision, for half the time and memory. Gram matrices to invert are not."""
@@ -70,6 +70,10 @@ class Ranked:
         return np.vstack(
             [curves(self.quantiles, curve_count(rows), self.weights), self.indicators(singled_out)]
         )
+
+    @cached_property
+    def basis_by_code(self) -> Floats:
+        return self.basis[:, group_keys(self.codes, len(self.sizes))[1]].astype(np.float64)
 
     @property
     def lacks_indicators(self) -> bool:

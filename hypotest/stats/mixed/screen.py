@@ -12,7 +12,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.counts import Floats, dense_table
 from hypotest.core.results import Pattern
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.design import Design
@@ -134,12 +134,22 @@ class Screen:
 
     def _product(self, first: str, second: str) -> Floats:
         if (first, second) not in self._products:
-            left, right = self.variables[first].basis, self.variables[second].basis
-            blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
-            self._products[first, second] = np.asarray(
-                sum(self._weighted(left, b) @ right[:, b].T.astype(float) for b in blocks)
+            self._products[first, second] = self._multiplied(
+                self.variables[first], self.variables[second]
             )
         return self._products[first, second]
+
+    def _multiplied(self, first: Ranked, second: Ranked) -> Floats:
+        sizes = len(first.sizes), len(second.sizes)
+        if math.prod(sizes) <= self.rows:
+            table = dense_table(
+                [first.codes, second.codes], sizes, self.design.row_weights.astype(float)
+            )
+            return np.asarray(first.basis_by_code @ table @ second.basis_by_code.T)
+        blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
+        return np.asarray(
+            sum(self._weighted(first.basis, b) @ second.basis[:, b].T.astype(float) for b in blocks)
+        )
 
     def _weighted(self, features: Features, block: slice) -> Floats:
         part, weights = features[:, block].astype(float), self.design.weights
