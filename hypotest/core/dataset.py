@@ -127,6 +127,23 @@ class Dataset:
             complete &= ~self.columns[name].missing
         return complete
 
+    def rows_with(self, names: Collection[str]) -> int:
+        """How many are complete for these variables."""
+        if not (gaps := [self._is_present[name] for name in names if name in self.missing_cells]):
+            return self.rows
+        bits = np.bitwise_and.reduce(gaps)
+        if self._is_ungrouped:
+            return int(np.bitwise_count(bits).sum())
+        return int(self.frequencies @ np.unpackbits(bits, count=len(self.frequencies)))
+
+    @cached_property
+    def _is_present(self) -> dict[str, NDArray[np.uint8]]:
+        return {name: np.packbits(~self.columns[name].missing) for name in self.missing_cells}
+
+    @cached_property
+    def _is_ungrouped(self) -> bool:
+        return bool((self.frequencies == 1).all())
+
     def row_ranks(self) -> Ints:
         """By every variable in turn, and then by weight and cluster. Only equal rows tie."""
         names = sorted(self.columns, key=lambda name: (not self.columns[name].is_continuous, name))

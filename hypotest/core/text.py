@@ -29,6 +29,8 @@ def printable(text: str) -> str:
 def without_ci_commands(text: str, colon: str = "\\x3a", bracket: str = "\\x5b") -> str:
     """A CI log acts on `##[error]` anywhere, and on `::error::` at the start of a line."""
     text = re.sub(r"(##(?:vso)?)\[", lambda found: found[1] + bracket, text)
+    if "::" not in text:
+        return text
     return re.sub(r"(?m)^((?:[^\S\n]|\x1b\[[\d;]*m)*):(?=:)", lambda found: found[1] + colon, text)
 
 

@@ -124,7 +124,8 @@ def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str 
     cells = [cell for cell in sample.cells() if cell]
     if not sample.is_typed:
         spelt = {cell: canonical(clean(cell)) for cell in set(cells)}
-        cells = [spelt[cell] for cell in cells if not is_missing(spelt[cell]) and cell != "*"]
+        kept = {cell: own for cell, own in spelt.items() if not is_missing(own) and cell != "*"}
+        cells = [kept[cell] for cell in cells if cell in kept]
     distinct = sorted(set(cells))
     variable = Variable(printable(name), name, None, None, None, place)
     if len(distinct) < 2:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from hypotest.bounds.graph_bounds import ceiling
+from hypotest.core import limits
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
@@ -71,10 +72,8 @@ class Sample:
         return tuple(sorted(cells.keys() & names)) if cells else ()
 
     def rows_with(self, names: Iterable[str]) -> int:
-        data, gaps = self.dataset, self.gaps_in(names)
-        if not gaps:
-            return data.rows
-        return self.cached(("rows", gaps), lambda: int(data.frequencies @ data.complete_in(gaps)))
+        gaps = self.gaps_in(names)
+        return self.cached(("rows", gaps), partial(self.dataset.rows_with, gaps))
 
     @cached_property
     def units(self) -> "SamplingUnits | None":
@@ -115,9 +114,12 @@ class Sample:
         """Those with one value in the rows that have them and all of `among`."""
 
         def is_constant(name: str, gaps: tuple[str, ...]) -> bool:
-            values = self.dataset.columns[name].exact
-            own = values[self.dataset.complete_in(gaps)] if gaps else values
-            return bool(own.min() == own.max())
+            # The first rows nearly always show that it varies.
+            for data in (self._first_rows, self.dataset):
+                values = data.columns[name].exact[data.complete_in(gaps)]
+                if len(values) and values.min() < values.max():
+                    return False
+            return True
 
         if not self.dataset.missing_cells:
             constant = self.cached(
@@ -128,6 +130,10 @@ class Sample:
         return [
             key[0] for key in keys if self.cached(("constant", key), partial(is_constant, *key))
         ]
+
+    @cached_property
+    def _first_rows(self) -> Dataset:
+        return self.dataset.take(np.arange(min(limits.PREVIEW_ROWS, len(self.dataset.frequencies))))
 
     @cached_property
     def in_one_level(self) -> list[str]:

@@ -12,7 +12,10 @@ from tests.benchmarks.common import HYPOTEST, generator, measure, parser, print_
 from tests.support import networks
 
 API = "import hypotest, sys\nfor spec in sys.argv[1:]: hypotest.check(spec).to_dict()"
-FRAME = "import hypotest, pandas, sys\nframe = pandas.read_csv(sys.argv[1])\nfor spec in sys.argv[2:]: hypotest.check(spec, frame)"
+FRAME = (
+    "import hypotest, pandas, sys\nframe = pandas.read_csv(sys.argv[1])\n"
+    "for spec in sys.argv[2:]: hypotest.check(spec, frame)"
+)
 
 
 class Size(NamedTuple):
@@ -24,7 +27,7 @@ class Size(NamedTuple):
 
 
 def job(dimension):
-    """How many times the work grows: with the pairs of variables, or the cells of a pair's table."""
+    """How many times the work grows: with the pairs of variables, or a pair's cells."""
     return 100 if dimension in ("variables", "levels") else 10
 
 
