@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,18 +43,30 @@ class Counts:
         counts: NDArray[np.integer] | None = None,
     ) -> "Counts":
         """Merge equal rows, drop those with a count of zero, and sort."""
-        by_name = sorted(range(len(variables)), key=lambda i: variables[i])
         weights = np.ones(len(codes), np.int64) if counts is None else counts.astype(np.int64)
-        columns = [codes[:, i] for i in by_name]
+        return cls.of_columns(variables, levels, list(codes.T), weights)
+
+    @classmethod
+    def of_columns(
+        cls,
+        variables: Sequence[str],
+        levels: Sequence[Sequence[str]],
+        codes: Sequence[Keys],
+        weights: Ints,
+    ) -> "Counts":
+        by_name = sorted(range(len(variables)), key=lambda i: variables[i])
+        columns = [codes[i] for i in by_name]
         if not weights.all():
             columns, weights = [column[weights > 0] for column in columns], weights[weights > 0]
         group, first = group_keys(
             *row_keys(columns, [len(levels[i]) for i in by_name], len(weights))
         )
         distinct_rows = np.empty((len(first), len(columns)), np.uint8, order="F")
-        taken = in_parallel(lambda column: column.take(first), columns, len(first) >= _LONG_ROWS)
-        for i, column in enumerate(taken):
-            distinct_rows[:, i] = column
+
+        def fill(i: int) -> None:
+            distinct_rows[:, i] = columns[i].take(first)
+
+        deque(in_parallel(fill, range(len(columns)), len(first) >= _LONG_ROWS), maxlen=0)
         return cls(
             tuple(variables[i] for i in by_name),
             tuple(tuple(levels[i]) for i in by_name),
@@ -89,7 +102,7 @@ class Counts:
         found = []
         for columns, keys in self.packed:
             sizes = [self.sizes[i] for i in columns]
-            table = np.bincount(keys, self.weights, math.prod(sizes)).reshape(sizes)
+            table = self._table(keys, math.prod(sizes)).reshape(sizes)
             found += [np.moveaxis(table, i, 0).reshape(n, -1).sum(1) for i, n in enumerate(sizes)]
         return tuple(found)
 
@@ -111,7 +124,19 @@ class Counts:
     def table(self, columns: Sequence[int]) -> Floats:
         """With an axis for each of `columns`."""
         sizes = [self.sizes[i] for i in columns]
-        return dense_table([self.codes[:, i] for i in columns], sizes, self.weights)
+        return self._table(*row_keys([self.codes[:, i] for i in columns], sizes)).reshape(sizes)
+
+    def _table(self, keys: Keys, span: int) -> Floats:
+        """Counting is quicker than summing weights, where most rows occur once."""
+        if 10 * len(self._repeated) > len(keys):
+            return np.asarray(np.bincount(keys, self.weights, span), np.float64)
+        table = np.bincount(keys, minlength=span).astype(np.float64)
+        np.add.at(table, keys[self._repeated], self.weights[self._repeated] - 1)
+        return table
+
+    @cached_property
+    def _repeated(self) -> Ints:
+        return np.flatnonzero(self.counts > 1)
 
     def group(self, columns: Sequence[int]) -> tuple[Ints, Ints]:
         """Number the value combinations seen in `columns`: each row's group, and a row of each."""

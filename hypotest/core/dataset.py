@@ -123,7 +123,7 @@ class Dataset:
 
     def complete_in(self, names: Collection[str]) -> Mask:
         complete = np.ones(len(self.frequencies), np.bool_)
-        for name in names:
+        for name in self.missing_cells.keys() & names:
             complete &= ~self.columns[name].missing
         return complete
 
@@ -182,16 +182,15 @@ class Dataset:
     @cached_property
     def counts(self) -> Counts:
         """The table of complete rows. A level that none of them has is kept only if declared."""
-        levels, codes = [], np.empty((len(self.complete), len(self.columns)), np.int8, order="F")
-        for i, column in enumerate(c.on_levels_of(self.complete) for c in self.columns.values()):
-            levels.append(column.levels)
-            codes[:, i] = column.codes
+        columns = [column.on_levels_of(self.complete) for column in self.columns.values()]
+        names, levels = list(self.columns), [column.levels for column in columns]
+
+        def counted(rows: slice) -> Counts:
+            codes = [column.codes[rows] for column in columns]
+            return Counts.of_columns(
+                names, levels, codes, self.frequencies[rows] * self.complete[rows]
+            )
+
         # In batches, as grouping takes several times the memory of the codes.
-        batches = (slice(at, at + _BATCH_ROWS) for at in range(0, len(codes), _BATCH_ROWS))
-        names = list(self.columns)
-        return Counts.merged(
-            [
-                Counts.of(names, levels, codes[b], self.frequencies[b] * self.complete[b])
-                for b in batches
-            ]
-        )
+        starts = range(0, len(self.frequencies), _BATCH_ROWS)
+        return Counts.merged([counted(slice(at, at + _BATCH_ROWS)) for at in starts])

@@ -6,7 +6,7 @@ Subsets that together have few cells are counted once, as a family, and summed o
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -80,11 +80,12 @@ class Margins:
             kept = [column for column in family.columns if column in subset]
             before = 1
             # From the outermost axis in, so that the largest sums run over long stretches.
-            for column in family.columns:
-                if column in subset:
-                    before *= self.counts.sizes[column]
+            for is_kept, run in groupby(family.columns, subset.__contains__):
+                size = math.prod([self.counts.sizes[column] for column in run])
+                if is_kept:
+                    before *= size
                 else:
-                    table = np.add.reduce(table.reshape(before, self.counts.sizes[column], -1), 1)
+                    table = np.ones(size) @ table.reshape(before, size, -1)
             table = table.reshape([self.counts.sizes[column] for column in kept])
             if self.with_gaps:
                 table = table[tuple(slice(self.size(column)) for column in kept)]

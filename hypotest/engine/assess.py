@@ -59,14 +59,15 @@ def assess(
 ) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
     shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
+    is_rejected = False
     for method, implied in plan.implied.items():
         own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
         would_reject = partial(
             _would_reject, method, {m.claim: m for m in implied.implications}, sample
         )
-        findings = findings_of(method, own, sample, progress, would_reject, graphs)
+        findings = findings_of(method, own, sample, progress, would_reject, graphs, is_rejected)
         decides = plan.decides(method)
-        yield [
+        assessed = [
             assess_claim(
                 method,
                 made,
@@ -78,6 +79,8 @@ def assess(
             )
             for made in implied.implications
         ]
+        is_rejected |= decides and any(each.judgement.verdict == "rejected" for each in assessed)
+        yield assessed
 
 
 def _would_reject(

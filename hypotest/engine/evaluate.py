@@ -4,11 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem
 from hypotest.core.progress import Progress, no_progress, within
 from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
+from hypotest.core.workers import meanwhile
 from hypotest.engine.assess import assess
 from hypotest.engine.checks import checks_of
 from hypotest.engine.claims import implied_claims, judged_claims
@@ -23,6 +25,8 @@ from hypotest.methods.base import AnyMethod, Claim
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 
+_LONG_ROWS = 50_000
+
 
 def evaluate(
     problem: Problem,
@@ -34,18 +38,22 @@ def evaluate(
 ) -> SpecResult:
     dataset, counts = sample.dataset, sample.counts
     levels = counts.levels_by_name
-    tested, identities = [], []
-    for done, (hypothesis, structure, plan) in enumerate(_planned(problem, sample, progress)):
-        own = within(progress, done, len(problem.hypotheses), "Testing hypotheses")
-        tested.append(
-            _test(
-                hypothesis, structure, plan, sample, fail_on_rejected, own, len(problem.hypotheses)
-            )
-        )
-        identities.append((hypothesis.name, plan.identity))
+    tested, identities, shared = [], [], None
+    if graphs := len(problem.hypotheses):
+        has_selection = any(hypothesis.graph.selected for hypothesis in problem.hypotheses)
+        search = partial(shared_ancestor, sample, has_selection=has_selection)
+        with meanwhile(search, progress, len(counts.counts) >= _LONG_ROWS) as searched:
+            for done, (hypothesis, structure, plan) in enumerate(
+                _planned(problem, sample, progress)
+            ):
+                own = within(progress, done, graphs, "Testing hypotheses")
+                tested.append(
+                    _test(hypothesis, structure, plan, sample, fail_on_rejected, own, graphs)
+                )
+                identities.append((hypothesis.name, plan.identity))
+            shared = searched()
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
     c_values = problem.settings.c if problem.hypotheses and counts.rows else ()
-    has_selection = any(hypothesis.graph.selected for hypothesis in problem.hypotheses)
     return replace(
         _heading(problem),
         data=DataSummary(
@@ -66,9 +74,7 @@ def evaluate(
         ),
         estimates=tuple(map(sample.estimate, c_values)),
         hypotheses=tuple(one.result for one in tested),
-        shared_ancestor=shared_ancestor(sample, progress, has_selection=has_selection)
-        if problem.hypotheses
-        else None,
+        shared_ancestor=shared,
         indistinguishable=indistinguishable(identities),
         ancestors=ancestry(problem, sample, progress),
         notes=(

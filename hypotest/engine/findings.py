@@ -43,8 +43,12 @@ def findings_of(
     progress: Progress,
     would_reject: Callable[[Claim], bool],
     graphs: int,
+    is_rejected: bool,
 ) -> dict[Claim, Finding[Any]]:
-    """Work counts even where it was cached, so no verdict depends on the other `graphs`."""
+    """Work counts even where it was cached, so no verdict depends on the other `graphs`.
+
+    `is_rejected` says that an earlier method has rejected the graph.
+    """
     alpha = sample.settings.alpha
 
     def test(claim: Claim) -> Finding[Any]:
@@ -58,7 +62,8 @@ def findings_of(
 
     def can_afford(claim: Claim) -> bool:
         """Once false it stays so, which lets a thread look ahead without changing any result."""
-        return work[test(claim).is_exact] <= most
+        first = test(claim)
+        return work[first.is_exact] + first.work <= most and not (first.work and is_rejected)
 
     def limit_after(claims: Iterable[Claim]) -> int:
         failed = [claim for claim in claims if findings[claim].p <= alpha * shares[claim]]

@@ -34,8 +34,15 @@ def shared_ancestor(
     if not plans(1).testable:
         return None
     at_least, evidence, found = 1, None, None
-    while at_least < width and (found := _failure(plans(at_least), sample)) and found.cause is None:
-        progress("Looking for a shared ancestor", at_least / width)
+
+    def own(label: str, share: float) -> None:
+        progress("Looking for a shared ancestor", (at_least - 1) / width)
+
+    while (
+        at_least < width
+        and (found := _failure(plans(at_least), sample, own))
+        and found.cause is None
+    ):
         at_least, evidence = at_least + 1, found
     if evidence is None and found and found.cause in _EXCUSES:
         reason = (
@@ -65,12 +72,12 @@ def _conclusion(at_least: int, evidence: Check, every: Sequence[str]) -> str:
     )
 
 
-def _failure(plan: Plan, sample: Sample) -> Check | None:
+def _failure(plan: Plan, sample: Sample, progress: Progress) -> Check | None:
     """The strongest rejection by the first method that finds one, or else an excused failure."""
     excused = None
     if pair := _related_pair(plan, sample):
         return pair
-    for own in assess(plan, sample):
+    for own in assess(plan, sample, progress):
         if failed := [each for each in own if each.judgement.fails]:
             worst = as_check(min(failed, key=lambda each: each.rank))
             if worst.cause in (None, "repeated-ids"):

@@ -49,7 +49,8 @@ def judge(assessed: Sequence[Assessment], claims: Sequence[ClaimResult], sample:
     holding_back = (
         each
         for each in still_open
-        if each.method.family in powered and not each.method.claims_stand_alone
+        if each.method.family in powered
+        and (each.could_reject or not each.method.claims_stand_alone)
     )
     if lead := next(holding_back, None):
         return _led_by(lead, "undecided")

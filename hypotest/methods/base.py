@@ -94,7 +94,10 @@ class Finding(Generic[D]):
     approximate_p: float | None = None
     """A guess at what `refine` would find. It only says where to spend the work."""
     work: int = 0
-    """The cells that `refine` simulated, or as many as would have taken as long."""
+    """The cells that `refine` simulated, or as many as would have taken as long.
+
+    Before `refine` it may give a forecast, for work too slow to spend on a rejected graph.
+    """
     doubt: Doubt | None = None
     is_exact: bool = True
     """The p-value holds at any number of rows."""

@@ -164,9 +164,12 @@ class Sample:
         """Each level's place in `orders`."""
         return {name: np.argsort(order).astype(np.float64) for name, order in self.orders.items()}
 
-    @cached_property
+    @property
     def bootstrap(self) -> Bootstrap:
-        return Bootstrap.of(self.counts, self.settings.resamples, self.seed, self.units)
+        resamples = self.settings.resamples
+        return self.cached(
+            "bootstrap", lambda: Bootstrap.of(self.counts, resamples, self.seed, self.units)
+        )
 
     def estimate(self, c: float) -> Estimate:
         def compute() -> Estimate:

@@ -1,7 +1,8 @@
 """One-sided Clopper-Pearson limits for a proportion, at error rates given as logs.
 
 scipy's inverse beta function returns NaN or a wrong value at some extreme arguments. So each
-limit is verified with the forward function, and gives way to a Chernoff limit if it fails.
+limit is verified with the forward function, and gives way to a Chernoff or Hoeffding
+limit if it fails.
 """
 
 import math
@@ -21,6 +22,7 @@ def lower_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
     x, n = np.asarray(hits, np.float64), np.asarray(trials, np.float64)
     some = np.maximum(x, 1)
     limit = np.maximum(x - np.sqrt(-2 * x * log_error), x * np.exp(log_error / some - 1)) / n
+    limit = np.maximum(limit, x / n - np.sqrt(-log_error / (2 * n)))
     if log_error > _SMALLEST_EXACT:
         from scipy.special import betainc, betaincinv
 
@@ -34,6 +36,7 @@ def lower_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
 def upper_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
     x, n = np.asarray(hits, np.float64), np.asarray(trials, np.float64)
     limit = np.minimum(1.0, (x - log_error + np.sqrt(log_error**2 - 2 * x * log_error)) / n)
+    limit = np.minimum(limit, x / n + np.sqrt(-log_error / (2 * n)))
     if log_error > _SMALLEST_EXACT:
         from scipy.special import betaincc, betainccinv
 

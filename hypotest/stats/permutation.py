@@ -71,7 +71,7 @@ class PermutationTest:
         observed = np.abs(self._parts(self._observed).sum(axis=-1))
         batches, draws, exceeding = [], 0, np.zeros(self._statistics)
         while draws < most:
-            size = max(_FIRST_DRAWS, _SLIGHT_WORK // cells, min(8 * draws, _BATCH_WORK // cells))
+            size = max(_FIRST_DRAWS, _SLIGHT_WORK // cells, min(4 * draws, _BATCH_WORK // cells))
             batches.append(self._drawn(min(size, most - draws), rng))
             draws += batches[-1].shape[1]
             exceeding += (np.abs(batches[-1].sum(axis=-1)) >= observed - self._rounding).sum(axis=1)

@@ -21,6 +21,7 @@ BOUND_SHARE = 0.002
 LARGEST_DRAWN = 10**9 - 1
 # A stratum of more rows allows a p-value that no float can hold.
 _AMPLE_ROWS = 1100
+_NEAR_CHI_SQUARE = 0.05
 
 
 class Screening(NamedTuple):
@@ -75,11 +76,13 @@ def _guess(
     if not freedom:
         return None
     spread, mean = math.sqrt(variance) + 1e-7, max(mean, 1e-12)
-    # Well-filled tables are as skewed as a gamma variable, and thin ones may not be skewed at all.
-    # Halfway between the two errs towards simulating.
     scale = spread / (3 * mean)
-    as_gamma = (math.cbrt(max(information, 0) / mean) - 1 + scale**2) / scale
-    guess = normal_tail(((information - mean) / spread + as_gamma) / 2)
+    z = (math.cbrt(max(information, 0) / mean) - 1 + scale**2) / scale
+    # Well-filled tables give a gamma variable. Thin ones may not be skewed at all, and halfway to
+    # the normal errs towards simulating.
+    if max(abs(2 * moment / freedom - 1) for moment in (mean, variance)) > _NEAR_CHI_SQUARE:
+        z = (z + (information - mean) / spread) / 2
+    guess = normal_tail(z)
     if not uses_trend(is_ordered, freedom):
         return guess
     return min(

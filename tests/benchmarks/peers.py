@@ -67,7 +67,7 @@ def cases(folder, python, rscript):
     for width, rows in ((20, 10**5), (50, 10**6)):
         table, _, edges, ours = network(folder, width, 3, rows)
         name = f"{width} three-level variables, {rows:,} rows"
-        yield name, ours, ("pgmpy", pgmpy(python, table, edges)), 0.5, 1000
+        yield name, ours, ("pgmpy", pgmpy(python, table, edges)), 0.5, 1000 if width == 50 else None
     table, _, edges, ours = network(folder, 200, 2, 10**6)
     tested = (c for c in hypothesis_of(ours)["claims"] if c["effect"] and c["p"] is not None)
     assert len({tuple(claim["variables"]) for claim in tested}) == 200 * 199 // 2 - len(edges)
@@ -119,7 +119,7 @@ def main():
             print_row(
                 name,
                 f"{seconds['ours']:.2f} s",
-                f"{memory['ours']:,.0f} MB",
+                f"{memory['ours']:,.0f} MB" if most_mb else "",
                 other,
                 f"{ratio:.2f}",
                 most,

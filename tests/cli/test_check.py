@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from hypotest.cli import progress_bar
 from tests.support.specs import SPECS, inline
 
 COPIES = [[0, 0, 50], [1, 1, 50]]
@@ -191,6 +193,32 @@ def test_a_long_run_shows_progress_and_stops_cleanly_on_ctrl_c(work):
         assert (process.wait(), process.stdout.read()) == (130, b"")
     os.close(screen)
     assert b"Traceback" not in shown
+
+
+def test_progress_shows_during_a_step_that_reports_nothing(monkeypatch):
+    screen = io.StringIO()
+    screen.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", screen)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(progress_bar, "_PATIENCE_SECONDS", 0)
+    with progress_bar.ProgressBar("Reading the spec") as bar:
+        bar._timer.join()
+    assert "Reading the spec" in screen.getvalue()
+
+
+@pytest.mark.parametrize("typed", ["0", "two", "1.5", "9" * 30])
+def test_a_wrong_number_of_threads_is_refused(work, monkeypatch, typed):
+    monkeypatch.setenv("HYPOTEST_THREADS", typed)
+    work.run("check", SPECS / "fig8.yaml").assert_error("HYPOTEST_THREADS")
+
+
+def test_a_usual_run_loads_no_slow_library(work):
+    work.write("t.csv", "A,B,C\n" + "".join(f"{i % 2},{i % 3},{i % 5}\n" for i in range(6000)))
+    work.write("s.yaml", "data: {file: t.csv}\nhypotheses: {h: {dag: A -> C <- B}}\n")
+    script = "import sys, hypotest; hypotest.check('s.yaml'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "hypotest.methods.independence.exact" in loaded
+    assert not {"scipy", "duckdb", "networkx", "numba"} & set(loaded)
 
 
 @pytest.mark.parametrize("named", ["my graph.md", "'my graph.md'", "'*.md'"])

@@ -51,7 +51,7 @@ def test_a_cut_report_never_exits_with_0(work, unbuffered):
 
 
 def test_no_room_for_a_temporary_copy(work):
-    work.write("t.csv", "A title\nA,B\n" + "0,1\n1,0\n" * 5000)
+    work.write("t.csv", "A title\nA,B\n" + "0,1\n1,0\n" * 60_000)
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     result = run(
         ["check", work.write("s.yaml", SPEC)], (resource.RLIMIT_FSIZE, 1000), env=environment

@@ -8,7 +8,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from tests.support import worlds
+import hypotest
+from tests.benchmarks.common import generator
+from tests.support import networks, worlds
 
 
 def numbers(outcome):
@@ -79,3 +81,37 @@ def test_file_format_and_frequency_tables(work, case):
         {"counts": grouped.to_numpy().tolist()},
     ]:
         assert numbers(work.check(spec | {"data": data})) == expected, data
+
+
+def wide_spec(width, levels, rows, graphs):
+    rng = generator("wide", width, levels)
+    edges = networks.sparse_edges(rng, width)
+    frame = pd.DataFrame(networks.sampled(rng, width, levels, rows, edges)).astype(str)
+    variants = [edges, *networks.one_edge_variants(rng, width, edges, graphs - 1)]
+    hypotheses = {f"h{i}": {"dag": networks.dag_of(width, own)} for i, own in enumerate(variants)}
+    return {"hypotheses": hypotheses}, "k" + frame
+
+
+def test_threads_change_no_number_on_a_long_table(monkeypatch):
+    spec, frame = wide_spec(16, 3, 80_000, 3)
+    reports = []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("HYPOTEST_THREADS", threads)
+        reports.append(hypotest.check(spec, frame).render("json"))
+    assert reports[0] == reports[1]
+
+
+def test_a_verdict_is_the_same_among_a_hundred_graphs():
+    spec, frame = wide_spec(16, 2, 1500, 100)
+    together = hypotest.check(spec, frame).verdicts
+    for name in list(together)[:25:2]:
+        alone = {"hypotheses": {name: spec["hypotheses"][name]}}
+        assert hypotest.check(alone, frame).verdicts[name] == together[name]
+    assert {"rejected", "plausible"} <= set(together.values())
+
+
+def test_many_levels_need_no_more_simulation_than_is_allowed():
+    spec, frame = wide_spec(6, 50, 100_000, 2)
+    true, lacking = hypotest.check(spec, frame).values()
+    assert "simulation-limit" not in {claim.cause for claim in true.claims}
+    assert lacking.verdict == "rejected"

@@ -59,7 +59,7 @@ def test_no_exact_table_of_a_true_graph_has_a_gap():
             bounds = [
                 responses.upper_bound(shares, district, lambda low, up: up - low < 1e-3)
                 if district.causes
-                else Statistic(shares * 1e15, district, 0, 0.05).best_bound(0)
+                else Statistic(shares * 1e15, district, 0, 0.05).quick_bound(0)[0]
             ]
             if inflation.can_solve(district):
                 bounds.append(inflation.upper_bound(shares, district, with_moments=False))
@@ -178,6 +178,17 @@ def test_every_claim_on_three_variables_can_fail():
     assert len(shapes) > 3
     for district in shapes:
         assert any(can_fail(district, support / support.sum()) for support in supports), district
+
+
+def test_the_slow_solver_is_spared_where_another_test_has_rejected(monkeypatch):
+    solve, sizes = inflation._solve, []
+    monkeypatch.setattr(
+        inflation, "_solve", lambda *args: sizes.append(len(args[-1])) or solve(*args)
+    )
+    world = replace(hidden.copies(0), joint=worlds.shared_event(0.004, 0.008).joint)
+    found = result_of(world, 20_000)["h"]
+    assert (found.rejected_by, sizes) == (("finner",), [0])
+    assert found.checks[-1].cause == "simulation-limit"
 
 
 def test_a_rejection_names_the_variables_and_the_excess():

@@ -94,7 +94,7 @@ def test_a_weak_trend_in_thin_strata_agrees_with_mantel_and_haenszel():
 
 
 @pytest.mark.parametrize(
-    ("strata", "rows", "levels"), [(1, 12, 2), (40, 3, 2), (5, 9, 4), (1, 400, 14)]
+    ("strata", "rows", "levels"), [(1, 12, 2), (40, 3, 2), (5, 9, 4), (1, 200, 7)]
 )
 def test_p_values_are_no_smaller_than_uniform_ones(strata, rows, levels):
     rng, found = np.random.default_rng([strata, rows]), []

@@ -27,7 +27,7 @@ _MOST_AT_RISK = 0.75
 _ROWS_TO_FIT = 8
 _NEGLIGIBLE_NATS = 5.0
 # Winnings past the first need no more bets. The second leaves room for heavy tails, which win less.
-_OVERWHELMING_NATS, _AMPLE_PROMISE = 80.0, 700.0
+_OVERWHELMING_NATS, _AMPLE_PROMISE = 80.0, 300.0
 _ROUNDING, _CLEARLY_OVER = 1 + 1e-9, 1.005
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -18,6 +18,9 @@ from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.wording import held_fixed, too_few_rows, wider_cause_advice
 from hypotest.stats.likelihood.district import UpperBound
+
+# A semidefinite program takes about as long as simulating this many cells.
+_WORK_OF_PROGRAM = 25_000_000
 
 
 class LikelihoodEvidence(TypedDict):
@@ -74,9 +77,27 @@ class Likelihood(Method[Constraint, _Solved]):
         district = claim.district(dict(zip(claim.order, table.shape, strict=True)))
         log_merges = math.log(2) * sum(len(own) - 1 for own in sets.values())
         statistic = Statistic(table, district, log_merges, sample.settings.alpha)
-        bound = statistic.best_bound(sample.settings.seed)
-        solved = _Solved(statistic, bound, levels)
-        return Finding(solved, statistic.p(bound.value), statistic.least_p)
+        bound, guess = statistic.quick_bound(sample.settings.seed)
+        found = Finding(
+            _Solved(statistic, bound, levels),
+            statistic.p(bound.value),
+            statistic.least_p,
+            approximate_p=guess,
+            work=0 if guess is None else _WORK_OF_PROGRAM,
+        )
+        # The findings on thinned samples are combined as they are.
+        return self.refine(claim, found, sample, sample.settings.alpha) if sample.whole else found
+
+    def refine(
+        self, claim: Constraint, finding: Finding[_Solved], sample: Sample, level: float
+    ) -> Finding[_Solved]:
+        solved, guess = finding.detail, finding.approximate_p
+        # The engine rounds levels down, by up to a half.
+        if guess is not None and guess <= 2 * level:
+            bound = solved.statistic.sharper_bound(solved.bound)
+            p = solved.statistic.p(bound.value)
+            return replace(finding, detail=replace(solved, bound=bound), p=p, approximate_p=None)
+        return replace(finding, approximate_p=None, work=0)
 
     def describe(
         self, claim: Constraint, finding: Finding[_Solved], judgement: Judgement, sample: Sample
@@ -84,6 +105,11 @@ class Likelihood(Method[Constraint, _Solved]):
         names = tuple(sorted(claim.names))
         if judgement.verdict == "plausible":
             return Wording(f"This test found no conflict in the table of {listing(names)}.")
+        if judgement.cause == "simulation-limit":
+            return Wording(
+                f"No model that was found fits the table of {listing(names)}, but the limit on "
+                "computing was reached before the test could say whether any does."
+            )
         if not judgement.fails:
             return too_few_rows(sample)
         evidence = _evidence(claim, finding.detail)

@@ -1,7 +1,6 @@
 """From a table to its statistic and p-value, by the cheapest solver that settles them."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +17,7 @@ _ROUNDING = 1e-11
 # A bound this near to the best possible, in nats and as a share of the statistic, is left as it is.
 _CLOSE_NATS, _CLOSE_SHARE = 0.1, 0.02
 # A p-value this far under alpha passes any claim's share of it.
-_DECISIVE = 1e-8
+_DECISIVE = 5e-5
 # In nats a row, on three copies of a coin.
 _GAP_OF_TRIANGLE = 0.58
 _SCREENING_STATES = (2, 3, 4, 6, 6, 10)
@@ -63,18 +62,15 @@ class Statistic:
         nats = (math.log(min(sizes[u], sizes[v])) for u, v in self.district.unlinked)
         return self.p(self.free - max(nats, default=_GAP_OF_TRIANGLE))
 
-    def best_bound(self, seed: int) -> UpperBound:
-        return min(self._bounds(seed), key=lambda bound: bound.value)
-
-    def _bounds(self, seed: int) -> Iterator[UpperBound]:
+    def quick_bound(self, seed: int) -> tuple[UpperBound, float | None]:
+        """With the least p-value that `sharper_bound` could give, if that is worth its time."""
         district, shares = self.district, self.shares
         if not district.causes:
             kernel = conditional(shares, district.members[0], district.parents[0])
-            yield UpperBound(log_likelihood(shares, kernel), kernel, dict)
-            return
-        yield (best := responses.upper_bound(shares, district, self._is_settled))
+            return UpperBound(log_likelihood(shares, kernel), kernel, dict), None
+        best = responses.upper_bound(shares, district, self._is_settled)
         if not inflation.can_solve(district) or self._is_decisive(best):
-            return
+            return best, None
         attained, rng = -math.inf, stream(seed, "likelihood")
         for count in _SCREENING_STATES:
             states, goal = (count,) * len(district.causes), self.free - district.freedom / self.rows
@@ -82,12 +78,14 @@ class Statistic:
                 attained, fitting.fit(shares, district, states, goal, rng).log_likelihood
             )
             if self._is_settled(attained, best.value):
-                return
-        for with_moments in (False, True):
-            if bound := inflation.upper_bound(shares, district, with_moments=with_moments):
-                yield bound
-                if self._is_decisive(bound) or self._is_settled(attained, bound.value):
-                    return
+                return best, None
+        best = self.sharper_bound(best, with_moments=False)
+        is_final = self._is_decisive(best) or self._is_settled(attained, best.value)
+        return best, None if is_final else self.p(attained)
+
+    def sharper_bound(self, best: UpperBound, *, with_moments: bool = True) -> UpperBound:
+        found = inflation.upper_bound(self.shares, self.district, with_moments=with_moments)
+        return found if found and found.value < best.value else best
 
     def _is_settled(self, lower: float, upper: float) -> bool:
         gap = self.rows * (upper - lower)
