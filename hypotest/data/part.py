@@ -126,7 +126,9 @@ def _read(
     # The first rows hid them, as in a sorted file. Those that hold text are still refused.
     if refused := [variables[i] for i in wide if variables[i].type or variables[i].levels]:
         raise InputError(map(too_many_levels, refused))
-    as_numbers = [w._replace(is_measurement=i in wide) for i, w in enumerate(wanted)]
+    as_numbers = [
+        w._replace(is_measurement=w.is_measurement or i in wide) for i, w in enumerate(wanted)
+    ]
     return reader.read(as_numbers, report)
 
 

@@ -22,7 +22,7 @@ _PILOT_SHARE = 0.016
 _MAIN_SHARE = 1 - _PILOT_SHARE - 2 * BOUND_SHARE
 _MOST_PARTS = 32
 _MOST_BLOCKS, _LEVELS_PER_BLOCK = 4, 6
-_FIRST_DRAWS, _FEWEST_DRAWS, _FEWEST_CONVOLVED, _MOST_DRAWS = 4, 32, 300, 2_000_000
+_FIRST_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 4, 32, 2_000_000
 # Draws expected to pass the observed value when the p-value is at the level.
 _FEWEST_EXCEEDING, _MOST_EXCEEDING = 5, 100
 # In cells drawn.
@@ -65,7 +65,6 @@ class PermutationTest:
         needed = math.ceil(_FEWEST_EXCEEDING / own_level)
         wanted = max(needed, min(math.ceil(_MOST_EXCEEDING / own_level), _MODEST_WORK // cells))
         # Where strata are many, convolution makes few draws go far.
-        wanted = min(wanted, max(_FEWEST_CONVOLVED, wanted // self._spread**2))
         affordable = max(_ASSURED_WORK, _MOST_WORK // self._spread) // cells
         most = max(_FEWEST_DRAWS, min(wanted, affordable, _MOST_DRAWS))
         observed = np.abs(self._parts(self._observed).sum(axis=-1))
@@ -84,9 +83,7 @@ class PermutationTest:
         ties = max(0.5, rng.random())
         p = min(1.0, self._p_value(parts, ties) / _MAIN_SHARE)
         # Counting the observed table among the draws puts a floor under p.
-        is_cut_short = (
-            most < min(needed, wanted) and self._tail(parts, ties) / _MAIN_SHARE <= level < p
-        )
+        is_cut_short = most < needed and self._tail(parts, ties) / _MAIN_SHARE <= level < p
         return Simulation(p, draws * cells, is_cut_short)
 
     def _drawn(self, draws: int, rng: np.random.Generator) -> Floats:

@@ -27,12 +27,14 @@ _NEAR_CHI_SQUARE = 0.05
 class Screening(NamedTuple):
     """`p` is valid but cautious. There is no `approximate_p` where no table could be drawn.
 
+    That is close if the table `is_chi_square`, as well-filled ones are.
     `least_p` is the smallest that two balanced binary variables could give in such strata. The
     rest describes the summed information under independence.
     """
 
     p: float
     approximate_p: float | None
+    is_chi_square: bool
     least_p: float
     null_mean: float
     null_variance: float
@@ -41,12 +43,15 @@ class Screening(NamedTuple):
 def screen(strata: Strata) -> list[Screening]:
     """One for each table."""
     mean, variance = null_moments(strata)
+    moments = np.array([strata.by_table(mean), strata.by_table(variance)])
+    half = strata.by_table(strata.degrees_of_freedom) / 2
+    is_chi_square = (np.abs(moments - half).max(axis=0) <= _NEAR_CHI_SQUARE * half).tolist()
     is_drawn = strata.sizes <= LARGEST_DRAWN
     parts = (strata.information, mean, variance, strata.trend, strata.trend_variances)
     drawn = (
         strata.by_table(part * is_drawn).tolist() for part in (strata.degrees_of_freedom, *parts)
     )
-    guesses = map(_guess, strata.is_ordered.tolist(), *drawn)
+    guesses = map(_guess, strata.is_ordered.tolist(), is_chi_square, *drawn)
     bounds = map(
         _tail_bound,
         strata.by_table(strata.information).tolist(),
@@ -55,8 +60,7 @@ def screen(strata: Strata) -> list[Screening]:
         np.maximum(strata.by_table((strata.sizes > 1).astype(np.int64)), 1).tolist(),
     )
     least = np.exp(-strata.by_table(_log_ways().take(strata.sizes.astype(np.int64), mode="clip")))
-    moments = (strata.by_table(part).tolist() for part in (mean, variance))
-    return list(map(Screening, bounds, guesses, least.tolist(), *moments))
+    return list(map(Screening, bounds, guesses, is_chi_square, least.tolist(), *moments.tolist()))
 
 
 def uses_trend(is_ordered: bool, freedom: float) -> bool:
@@ -66,6 +70,7 @@ def uses_trend(is_ordered: bool, freedom: float) -> bool:
 
 def _guess(
     is_ordered: bool,
+    is_chi_square: bool,
     freedom: float,
     information: float,
     mean: float,
@@ -80,7 +85,7 @@ def _guess(
     z = (math.cbrt(max(information, 0) / mean) - 1 + scale**2) / scale
     # Well-filled tables give a gamma variable. Thin ones may not be skewed at all, and halfway to
     # the normal errs towards simulating.
-    if max(abs(2 * moment / freedom - 1) for moment in (mean, variance)) > _NEAR_CHI_SQUARE:
+    if not is_chi_square:
         z = (z + (information - mean) / spread) / 2
     guess = normal_tail(z)
     if not uses_trend(is_ordered, freedom):

@@ -19,6 +19,7 @@ def frames():
     late = wide.sort_values(["v1"], ignore_index=True)
     late.loc[ROWS - 9 :, "v0"], late.loc[ROWS - 30 : ROWS - 20, "v3"] = "late", None
     measured = late.assign(v4=np.where(late.index < 15_000, rng.normal(size=ROWS).round(4), np.nan))
+    measured["v5"] = np.where(late.index < 9000, 0, rng.random(ROWS).round(5))
     return {"grouped": few, "row by row": wide, "late levels": late, "measured": measured}
 
 

@@ -158,6 +158,11 @@ def test_what_is_found_for_a_table_does_not_depend_on_the_others():
     assert found(tables) == [found([table])[0] for table in tables]
 
 
+def test_dependence_in_one_stratum_of_many_reaches_a_small_level():
+    tables = np.array([[[75, 25], [25, 75]], *[[[52, 48], [48, 52]]] * 9])
+    assert PermutationTest(strata_of(tables)).simulate(5e-4, np.random.default_rng(0)).p < 5e-4
+
+
 def test_a_pilot_settles_one_table_of_many_levels():
     rng = np.random.default_rng(0)
     shares = rng.gamma(100, size=60 * 60)

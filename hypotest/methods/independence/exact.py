@@ -22,9 +22,9 @@ from hypotest.stats.strata import Strata
 
 # A pilot is tried where the approximate p-value is this far under the level.
 _CLEAR = 3e-3
-# With this many cells the approximate p-value is close, so a claim well clear of its level passes
-# without a simulation, which would be slow.
-_MANY_CELLS, _CLOSE_MARGIN = 2000, 4
+# The approximate p-value is close in a well-filled table, and in one of many cells. A claim that it
+# puts well clear of its level then passes, unless a simulation would need few cells to say the same.
+_MANY_CELLS, _CLOSE_MARGIN, _SLIGHT_WORK = 2000, 4, 50_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Table:
     bits: float
     strata: int
     rows_per_cell: float
+    is_well_filled: bool
 
 
 def prepare(claims: Sequence[Independency], sample: Sample, progress: Progress) -> None:
@@ -76,7 +77,8 @@ def _findings(strata: Strata) -> list[Finding[Table]]:
     bits = np.maximum(strata.by_table(strata.information), 0) / strata.rows / math.log(2)
     count = np.bincount(strata.table)
     rows_per_cell = strata.rows / (count * strata.levels.prod(axis=1))
-    details = map(Table, bits.tolist(), count.tolist(), rows_per_cell.tolist())
+    is_well_filled = (each.is_chi_square for each in screenings)
+    details = map(Table, bits.tolist(), count.tolist(), rows_per_cell.tolist(), is_well_filled)
     return [
         Finding(detail, own.p, own.least_p, dependence=dependence, approximate_p=own.approximate_p)
         for detail, own, dependence in zip(details, screenings, dependences, strict=True)
@@ -88,7 +90,8 @@ def refine(
 ) -> Finding[Table]:
     tables, guess = tables_of(sample), finding.approximate_p or 0.0
     cells = tables.margins.cells(tables.columns(claim))
-    if len(cells.keys) >= _MANY_CELLS and guess > _CLOSE_MARGIN * level:
+    is_close = finding.detail.is_well_filled or len(cells.keys) >= _MANY_CELLS
+    if is_close and _CLOSE_MARGIN * level < guess < len(cells.keys) / _SLIGHT_WORK:
         return finding
     # From the table too, or the same Monte Carlo error would recur on every data set.
     rng = stream(sample.settings.seed, "permutations", tables.margins.counts.sha256, *claim.names)
