@@ -114,7 +114,7 @@ def measure(name, rows, seeds):
 
 
 def main():
-    seeds = parser(__doc__, seeds=1000).parse_args().seeds
+    seeds = parser(__doc__, seeds=500).parse_args().seeds
     found = in_parallel(measure, [(name, rows, seeds) for name in WORLDS for rows in ROWS])
     shares = {cell[:2]: covered / runs for cell, (covered, runs) in found.items()}
     print_table(

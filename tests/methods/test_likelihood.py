@@ -26,7 +26,7 @@ def claims_of(world):
     }
     problem = world.problem()
     implied = constraints(Structure.of(problem.hypotheses[0].graph, problem, levels), "likelihood")
-    return [made.claim for made in implied.implications if not made.binned]
+    return [made.claim for made in implied.implications if made.weight and not made.binned]
 
 
 def districts_of(world):
@@ -53,11 +53,12 @@ def result_of(world, rows, **settings):
 
 def test_no_exact_table_of_a_true_graph_has_a_gap():
     rng, solved = generator("exact tables"), []
-    for _ in range(60):
-        world = worlds.with_bins(hidden.random_confounded(rng, 5, 3), rng)
+    for i in range(300):
+        world = hidden.random_confounded(rng, 4 + i % 2, 3 + i % 3)
+        world = worlds.with_bins(world, rng) if i % 5 == 0 else world
         for district, shares in districts_of(world):
             bounds = [
-                responses.upper_bound(shares, district, lambda low, up: up - low < 1e-3)
+                responses.upper_bound(shares, district, lambda low, up: up - low < 1e-4)
                 if district.causes
                 else Statistic(shares * 1e15, district, 0, 0.05).quick_bound(0)[0]
             ]
@@ -81,6 +82,22 @@ def test_the_gap_is_zero_to_rounding_where_a_graph_is_just_true(name):
         else inflation.upper_bound(shares, district, with_moments=True)
     )
     assert -1e-5 < gap(shares, district, bound) < 1e-12
+
+
+def test_a_variable_with_a_child_is_never_merged():
+    """B's child C lies outside the district, and would be confounded with D within B's bins."""
+    rng = generator("merges")
+    for _ in range(10):
+        tables = {
+            "A": ([], [0.5, 0.5]),
+            "U": ([], [0.25] * 4),
+            "B": (["A", "U"], rng.dirichlet([0.1] * 4, (2, 4))),
+            "C": (["B"], rng.dirichlet([0.5] * 2, 4)),
+            "D": (["C", "U"], rng.dirichlet([0.1] * 8, (2, 4))),
+        }
+        world = worlds.network(tables, "ABCD")
+        assert {name for claim in claims_of(world) for name in claim.merged} == {"D"}
+        assert result_of(world, 10**9, tests=["likelihood"])["h"].verdict != "rejected"
 
 
 def test_the_bell_gap_is_the_published_one():

@@ -23,7 +23,7 @@ from hypotest.stats.strata import Strata
 # A pilot is tried where the approximate p-value is this far under the level.
 _CLEAR = 3e-3
 # The approximate p-value is close in a well-filled table, and in one of many cells. A claim that it
-# puts well clear of its level then passes, unless a simulation would need few cells to say the same.
+# puts well clear of its level then passes, unless a simulation would be quick.
 _MANY_CELLS, _CLOSE_MARGIN, _SLIGHT_WORK = 2000, 4, 50_000
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from hypotest.core.bits import mask_of, members
+from hypotest.core.bits import members
 from hypotest.core.mdag import MDag
 from hypotest.core.results import Check
 from hypotest.core.text import counted
@@ -29,7 +29,10 @@ _JOINT_WEIGHT = 0.02
 
 @dataclass(frozen=True)
 class Constraint(Claim):
-    """A district with its parents, by position in `order`. `merged` ones are cut to two levels.
+    """A district with its parents, by position in `order`.
+
+    `merged` variables are cut to two levels. That is binning, so they must be `childless`: even a
+    child outside the district would be confounded by what the merge hides.
 
     With no `causes` it says that one variable is independent of several, given its `parents`.
     """
@@ -38,6 +41,7 @@ class Constraint(Claim):
     members: tuple[int, ...]
     parents: tuple[tuple[int, ...], ...]
     causes: tuple[tuple[int, ...], ...] = ()
+    childless: tuple[str, ...] = ()
     merged: tuple[str, ...] = ()
 
     def district(self, sizes: Mapping[str, int]) -> District:
@@ -114,7 +118,9 @@ def _constraint(projected: MDag, structure: Structure) -> Iterator[Constraint]:
             names = tuple(structure.variables[v] for v in order)
             # With every pair linked and a cause of them all, no limit is known.
             if (own := District((2,) * len(order), *shape)).unlinked or not own.has_common_cause:
-                yield Constraint(structure.names(graph.nodes), (), names, *shape)
+                childless = structure.names(graph.nodes & ~graph.with_children)
+                claim = Constraint(structure.names(graph.nodes), (), names, *shape)
+                yield replace(claim, childless=childless)
 
 
 def shape_of(graph: MDag, district: int) -> tuple[Any, ...]:
@@ -160,9 +166,7 @@ def _solvers(district: District) -> _Solvers:
 
 def _solvable(claim: Constraint, sizes: Mapping[str, int]) -> list[Constraint]:
     """As it is, and with its childless variables merged where that helps."""
-    parents = mask_of(place for own in claim.parents for place in own)
-    childless = (name for place, name in enumerate(claim.order) if not parents >> place & 1)
-    merged = replace(claim, merged=tuple(name for name in childless if sizes[name] > 2))
+    merged = replace(claim, merged=tuple(name for name in claim.childless if sizes[name] > 2))
     whole, cut = claim.district(sizes), merged.district(sizes)
     own, after = _solvers(whole), _solvers(cut)
     is_sharper = any(after) and whole.freedom >= _GAIN_OF_MERGING * cut.freedom
