@@ -1,3 +1,3 @@
 from hypotest.cli.main import start
 
-raise SystemExit(start())
+start()

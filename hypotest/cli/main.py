@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from hypotest.cli.exits import OUT_OF_MEMORY, Exit, is_out_of_memory
 from hypotest.cli.parser import build_parser
@@ -14,15 +15,17 @@ from hypotest.core.errors import InputError
 from hypotest.core.workers import thread_count
 
 
-def start() -> int:
+def start() -> NoReturn:
     """`main`, in a process of its own."""
     # The matrices here are small, and starting a pool of BLAS threads costs more than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make most of the objects, and none of them is garbage, during the run or at its end.
+    # Imports make most of the objects, and none of them is garbage.
     gc.set_threshold(100_000)
-    code = main()
-    gc.freeze()
-    return code
+    # Once it has freed a block this large, glibc reuses memory for numpy's arrays, rather than
+    # asking the system for fresh pages each time.
+    bytes(32_000_000)
+    # Every write has been flushed, so nothing is gained by taking the modules apart.
+    os._exit(main())
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,6 +3,7 @@
 import json
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 import yaml
@@ -107,13 +108,13 @@ def main():
     options = parser(__doc__)
     options.add_argument("--python", required=True, help="an interpreter that has pgmpy")
     options.add_argument("--rscript", required=True, help="an Rscript that has dagitty")
+    options.add_argument("--first", type=int, help="stop after this many rows")
     options.add_argument("--repeats", type=int, default=3)
     arguments, passed = options.parse_args(), True
     print_header("Run", "Time", "Peak memory", "Against", "Ratio", "Target")
     with tempfile.TemporaryDirectory() as folder:
-        for name, ours, (other, theirs), most, most_mb in cases(
-            Path(folder), arguments.python, arguments.rscript
-        ):
+        every = cases(Path(folder), arguments.python, arguments.rscript)
+        for name, ours, (other, theirs), most, most_mb in islice(every, arguments.first):
             seconds, memory = side_by_side({"ours": ours, other: theirs}, arguments.repeats)
             ratio = seconds["ours"] / seconds[other]
             print_row(

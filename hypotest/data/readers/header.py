@@ -77,6 +77,9 @@ def body_rows(rows: Iterable[Row], header: Header, file: str) -> Iterator[Row]:
     for line, cells in rows:
         if line <= header.line or not "".join(cells).strip():
             continue
+        if len(cells) == width:
+            yield line, cells
+            continue
         if len(cells) < least or any(map(clean, cells[width:])):
             raise Place(file, line).error(
                 f"this row is ragged: it has {counted(len(cells), 'cell')} and the header has "

@@ -12,7 +12,6 @@ from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Finding, Implied, Judgement, Method, Wording
 from hypotest.methods.likelihood.claims import Constraint, constraints
 from hypotest.methods.likelihood.merging import merged_table
-from hypotest.methods.likelihood.model import best_fit
 from hypotest.methods.likelihood.statistic import Statistic
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
@@ -125,6 +124,10 @@ class Likelihood(Method[Constraint, _Solved]):
         )
 
     def fit(self, structure: Structure, sample: Sample) -> Fit | None:
+        if not structure.projection.causes:
+            return None
+        from hypotest.methods.likelihood.model import best_fit
+
         return best_fit(structure, sample)
 
 

@@ -51,11 +51,11 @@ class _Part:
 
 
 def best_fit(structure: Structure, sample: Sample) -> Fit | None:
-    """None where the graph has no hidden cause, or the table is too large or too sparse to tell."""
+    """None where the table is too large or too sparse to tell."""
     # A level with no rows would widen what counts as sampling error.
     cells = math.prod(max(2, int(np.count_nonzero(own))) for own in sample.counts.marginals)
     is_dense = cells <= _MOST_CELLS and sample.counts.rows >= _ROWS_PER_CELL * cells
-    if not (is_dense and structure.projection.causes):
+    if not is_dense:
         return None
     counts = Dataset.of(sample.counts, is_declared=False).counts
     projection = structure.with_outcomes(structure.binned)
