@@ -83,9 +83,8 @@ class Projection:
         if self.adjacent(first, second):
             return None
         ends = 1 << first | 1 << second
-        relevant = union(self.ancestors, ends | self.selected)
-        if not (self.ancestors[first] & self.ancestors[second] or self.causes or self.selected):
-            return 0
+        # Not from `ancestors`, as a graph with edges cut is asked about only one pair.
+        relevant = spread(ends | self.selected, self.parents, -1)
         cliques = self._moral_cliques(relevant)
         optional = relevant & allowed & ~ends & ~self.selected
         blocking = optional | self.selected
