@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from hypotest.bounds import programs
-from hypotest.core.bits import mask_of, members
+from hypotest.core.bits import mask_of, maximal, members
 from hypotest.core.counts import Floats, Ints
 from hypotest.core.graph import Dag
 
@@ -74,14 +74,10 @@ class Cover(Packings):
     """The packings of one graph. Only root sets that no other contains constrain them."""
 
     def __init__(self, width: int, sets: Iterable[int]) -> None:
-        maximal: list[int] = []
-        for mask in sorted(set(sets), key=lambda mask: (-mask.bit_count(), mask)):
-            if all(mask & ~kept for kept in maximal):
-                maximal.append(mask)
-        self.width, self.widest = width, maximal[0].bit_count()
-        self.sets = self.identity = tuple(maximal)
-        self.matrix = np.zeros((len(maximal), width))
-        for row, mask in zip(self.matrix, maximal, strict=True):
+        self.sets = self.identity = tuple(maximal(sets))
+        self.width, self.widest = width, self.sets[0].bit_count()
+        self.matrix = np.zeros((len(self.sets), width))
+        for row, mask in zip(self.matrix, self.sets, strict=True):
             row[list(members(mask))] = 1
         self._solved: dict[bytes, tuple[Floats, Floats]] = {}
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from hypotest.cli.exits import Exit
 from hypotest.cli.progress_bar import ProgressBar
-from hypotest.cli.streams import report_mistakes, terminal_text, write
+from hypotest.cli.streams import terminal_text, write
+from hypotest.cli.targets import Target
 from hypotest.core.errors import InputError, Place
 from hypotest.core.paths import shareable
 from hypotest.core.progress import Progress
@@ -15,7 +16,6 @@ from hypotest.engine.evaluate import without_data
 from hypotest.report.formats import render
 from hypotest.report.terminal_bounds import print_bounds
 from hypotest.report.terminal_claims import print_implied
-from hypotest.spec.load import load_file
 
 
 def run(arguments: Namespace) -> Exit:
@@ -35,11 +35,11 @@ def run(arguments: Namespace) -> Exit:
 
 
 def _described(arguments: Namespace, progress: Progress) -> SpecResult:
+    target = Target(Path(arguments.spec), shareable(arguments.spec))
     try:
-        problem = load_file(Path(arguments.spec), has_data=True)
+        problem = target.load(has_data=True)
         if not problem.hypotheses:
             raise Place(problem.path).error("this spec has no graphs. Add `hypotheses`.")
         return without_data(problem, with_claims=arguments.command == "claims", progress=progress)
     except InputError as error:
-        report_mistakes(error.mistakes)
-        return SpecResult(shareable(arguments.spec), tuple(m.redacted() for m in error.mistakes))
+        return target.refused(error)

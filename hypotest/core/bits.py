@@ -24,6 +24,15 @@ def union(of_each: Sequence[int] | Mapping[int, int], positions: int) -> int:
     return found
 
 
+def maximal(sets: Iterable[int]) -> list[int]:
+    """The sets that no other contains, largest first."""
+    kept: list[int] = []
+    for mask in sorted(set(sets), key=lambda mask: (-mask.bit_count(), mask)):
+        if all(mask & ~other for other in kept):
+            kept.append(mask)
+    return kept
+
+
 def spread(start: int, neighbours: Sequence[int] | Mapping[int, int], within: int) -> int:
     """`start`, and all that it leads to by steps that stay `within` a set."""
     reached = frontier = start

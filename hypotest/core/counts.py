@@ -57,7 +57,8 @@ class Counts:
         by_name = sorted(range(len(variables)), key=lambda i: variables[i])
         columns = [codes[i] for i in by_name]
         if not weights.all():
-            columns, weights = [column[weights > 0] for column in columns], weights[weights > 0]
+            occurs = weights > 0
+            columns, weights = [column[occurs] for column in columns], weights[occurs]
         group, first = group_keys(
             *row_keys(columns, [len(levels[i]) for i in by_name], len(weights))
         )

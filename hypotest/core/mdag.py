@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from hypotest.core.bits import mask_of, members, spread, union
+from hypotest.core.bits import mask_of, maximal, members, spread, union
 from hypotest.core.separation import Projection
 
 
@@ -24,7 +24,7 @@ class MDag:
         parents = {
             v: union(graph.parents_and_causes, above | 1 << v) & kept for v, above in hidden.items()
         }
-        return cls(parents, _maximal(_with_a_common_source(hidden)))
+        return cls(parents, _shared_causes(_with_a_common_source(hidden)))
 
     @cached_property
     def nodes(self) -> int:
@@ -75,7 +75,7 @@ class MDag:
                 ):
                     parents = {u: mask | (rest >> u & 1) << v for u, mask in self.parents.items()}
                     causes = [rest if other == cause else other for other in self.causes]
-                    return MDag(parents, _maximal(causes)).simplified()
+                    return MDag(parents, _shared_causes(causes)).simplified()
         return self
 
 
@@ -86,9 +86,5 @@ def _with_a_common_source(above: Mapping[int, int]) -> list[int]:
     return list(groups)
 
 
-def _maximal(sets: list[int]) -> tuple[int, ...]:
-    kept: list[int] = []
-    for own in sorted(sets, key=int.bit_count, reverse=True):
-        if own.bit_count() > 1 and all(own & ~other for other in kept):
-            kept.append(own)
-    return tuple(sorted(kept))
+def _shared_causes(sets: list[int]) -> tuple[int, ...]:
+    return tuple(sorted(own for own in maximal(sets) if own.bit_count() > 1))

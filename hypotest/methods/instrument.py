@@ -114,7 +114,7 @@ class Instrument(Method[Inequality, float]):
         return Wording(
             f"{route} alone: at {where}, shares that this graph limits to a sum of 1 add up to "
             f"{decimals_apart(evidence['sum'], 1.0)[0]} ({p_value(judgement.p)}).",
-            link_advice((instrument, outcome), (*through, *claim.given)),
+            link_advice((instrument, outcome), given=(*through, *claim.given)),
             claim.names,
             evidence,
         )

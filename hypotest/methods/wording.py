@@ -35,8 +35,8 @@ def never_varies(names: Sequence[str], gaps: Sequence[str] = ()) -> str:
     )
 
 
-def link_advice(pair: Sequence[str], given: Sequence[str] = ()) -> str:
-    advice = f"Add an edge or a shared cause between {listing(pair)}."
+def link_advice(*pairs: Sequence[str], given: Sequence[str] = ()) -> str:
+    advice = f"Add an edge or a shared cause between {', or between '.join(map(listing, pairs))}."
     if not given:
         return advice
     suspects = listing(given, last="or")

@@ -147,14 +147,10 @@ def random_confounded(rng, width, most_levels=2, sharpness=None):
         sizes[cause] = rng.integers(2, 7)
         for child in children:
             parents[names[child]].append(cause)
-    tables = {}
-    for node, own in parents.items():
-        shape = [sizes[parent] for parent in own]
-        if own and sharpness == 0:
-            table = np.eye(sizes[node])[rng.integers(sizes[node], size=shape)]
-        else:
-            table = rng.dirichlet([sharpness if own else 3.0] * sizes[node], shape)
-        tables[node] = (own, table)
+    tables = {
+        node: (own, worlds.random_mechanism(rng, sizes[node], [sizes[p] for p in own], sharpness))
+        for node, own in parents.items()
+    }
     return worlds.network(tables, names)
 
 

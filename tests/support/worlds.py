@@ -151,8 +151,14 @@ def four_level_triangle():
     return pair_children(3, lambda a, b: 2 * a + b, 0.5, levels=4)
 
 
+def random_mechanism(rng, size, parent_sizes, sharpness):
+    """A low `sharpness` gives a near-deterministic table, and 0 a deterministic one."""
+    if parent_sizes and sharpness == 0:
+        return np.eye(size)[rng.integers(size, size=parent_sizes)]
+    return rng.dirichlet([sharpness if parent_sizes else 3.0] * size, parent_sizes)
+
+
 def random_world(rng, nodes=7, observed=4, most_levels=3, most_hidden_levels=4, sharpness=None):
-    """A low `sharpness` gives near-deterministic mechanisms, and 0 deterministic ones."""
     sharpness = rng.choice([0.02, 0.2, 1.0]) if sharpness is None else sharpness
     names = [f"N{i}" for i in range(nodes)]
     late = np.arange(1, nodes + 1) ** 2
@@ -164,11 +170,7 @@ def random_world(rng, nodes=7, observed=4, most_levels=3, most_hidden_levels=4, 
     for i, node in enumerate(names):
         parents = [other for other in names[:i] if rng.random() < density][-3:]
         shape = [sizes[parent] for parent in parents]
-        if parents and sharpness == 0:
-            table = np.eye(sizes[node])[rng.integers(sizes[node], size=shape)]
-        else:
-            table = rng.dirichlet([sharpness if parents else 3.0] * sizes[node], shape)
-        tables[node] = (parents, table)
+        tables[node] = (parents, random_mechanism(rng, sizes[node], shape, sharpness))
     return network(tables, seen)
 
 

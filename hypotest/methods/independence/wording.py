@@ -60,7 +60,7 @@ def wording_of(
         f"{listing(claim.variables)} are related{held_fixed(claim.given)}, but this graph makes "
         f"them independent ({size}; {p_value(judgement.p)})."
     )
-    advice = link_advice(claim.variables, claim.separator)
+    advice = link_advice(claim.variables, given=claim.separator)
     if isinstance(detail, Table) or detail.found is None:
         return Wording(
             reason + _exact_remarks(claim, effect, sample), advice, claim.names, evidence

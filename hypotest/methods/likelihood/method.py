@@ -15,7 +15,7 @@ from hypotest.methods.likelihood.merging import merged_table
 from hypotest.methods.likelihood.statistic import Statistic
 from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
-from hypotest.methods.wording import held_fixed, too_few_rows, wider_cause_advice
+from hypotest.methods.wording import held_fixed, link_advice, too_few_rows, wider_cause_advice
 from hypotest.stats.likelihood.district import UpperBound
 
 # A semidefinite program takes about as long as simulating this many cells.
@@ -146,12 +146,9 @@ def _advice(claim: Constraint, solved: _Solved) -> str:
     unlinked = solved.statistic.district.unlinked
     if not unlinked:
         return wider_cause_advice(claim.variables, max(map(len, claim.causes)))
-    pairs = [listing(sorted(claim.order[place] for place in pair)) for pair in unlinked]
-    advice = f"Add an edge or a shared cause between {', or between '.join(pairs)}."
-    if not (parents := sorted({claim.order[place] for own in claim.parents for place in own})):
-        return advice
-    suspects = listing(parents, last="or")
-    return f"{advice} Measuring {suspects} with error, or in ranges, could also cause this."
+    pairs = [sorted(claim.order[place] for place in pair) for pair in unlinked]
+    parents = sorted({claim.order[place] for own in claim.parents for place in own})
+    return link_advice(*pairs, given=parents)
 
 
 def _evidence(claim: Constraint, solved: _Solved) -> LikelihoodEvidence:
