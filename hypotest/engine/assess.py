@@ -1,9 +1,9 @@
 """The one place where p-values are corrected and claims get their verdicts."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from hypotest.core.problem import Settings
@@ -55,17 +55,14 @@ class Assessment:
 
 
 def assess(
-    plan: Plan, sample: Sample, progress: Progress = no_progress, graphs: int = 1
+    plan: Plan, sample: Sample, progress: Progress = no_progress
 ) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
     shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
     is_rejected = False
     for method, implied in plan.implied.items():
         own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
-        would_reject = partial(
-            _would_reject, method, {m.claim: m for m in implied.implications}, sample
-        )
-        findings = findings_of(method, own, sample, progress, would_reject, graphs, is_rejected)
+        findings = findings_of(method, own, sample, progress, is_rejected)
         decides = plan.decides(method)
         assessed = [
             assess_claim(
@@ -83,13 +80,6 @@ def assess(
         yield assessed
 
 
-def _would_reject(
-    method: AnyMethod, made: Mapping[Claim, Implication[Any]], sample: Sample, claim: Claim
-) -> bool:
-    """Whether a small p-value is all that it takes."""
-    return not (sample.settings.negligible or any(open_assumptions(method, made[claim], sample)))
-
-
 def assess_claim(
     method: AnyMethod,
     made: Implication[Any],
@@ -100,19 +90,10 @@ def assess_claim(
     *,
     decides: bool = True,
 ) -> Assessment:
-    # A claim that holds with an adjusted p-value of 1 reads the same in every graph that makes it.
-    holding: dict[Hashable, Assessment] = sample.cached("holding", dict)
-    is_clear = finding.p >= share and finding.doubt is None
-    key = id(finding), finding.least_p <= share * settings.alpha, settings.negligible, decides
-    if is_clear and key in holding:
-        return holding[key]
     judgement, wording = _explained(
         method, made, finding, judge_claim(finding, share, settings), sample
     )
-    found = Assessment(method, made.claim, finding, judgement, wording, decides)
-    if is_clear and judgement.verdict == "plausible":
-        holding[key] = found
-    return found
+    return Assessment(method, made.claim, finding, judgement, wording, decides)
 
 
 def judge_claim(finding: Finding[Any], share: float, settings: Settings) -> Judgement:

@@ -26,10 +26,7 @@ def judged_claims(assessed: Sequence[Assessment], sample: Sample) -> tuple[Claim
     groups: dict[Hashable, list[Assessment]] = {}
     for each in sorted(assessed, key=lambda each: (not each.decides, each.rank)):
         groups.setdefault(_key(each.method, each.claim), []).append(each)
-    known: dict[tuple[Assessment, int], ClaimResult] = sample.cached("claim results", dict)
-    entries = [(own[0], len(own) - 1) for own in groups.values()]
-    known |= {entry: _result(*entry, sample) for entry in entries if entry not in known}
-    return tuple(map(known.__getitem__, entries))
+    return tuple(_result(own[0], len(own) - 1, sample) for own in groups.values())
 
 
 def _key(method: AnyMethod, claim: Claim) -> Hashable:

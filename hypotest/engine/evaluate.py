@@ -47,9 +47,7 @@ def evaluate(
                 _planned(problem, sample, progress)
             ):
                 own = within(progress, done, graphs, "Testing hypotheses")
-                tested.append(
-                    _test(hypothesis, structure, plan, sample, fail_on_rejected, own, graphs)
-                )
+                tested.append(_test(hypothesis, structure, plan, sample, fail_on_rejected, own))
                 identities.append((hypothesis.name, plan.identity))
             shared = searched()
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
@@ -144,9 +142,8 @@ def _test(
     sample: Sample,
     fail_on_rejected: bool,
     progress: Progress,
-    graphs: int = 1,
 ) -> Tested:
-    assessed = [each for own in assess(plan, sample, progress, graphs) for each in own]
+    assessed = [each for own in assess(plan, sample, progress) for each in own]
     claims = judged_claims(assessed, sample)
     ruling = judge(assessed, claims, sample)
     result = replace(

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +14,6 @@ from hypotest.methods.sample import Sample
 
 # Cells simulated for one method on one graph; fewer once a claim has failed.
 _MOST_WORK, _MOST_WORK_ONCE_FAILED = 200_000_000, 5_000_000
-# Once a graph is rejected, more work cannot change its verdict. So a spec's graphs share this much,
-# and a share too small for one simulation buys none.
-_WORK_ON_REJECTED, _USUAL_WORK = 20_000_000, 250_000
 # An approximate p-value within this factor of a claim's level might turn out to pass it.
 MARGIN = 20
 # A rejection under this p-value needs no sharper one.
@@ -41,11 +38,9 @@ def findings_of(
     shares: Mapping[Claim, float],
     sample: Sample,
     progress: Progress,
-    would_reject: Callable[[Claim], bool],
-    graphs: int,
     is_rejected: bool,
 ) -> dict[Claim, Finding[Any]]:
-    """Work counts even where it was cached, so no verdict depends on the other `graphs`.
+    """Work counts even where it was cached, so no verdict depends on the other graphs.
 
     `is_rejected` says that an earlier method has rejected the graph.
     """
@@ -67,8 +62,6 @@ def findings_of(
 
     def limit_after(claims: Iterable[Claim]) -> int:
         failed = [claim for claim in claims if findings[claim].p <= alpha * shares[claim]]
-        if any(map(would_reject, failed)):
-            return min(_MOST_WORK_ONCE_FAILED, _WORK_ON_REJECTED // graphs - _USUAL_WORK)
         return _MOST_WORK_ONCE_FAILED if failed else _MOST_WORK
 
     # Exact and approximate tests have a limit each, so that neither can starve the other.
