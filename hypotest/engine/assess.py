@@ -59,10 +59,9 @@ def assess(
 ) -> Iterator[list[Assessment]]:
     """Method by method, so that a caller who needs only one rejection can stop early."""
     shares, settings = plan.shares(), replace(sample.settings, negligible=plan.negligible)
-    is_rejected = False
     for method, implied in plan.implied.items():
         own = {m.claim: shares[method, m.claim] for m in implied.implications if m.weight}
-        findings = findings_of(method, own, sample, progress, is_rejected)
+        findings = findings_of(method, own, sample, progress)
         decides = plan.decides(method)
         assessed = [
             assess_claim(
@@ -76,7 +75,6 @@ def assess(
             )
             for made in implied.implications
         ]
-        is_rejected |= decides and any(each.judgement.verdict == "rejected" for each in assessed)
         yield assessed
 
 

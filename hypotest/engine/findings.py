@@ -1,7 +1,6 @@
 """Test claims, each once for all hypotheses, and spend simulation where it could matter."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -38,12 +37,8 @@ def findings_of(
     shares: Mapping[Claim, float],
     sample: Sample,
     progress: Progress,
-    is_rejected: bool,
 ) -> dict[Claim, Finding[Any]]:
-    """Work counts even where it was cached, so no verdict depends on the other graphs.
-
-    `is_rejected` says that an earlier method has rejected the graph.
-    """
+    """Work counts even where it was cached, so no verdict depends on the other graphs."""
     alpha = sample.settings.alpha
 
     def test(claim: Claim) -> Finding[Any]:
@@ -57,15 +52,13 @@ def findings_of(
 
     def can_afford(claim: Claim) -> bool:
         """Once false it stays so, which lets a thread look ahead without changing any result."""
-        first = test(claim)
-        return work[first.is_exact] + first.work <= most and not (first.work and is_rejected)
+        return work + test(claim).work <= most
 
     def limit_after(claims: Iterable[Claim]) -> int:
         failed = [claim for claim in claims if findings[claim].p <= alpha * shares[claim]]
         return _MOST_WORK_ONCE_FAILED if failed else _MOST_WORK
 
-    # Exact and approximate tests have a limit each, so that neither can starve the other.
-    work: Counter[bool] = Counter()
+    work = 0
     is_long = len(sample.dataset.frequencies) >= _THREADS_FROM_ROWS
     claims = [claim for claim in shares if not sample.has((method, claim))]
     method.prepare(claims, sample, progress)
@@ -84,7 +77,7 @@ def findings_of(
             level = alpha * shares[claim]
             if refined and can_afford(claim):
                 findings[claim] = refined
-                work[test(claim).is_exact] += refined.work
+                work += refined.work
                 most = min(most, limit_after([claim]))
             elif findings[claim].p > level:
                 findings[claim] = replace(findings[claim], cause="simulation-limit")
