@@ -1,6 +1,5 @@
 """Test claims, each once for all hypotheses, and spend simulation where it could matter."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -26,8 +25,7 @@ def first_finding(method: AnyMethod, claim: Claim, sample: Sample) -> Finding[An
 
 
 def refined_finding(method: AnyMethod, claim: Claim, share: float, sample: Sample) -> Finding[Any]:
-    # Rounded down, the level is the same for graphs that differ a little.
-    level = 2.0 ** math.floor(math.log2(sample.settings.alpha * share))
+    level = sample.settings.alpha * share
     first = first_finding(method, claim, sample)
     return sample.cached((method, claim, level), lambda: method.refine(claim, first, sample, level))
 

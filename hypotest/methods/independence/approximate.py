@@ -92,10 +92,10 @@ def refine(
         guarded, unguarded = (
             max(contrast.p, contrast.factor * value) for value in (each[i].p, each[i].unguarded_p)
         )
-        if guarded <= level / 2 or unguarded < unguarded_p:
+        if guarded <= level or unguarded < unguarded_p:
             found = replace(found, found=each[i], subject=contrast.subject, confirmed_rows=own.rows)
         p, unguarded_p = min(p, guarded), min(unguarded_p, unguarded)
-        if p <= level / 2:
+        if p <= level:
             break
     found = replace(found, each=each)
     return replace(

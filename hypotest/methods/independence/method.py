@@ -93,17 +93,15 @@ class Independence(Method[Independency, _Findings]):
     ) -> Finding[_Findings]:
         table, regression = finding.detail.exact, finding.detail.approximate
         share = 0.0 if table is None else 1.0 if regression is None else _exact_share(claim, sample)
-        # The engine rounds levels down, by up to a half.
-        most = 2 * level
         if regression is not None:
             from hypotest.methods.independence import approximate
 
-            regression = approximate.refine(claim, regression, sample, most * (1 - share or 1))
+            regression = approximate.refine(claim, regression, sample, level * (1 - share or 1))
         is_settled = regression is not None and regression.p <= level * (1 - share)
         guess = None if table is None or is_settled else table.approximate_p
-        if table is not None and guess is not None and (share == 1 or guess <= most * share):
+        if table is not None and guess is not None and (share == 1 or guess <= level * share):
             table = exact.refine(claim, table, sample, level * share)
-        return _joined(table, regression, share, most)
+        return _joined(table, regression, share, level)
 
     def describe(
         self, claim: Independency, finding: Finding[_Findings], judgement: Judgement, sample: Sample

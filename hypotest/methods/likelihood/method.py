@@ -91,8 +91,7 @@ class Likelihood(Method[Constraint, _Solved]):
         self, claim: Constraint, finding: Finding[_Solved], sample: Sample, level: float
     ) -> Finding[_Solved]:
         solved, guess = finding.detail, finding.approximate_p
-        # The engine rounds levels down, by up to a half.
-        if guess is not None and guess <= 2 * level:
+        if guess is not None and guess <= level:
             bound = solved.statistic.sharper_bound(solved.bound)
             p = solved.statistic.p(bound.value)
             return replace(finding, detail=replace(solved, bound=bound), p=p, approximate_p=None)
