@@ -10,11 +10,12 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import betainc, betaincc, betainccinv, betaincinv
 
 from hypotest.core.counts import Floats
 from hypotest.core.results import SMALLEST_P
 
-# Past this a Chernoff limit is nearly as tight, and needs no scipy.
+# Past this a Chernoff limit is nearly as tight, and far quicker.
 _SMALLEST_EXACT = math.log(1e-30)
 
 
@@ -24,8 +25,6 @@ def lower_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
     limit = np.maximum(x - np.sqrt(-2 * x * log_error), x * np.exp(log_error / some - 1)) / n
     limit = np.maximum(limit, x / n - np.sqrt(-log_error / (2 * n)))
     if log_error > _SMALLEST_EXACT:
-        from scipy.special import betainc, betaincinv
-
         error = math.exp(log_error)
         exact = betaincinv(some, n - some + 1, error)
         verified = (betainc(some, n - some + 1, exact) <= error * 1.0001) & (x > 0)
@@ -38,8 +37,6 @@ def upper_limit(hits: ArrayLike, trials: ArrayLike, log_error: float) -> Floats:
     limit = np.minimum(1.0, (x - log_error + np.sqrt(log_error**2 - 2 * x * log_error)) / n)
     limit = np.minimum(limit, x / n + np.sqrt(-log_error / (2 * n)))
     if log_error > _SMALLEST_EXACT:
-        from scipy.special import betaincc, betainccinv
-
         error, misses = math.exp(log_error), np.maximum(n - x, 1)
         exact = betainccinv(x + 1, misses, error)
         verified = (betaincc(x + 1, misses, exact) <= error * 1.0001) & (x < n)

@@ -12,13 +12,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import stdtrit
 
 from hypotest.core import limits
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.results import Estimate
 from hypotest.stats.entropy import entropy, information, plugin_entropies
 from hypotest.stats.resamples import entropies, of_rows, of_units
-from hypotest.stats.special import t_quantile
 
 if TYPE_CHECKING:
     from hypotest.stats.sampling_units import SamplingUnits
@@ -116,7 +116,7 @@ class Bootstrap:
         centre = 2 * plugin - float(resampled.mean())
         freedom = min(self.resamples, self.units.effective_units if self.units else math.inf) - 1
         error = float(resampled.std(ddof=1))
-        spread = t_quantile(alpha / 2, freedom) * error if freedom >= 1 else math.inf
+        spread = -float(stdtrit(freedom, alpha / 2)) * error if freedom >= 1 else math.inf
         padding = 2 * math.log2(max(rows, 2)) / rows / min(c, 1)
         if alpha not in self._rare:
             self._rare[alpha] = sum(_rare_entropy(own, missed_rows) for own in self._marginals)

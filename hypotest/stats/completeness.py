@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
+from scipy.special import chdtrc
 
 from hypotest.core.counts import Floats
 from hypotest.core.dataset import Dataset
@@ -66,6 +67,4 @@ def homogeneity_p(sizes: Floats, hits: Floats) -> float:
     variance = 2 * n / (n - 3) * (nu - sigma) * (mu - tau) + n**2 / (n - 1) * sigma * tau
     if variance < 1e-9:
         return 1.0
-    from scipy.special import chdtrc
-
     return float(chdtrc(2 * mean**2 / variance, 2 * mean * statistic / variance))

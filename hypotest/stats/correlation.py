@@ -9,10 +9,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from hypotest.core.counts import Floats, Ints
 from hypotest.core.results import Effect
-from hypotest.stats.special import normal_quantile
 from hypotest.stats.strata import Margin, Strata, sums
 
 _THIN = 3
@@ -72,7 +72,7 @@ class PartialCorrelation:
         ]
 
     def interval(self, error: float) -> Effect:
-        z = normal_quantile(error / 2)
+        z = -float(ndtri(error / 2))
 
         def margin(step: float) -> float:
             """As in the score interval for a count, in which each row is a step."""

@@ -9,10 +9,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import digamma, ndtri
 
 from hypotest.core.counts import Floats
 from hypotest.core.results import Effect, correlation_of
-from hypotest.stats.special import digamma_gap, normal_quantile
 from hypotest.stats.strata import Margin, Strata, sums
 
 # Both hold for half a chi-square variable with one degree of freedom.
@@ -37,9 +37,9 @@ class ConditionalInformation:
     ) -> list["ConditionalInformation"]:
         plugin = strata.by_table(strata.information)
         # Zhang's (2012) entropies have digamma for the logarithm, and never err upwards on average.
-        zhang = plugin + strata.cells_by_table(digamma_gap(strata.counts))
-        zhang += strata.by_table(digamma_gap(strata.sizes))
-        zhang -= sum(strata.margin_by_table(m, digamma_gap(m.totals)) for m in strata.margins)
+        zhang = plugin + strata.cells_by_table(_digamma_gap(strata.counts))
+        zhang += strata.by_table(_digamma_gap(strata.sizes))
+        zhang -= sum(strata.margin_by_table(m, _digamma_gap(m.totals)) for m in strata.margins)
         # What either variable's entropy within strata lacks then bounds what the estimate lacks.
         first, second = (_unseen_entropies(margin, strata) for margin in strata.margins)
         unseen, unseen_variance = np.where(first[0] <= second[0], first, second)
@@ -58,7 +58,7 @@ class ConditionalInformation:
 
     def interval(self, error: float) -> Effect:
         """The amounts whose normal range holds the estimate, allowing for the skew."""
-        z = normal_quantile(error / 2)
+        z = -float(ndtri(error / 2))
         skew = max(0.0, z**2 - 1)
         low = self._limit(self.excess - skew / 2, self.null_variance, -z)
         high = self._limit(self.generous - skew / 3, self.null_variance + self.unseen_variance, z)
@@ -73,6 +73,13 @@ class ConditionalInformation:
         if z < 0 and estimate <= -z * math.sqrt(variance):
             return 0.0
         return estimate + shift + z * math.sqrt(max(0.0, square))
+
+
+def _digamma_gap(counts: Floats) -> Floats:
+    """n (ψ(n) - ln n), which nears -1/2."""
+    # Past a million it is within 1e-7 of that, and rounding in the difference would grow with n.
+    counts = np.minimum(counts, 1e6)
+    return np.asarray(counts * (digamma(counts) - np.log(counts)))
 
 
 def _unseen_entropies(margin: Margin, strata: Strata) -> Floats:

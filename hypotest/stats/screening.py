@@ -9,11 +9,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from hypotest.core.counts import Floats
 from hypotest.stats.divergence import gamma_log_tail
 from hypotest.stats.null_moments import null_moments
-from hypotest.stats.special import normal_tail
 from hypotest.stats.strata import Strata
 
 BOUND_SHARE = 0.002
@@ -87,12 +87,11 @@ def _guess(
     # the normal errs towards simulating.
     if not is_chi_square:
         z = (z + (information - mean) / spread) / 2
-    guess = normal_tail(z)
+    guess = float(ndtr(-z))
     if not uses_trend(is_ordered, freedom):
         return guess
-    return min(
-        1.0, 2 * min(guess, 2 * normal_tail(abs(trend) / (math.sqrt(trend_variance) + 1e-7)))
-    )
+    of_trend = 2 * float(ndtr(-abs(trend) / (math.sqrt(trend_variance) + 1e-7)))
+    return min(1.0, 2 * min(guess, of_trend))
 
 
 def _tail_bound(total: float, largest: float, shape: int, many: float) -> float:

@@ -1,33 +1,12 @@
-"""Special functions against scipy, and sums by level against the full matrix of indicators."""
+"""Sums by level against the full matrix of indicators."""
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import stats
 
 from hypotest.core.counts import Counts
 from hypotest.stats import resamples
 from hypotest.stats.indicators import DenseIndicators, SparseIndicators
-from hypotest.stats.special import chi_square_quantile, digamma_gap, t_quantile
-
-
-@pytest.mark.parametrize("freedom", [1, 2.5, 9, 12, 29, 60, 999])
-@pytest.mark.parametrize("tail", [0.4, 0.025, 1e-3, 1e-6, 5e-13])
-def test_t_quantiles(freedom, tail):
-    assert t_quantile(tail, freedom) == pytest.approx(stats.t.isf(tail, freedom), rel=0.01)
-
-
-@pytest.mark.parametrize("freedom", [3, 7, 31, 255])
-@pytest.mark.parametrize("tail", [0.5, 0.05, 0.01])
-def test_chi_square_quantiles(freedom, tail):
-    assert chi_square_quantile(tail, freedom) == pytest.approx(
-        stats.chi2.isf(tail, freedom), rel=0.01
-    )
-
-
-def test_the_digamma_gap():
-    counts = np.arange(1.0, 2000)
-    expected = counts * (special.digamma(counts) - np.log(counts))
-    assert digamma_gap(counts) == pytest.approx(expected, abs=1e-9)
 
 
 def random_counts(rng, rows, sizes, most):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
+from scipy.special import chdtri
 
 from hypotest.core.counts import Counts, Floats
 from hypotest.core.dataset import Dataset
@@ -17,7 +18,6 @@ from hypotest.methods.structure import Structure
 from hypotest.stats.likelihood import fitting
 from hypotest.stats.likelihood.district import District, log_likelihood
 from hypotest.stats.random import stream
-from hypotest.stats.special import chi_square_quantile
 
 _MOST_CELLS, _ROWS_PER_CELL = 256, 5
 _STARTS = 3
@@ -65,7 +65,7 @@ def best_fit(structure: Structure, sample: Sample) -> Fit | None:
     ladders = [list(fitting.state_counts(part.district)) for part in parts]
     if not all(ladders):
         return None
-    allowed = chi_square_quantile(sample.settings.alpha, cells - 1) / (2 * counts.rows)
+    allowed = float(chdtri(cells - 1, sample.settings.alpha)) / (2 * counts.rows)
     free, rng = log_likelihood(shares, shares), stream(sample.seed, "fit")
     for rung in (rung for rung in zip_longest(*ladders) for _ in range(_STARTS)):
         for part, states in zip(parts, rung, strict=True):
