@@ -34,7 +34,7 @@ class InformationBound(Claim):
 
     @classmethod
     def of(cls, variables: tuple[str, ...], bound: Bound, packings: Packings) -> "InformationBound":
-        key = (bound.c, round(bound.limit, 9), round(bound.proven, 9))
+        key = (bound.c, bound.limit, bound.proven)
         return cls(variables, (), key, bound, packings)
 
     @property
@@ -66,7 +66,9 @@ class Theorem43(Method[InformationBound, Estimate]):
             else:
                 claim = InformationBound.of(structure.variables, bound, cover)
                 implications.append(Implication(claim))
-        return Implied(implications, silent=silent)
+        # Solvers reach one bound by different sums, which differ in their last digits.
+        identity = frozenset(tuple(round(x, 9) for x in made.claim.key) for made in implications)
+        return Implied(implications, silent=silent, identity=identity)
 
     def _why_silent(self, bound: Bound, widest: int) -> str | None:
         return "No data with these levels could exceed the bound." if bound.silent else None
