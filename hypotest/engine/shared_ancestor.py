@@ -11,12 +11,12 @@ from functools import cache, partial
 import numpy as np
 
 from hypotest.core.counts import Counts, Floats
-from hypotest.core.progress import Progress
+from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import Cause, Check, SharedAncestor
 from hypotest.core.text import listing, p_value, title_of
 from hypotest.engine.assess import assess, assess_claim
 from hypotest.engine.checks import as_check
-from hypotest.engine.findings import first_finding, refined_finding
+from hypotest.engine.findings import findings_of
 from hypotest.engine.plan import Plan
 from hypotest.methods.sample import Sample
 
@@ -101,9 +101,8 @@ def _related_pair(plan: Plan, sample: Sample) -> Check | None:
     place = {name: i for i, name in enumerate(sample.counts.variables)}
     pairs.sort(key=lambda pair: -correlations[tuple(place[n] for n in pair[1].claim.variables)])
     for method, made in pairs[:_LIKELIEST_PAIRS]:
-        share, finding = shares[method, made.claim], first_finding(method, made.claim, sample)
-        if finding.p > share * sample.settings.alpha and finding.approximate_p is not None:
-            finding = refined_finding(method, made.claim, share, sample)
+        share = shares[method, made.claim]
+        finding = findings_of(method, {made.claim: share}, sample, no_progress)[made.claim]
         found = assess_claim(
             method, made, finding, share, replace(sample.settings, negligible=0), sample
         )

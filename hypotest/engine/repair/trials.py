@@ -12,7 +12,7 @@ from hypotest.core.progress import no_progress
 from hypotest.core.results import SMALLEST_P
 from hypotest.engine.assess import Assessment, assess, assess_claim
 from hypotest.engine.assumptions import open_assumptions
-from hypotest.engine.findings import MARGIN, first_finding, refined_finding
+from hypotest.engine.findings import MARGIN, findings_of, first_finding
 from hypotest.engine.plan import Plan
 from hypotest.methods.base import Claim, Finding, Implication
 from hypotest.methods.registry import method
@@ -180,7 +180,7 @@ class Trials:
                 continue
             finding = self._findings[claim]
             if finding.p > sample.settings.alpha * share and claim not in self._refined:
-                finding = refined_finding(self._method, claim, share, sample)
+                finding = findings_of(self._method, {claim: share}, sample, no_progress)[claim]
                 self._record(claim, finding, finding.p)
                 self._work += finding.work / _CELLS_PER_WORK
             self._refined.add(claim)
