@@ -6,7 +6,7 @@ BLAS, and sparse where they are many.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,11 +45,11 @@ class Indicators(ABC):
 
     def by_row(self, level_values: Floats) -> Floats:
         """For each row, the sum over its levels."""
-        values, total = np.split(level_values, self.starts[1:]), np.zeros(1)
-        for i, (columns, keys) in enumerate(self._counts.packed):
-            by_cell = reduce(np.add.outer, values[columns.start : columns.stop]).ravel()
-            own = by_cell.take(keys[self._rows], mode="clip")
-            total = np.add(total, own, out=total) if i else own
+        total = np.zeros(self._columns.shape[1])
+        for values, codes in zip(
+            np.split(level_values, self.starts[1:]), self._columns, strict=True
+        ):
+            total += values.take(codes, mode="clip")
         return total
 
     @abstractmethod
