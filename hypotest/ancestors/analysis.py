@@ -7,7 +7,7 @@ from hypotest.ancestors.posterior import exact_posterior
 from hypotest.ancestors.prior import prior_probability
 from hypotest.ancestors.relations import full_averaging, partial_averaging, ranked
 from hypotest.core.ancestry import AncestorSettings, Ancestry, Matrix
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.graph import Dag
 from hypotest.core.progress import Progress
 

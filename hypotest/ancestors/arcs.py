@@ -3,7 +3,7 @@
 import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.progress import Progress
 from hypotest.core.workers import Workers
 

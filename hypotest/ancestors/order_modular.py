@@ -18,7 +18,7 @@ from hypotest.ancestors.orders import Orders
 from hypotest.ancestors.path_probabilities import PathProbabilities
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import bit_sums, by_size
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.progress import Progress
 from hypotest.core.workers import Workers
 

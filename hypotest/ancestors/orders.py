@@ -6,7 +6,7 @@ import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import by_size, member_table
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.progress import Progress
 from hypotest.core.workers import Workers
 

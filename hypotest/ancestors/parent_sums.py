@@ -7,7 +7,7 @@ import numpy as np
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.scores.local import LocalScores
 from hypotest.core.ancestry import Prior
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.progress import Progress
 from hypotest.core.workers import Workers
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 
 
 class PathProbabilities(NamedTuple):

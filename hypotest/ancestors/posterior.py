@@ -11,7 +11,8 @@ from hypotest.ancestors.parent_sums import parent_sums
 from hypotest.ancestors.scores.local import local_scores
 from hypotest.ancestors.uniform import uniform_paths
 from hypotest.core.ancestry import AncestorSettings
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 from hypotest.core.progress import Progress
 from hypotest.core.workers import start_workers, thread_count
 

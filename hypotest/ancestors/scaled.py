@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 ZERO_EXPONENT = -(2**61)
 # Smaller powers of two are raised to this one. No sum notices, and products of a few of them

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 
 def by_size(sets: Ints, n: int) -> list[Ints]:

@@ -9,7 +9,7 @@ import numpy as np
 from hypotest.bounds.attained import best_roots
 from hypotest.bounds.greedy import greedy_order
 from hypotest.bounds.packing import Cover, root_sets
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.graph import Dag
 from hypotest.core.results import Bound
 

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from hypotest.bounds import programs
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.bits import mask_of, maximal, members
-from hypotest.core.counts import Floats, Ints
 from hypotest.core.graph import Dag
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 
 _MOST_NODES = 50
 

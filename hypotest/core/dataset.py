@@ -1,18 +1,20 @@
 """The data as read: typed columns with their missing cells, and how the rows were sampled."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypotest.core import limits
-from hypotest.core.counts import Counts, Floats, Ints, distinct, group_rows
-from hypotest.core.results import Sampling
+from hypotest.core.arrays import Floats, Ints, Mask, distinct
+from hypotest.core.counts import Counts
+from hypotest.core.design import Design
+from hypotest.core.tables import Crosstab
 
 MISSING = -1
-Mask = NDArray[np.bool_]
+# Rows are counted in batches of this many, as grouping takes several times their memory.
 _BATCH_ROWS = 2**20
 
 
@@ -75,17 +77,11 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Row r stands for `frequencies[r]` equal observations, so a long file can be held grouped.
-
-    `weights` are sampling weights, if they differ. `clusters` number the groups that were sampled
-    together, if any has several rows.
-    """
+    """Row r stands for `frequencies[r]` equal observations, so a long file can be held grouped."""
 
     columns: Mapping[str, Column]
     frequencies: Ints
-    weights: Floats | None = None
-    clusters: Ints | None = None
-    sampling: Sampling = field(default_factory=Sampling)
+    design: Design
 
     @classmethod
     def of(cls, counts: Counts, *, is_declared: bool) -> "Dataset":
@@ -93,25 +89,19 @@ class Dataset:
         return cls(
             {n: Column(levels, codes.astype(np.int8), is_declared) for n, levels, codes in columns},
             counts.counts,
+            Design(len(counts.counts)),
         )
 
     def take(self, rows: Mask | Ints) -> "Dataset":
         return Dataset(
             {name: column.take(rows) for name, column in self.columns.items()},
             self.frequencies[rows],
-            None if self.weights is None else self.weights[rows],
-            None if self.clusters is None else self.clusters[rows],
-            self.sampling,
+            self.design.take(rows),
         )
 
     def select(self, names: Iterable[str]) -> "Dataset":
         """These variables alone, so that a gap in another costs them no row and no level."""
         return replace(self, columns={name: self.columns[name].on_seen_levels for name in names})
-
-    @property
-    def has_design(self) -> bool:
-        """The rows are not independent, equally weighted draws."""
-        return self.weights is not None or self.clusters is not None
 
     @cached_property
     def rows(self) -> int:
@@ -148,18 +138,18 @@ class Dataset:
         """By every variable in turn, and then by weight and cluster. Only equal rows tie."""
         names = sorted(self.columns, key=lambda name: (not self.columns[name].is_continuous, name))
         ranks, groups = np.zeros(len(self.frequencies), np.int64), 1
-        for values in (*(self.columns[name].exact for name in names), self.weights, self.clusters):
+        exact = [self.columns[name].exact for name in names]
+        for values in (*exact, self.design.weights, self.design.clusters):
             if values is not None and groups < len(ranks):
                 seen, codes = np.unique(values, return_inverse=True)
                 keys, ranks = distinct(ranks * len(seen) + codes, groups * len(seen))
                 groups = len(keys)
         return ranks
 
-    def cells(self, names: Collection[str], rows: Mask) -> Ints:
-        """Number the combinations of these variables in `rows`, in a count table's order."""
+    def crosstab(self, names: Collection[str], rows: Mask) -> Crosstab:
+        """Of these variables in `rows`, with its cells in a count table's order."""
         columns = [self.columns[name] for name in sorted(names)]
-        codes = np.array([column.codes[rows] for column in columns]).T
-        return group_rows(codes, [len(column.levels) for column in columns])[0]
+        return Crosstab([c.codes[rows] for c in columns], [len(c.levels) for c in columns])
 
     @cached_property
     def incomplete_rows(self) -> int:
@@ -191,6 +181,5 @@ class Dataset:
                 names, levels, codes, self.frequencies[rows] * self.complete[rows]
             )
 
-        # In batches, as grouping takes several times the memory of the codes.
         starts = range(0, len(self.frequencies), _BATCH_ROWS)
         return Counts.merged([counted(slice(at, at + _BATCH_ROWS)) for at in starts])

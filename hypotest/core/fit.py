@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from hypotest.core.counts import Floats
+    from hypotest.core.arrays import Floats
 
 
 class Node(NamedTuple):

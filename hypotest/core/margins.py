@@ -11,26 +11,17 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from hypotest.core.counts import Counts, Floats, Ints, row_keys, tally
+from hypotest.core.counts import Counts
+from hypotest.core.tables import Cells, Crosstab
 from hypotest.core.workers import in_parallel
 
 T = TypeVar("T")
 Subset = tuple[int, ...]
 
 # A family's table stays in the cache, and is far quicker to sum than the rows are to count.
-_FEWEST_CELLS, _MOST_CELLS, _ROWS_PER_CELL = 512, 2**16, 8
+_FEWEST_CELLS, _MOST_CELLS, _ROWS_PER_FAMILY_CELL = 512, 2**16, 8
 # One task hides numpy's overhead, and is short enough to share the work evenly.
 _CELLS_PER_TASK, _ROWS_PER_TASK = 40_000, 10_000_000
-
-
-class Cells(NamedTuple):
-    """The occupied cells of a table, in order. `keys` number them with the last column fastest.
-
-    Past 2^62 possible cells, the leading columns are numbered only by the combinations seen.
-    """
-
-    keys: Ints
-    counts: Floats
 
 
 class _Family(NamedTuple):
@@ -56,7 +47,7 @@ class Margins:
         if gaps := self.with_gaps.intersection(subset):
             rows = np.logical_and.reduce([codes[:, i] < self.size(i) for i in gaps])
             columns, weights = [column[rows] for column in columns], weights[rows]
-        return Cells(*tally(*row_keys(columns, list(map(self.size, subset))), weights))
+        return Crosstab(columns, list(map(self.size, subset))).occupied(weights)
 
     def map(
         self, work: Callable[[list[int], list[Cells]], Sequence[T]], subsets: Sequence[Subset]
@@ -109,7 +100,9 @@ class Margins:
 
     def _families(self, subsets: Sequence[Subset], spans: Sequence[int]) -> Iterator[_Family]:
         """Greedily: start from the largest subset left, and add whichever adds the fewest cells."""
-        most = min(_MOST_CELLS, max(_FEWEST_CELLS, len(self.counts.counts) // _ROWS_PER_CELL))
+        most = min(
+            _MOST_CELLS, max(_FEWEST_CELLS, len(self.counts.counts) // _ROWS_PER_FAMILY_CELL)
+        )
         dense = max(most, len(self.counts.counts) // 2)
         yield from (_Family(None, [place]) for place, span in enumerate(spans) if span > dense)
         places = np.flatnonzero([span <= dense for span in spans])

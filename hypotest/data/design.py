@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints, group_rows
-from hypotest.core.dataset import MISSING, Dataset, Mask
+from hypotest.core.arrays import Floats, Ints, Mask
+from hypotest.core.dataset import MISSING, Dataset
+from hypotest.core.design import Design, Reals
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.results import Sampling
+from hypotest.core.tables import Crosstab
 from hypotest.core.text import counted, quoted
 from hypotest.data.cells import canonical, clean, is_missing
 from hypotest.data.levels import Interpreted, interpret
@@ -44,7 +46,7 @@ def with_design(
         _refuse_bad_weights(values[is_counted], source)
         is_used = is_counted = is_counted & (values != 0)
         gaps = {source.weight: np.isnan(values)}
-        dataset = replace(dataset, weights=values)
+        dataset = replace(dataset, design=Design(len(values), values))
     else:
         gaps = {}
     labels = dict(
@@ -64,15 +66,16 @@ def with_design(
     used = dataset if is_used.all() else dataset.take(is_used)
     numbers = _combined([labels[name] for name in sorted(labels)], is_used) if labels else None
     count = None if numbers is None else int(numbers.max()) + 1
-    return replace(
-        used,
-        weights=None if used.weights is None else _relative(used.weights),
-        clusters=None if count == used.rows else numbers,
-        sampling=Sampling(source.weight, source.cluster or (), count, dataset.rows - used.rows),
+    design = Design(
+        len(used.frequencies),
+        None if used.design.weights is None else _relative(used.design.weights),
+        None if count == used.rows else numbers,
+        Sampling(source.weight, source.cluster or (), count, dataset.rows - used.rows),
     )
+    return replace(used, design=design)
 
 
-def _relative(weights: Floats) -> Floats | None:
+def _relative(weights: Reals) -> Floats | None:
     """Rounded, so that the same weights in other units give the very same numbers."""
     relative = (weights / weights.max()).astype(np.float32).astype(np.float64)
     return None if relative.min() == 1 else relative
@@ -99,8 +102,8 @@ def _numbered(parts: Sequence[RawColumn]) -> Ints:
 
 
 def _combined(columns: Sequence[Ints], is_used: Mask) -> Ints:
-    codes = np.array(columns).T[is_used]
-    return group_rows(codes, (codes.max(axis=0) + 1).tolist())[0]
+    codes = [column[is_used] for column in columns]
+    return Crosstab(codes, [int(each.max()) + 1 for each in codes]).cell
 
 
 def _refuse_bad_weights(weights: Floats, source: FileSource) -> None:

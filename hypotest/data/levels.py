@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.dataset import MISSING, Column, recoded
 from hypotest.core.errors import InputError, Mistake
 from hypotest.core.problem import Variable

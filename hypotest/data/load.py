@@ -9,6 +9,7 @@ import numpy as np
 
 from hypotest.core import limits
 from hypotest.core.dataset import Dataset
+from hypotest.core.design import Design
 from hypotest.core.errors import InputError, Mistake
 from hypotest.core.paths import shareable
 from hypotest.core.problem import (
@@ -175,7 +176,8 @@ def _joined(
             else "the data has no rows. Give a table with rows under its header."
         )
     columns = {v.name: join(v, [part.interpreted[v.name] for part in parts]) for v in variables}
-    read = Dataset(columns, np.concatenate(frequencies) if parts[1:] else frequencies[0])
+    joined = np.concatenate(frequencies) if parts[1:] else frequencies[0]
+    read = Dataset(columns, joined, Design(len(joined)))
     if isinstance(source, FileSource) and source.design_columns:
         weights = [part.weights for part in parts if part.weights is not None]
         clusters = [part.clusters for part in parts]
@@ -204,4 +206,5 @@ def _checked(
         return dataset
     taken = _column_names(source, variables) + source.design_columns
     found = repeated_id([part.reader for part in parts], taken)
-    return replace(dataset, sampling=replace(dataset.sampling, repeated_id=found))
+    sampling = replace(dataset.design.sampling, repeated_id=found)
+    return replace(dataset, design=replace(dataset.design, sampling=sampling))

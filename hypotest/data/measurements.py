@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.counts import Floats, Ints
-from hypotest.core.dataset import MISSING, Column, Dataset, Mask
+from hypotest.core.arrays import Floats, Ints, Mask
+from hypotest.core.dataset import MISSING, Column, Dataset
 from hypotest.core.problem import Variable
 from hypotest.core.text import quoted
 from hypotest.data.cells import as_number, as_number_either_mark, clean, decimal_mark
@@ -107,10 +107,8 @@ def tabulated(variable: Variable, dataset: Dataset) -> Column:
         if not looks_continuous(names, dataset.rows):
             return replace(column, levels=names, codes=_bins(values, seen[1:]))
     rows = dataset.complete if dataset.complete.any() else ~column.missing
-    masses = dataset.frequencies * rows
-    return _median_split(
-        column, values, masses if dataset.weights is None else masses * dataset.weights
-    )
+    masses, weights = dataset.frequencies * rows, dataset.design.weights
+    return _median_split(column, values, masses if weights is None else masses * weights)
 
 
 def _median_split(column: Column, values: Floats, masses: Ints | Floats) -> Column:

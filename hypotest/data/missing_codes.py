@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.data.cells import as_number_either_mark
 from hypotest.data.raw import spell
 

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.problem import Variable
 from hypotest.core.text import quoted

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hypotest.core.counts import Ints, distinct
+from hypotest.core.arrays import Ints, distinct
 
 NULL, NUMBER = -1, -2
 _EXACT_UP_TO = 1e16

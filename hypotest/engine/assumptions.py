@@ -24,7 +24,7 @@ def open_assumptions(
 ) -> Iterator[Assumption]:
     if made.binned:
         yield _binned(made.binned, sample)
-    if column := sample.dataset.sampling.repeated_id:
+    if column := sample.dataset.design.sampling.repeated_id:
         excuse = f"{column} repeats its values, and rows that share one may not be independent"
         yield Assumption("repeated-ids", excuse, cluster_advice(column))
     if gaps := sample.gaps_in(made.claim.names):

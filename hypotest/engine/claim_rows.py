@@ -18,7 +18,7 @@ def test(method: AnyMethod, claim: Claim, sample: Sample) -> Finding[Any]:
     if not sample.rows_with(claim.names):
         return Finding(None, p=1.0, least_p=1.0, cause="no-complete-rows")
     own = _own(method, claim, sample)
-    if method.takes_any_rows or not own.dataset.has_design:
+    if method.takes_any_rows or own.dataset.design.is_simple:
         return method.test(claim, own)
     findings: list[Finding[Any]] = []
     for number in range(_THINNINGS):
@@ -43,7 +43,10 @@ def describe(
     wording = method.describe(claim, finding, judgement, thinned)
     if judgement.verdict == "plausible":
         return wording
-    ways = {"by weight": own.dataset.weights, "one at most for each cluster": own.dataset.clusters}
+    ways = {
+        "by weight": own.dataset.design.weights,
+        "one at most for each cluster": own.dataset.design.clusters,
+    }
     how = " and ".join(way for way, column in ways.items() if column is not None)
     return replace(
         wording,

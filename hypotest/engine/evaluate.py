@@ -67,7 +67,7 @@ def evaluate(
             continuous=sample.continuous,
             medians={n: m if math.isfinite(m) else None for n, m in sample.medians.items()},
             sampled_rows=_sampled_rows(tested, sample),
-            sampling=dataset.sampling,
+            sampling=dataset.design.sampling,
             effective_rows=_effective_rows(sample),
         ),
         estimates=tuple(map(sample.estimate, c_values)),
@@ -167,7 +167,7 @@ def _sampled_rows(tested: Sequence[Tested], sample: Sample) -> int | None:
 def _effective_rows(sample: Sample) -> int | None:
     if sample.units:
         return round(sample.units.effective_rows)
-    sampling = sample.dataset.sampling
+    sampling = sample.dataset.design.sampling
     return sample.counts.rows if sampling.weight or sampling.cluster else None
 
 

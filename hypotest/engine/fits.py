@@ -17,7 +17,7 @@ def with_fit(
     result: HypothesisResult, plan: Plan, structure: Structure, sample: Sample
 ) -> HypothesisResult:
     """The search can miss a model, so failing to find one never rejects."""
-    is_plain_sample = not (structure.graph.selected or sample.dataset.has_design)
+    is_plain_sample = not (structure.graph.selected or not sample.dataset.design.is_simple)
     if result.verdict == "plausible" and plan.testable and is_plain_sample:
         for method in filter(plan.decides, plan.implied):
             if fit := method.fit(structure, sample):
@@ -43,7 +43,7 @@ def _missed(result: HypothesisResult, fit: Fit, test: str, sample: Sample) -> Hy
     )
     if data.incomplete_rows:
         reason += " Leaving out the incomplete rows could also explain it."
-    if column := data.sampling.repeated_id:
+    if column := data.design.sampling.repeated_id:
         reason += f" Rows that share a value of {column} could also explain it."
     check = Check(test, "undecided", reason, cause="no-fit", variables=names, advice=_ADVICE)
     claim = ClaimResult(test, names, (), _STATEMENT, "undecided", "no-fit", reason=reason)

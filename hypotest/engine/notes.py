@@ -11,7 +11,7 @@ _STRAY_UNDER = 5
 
 
 def repeated_id_notes(sample: Sample) -> list[str]:
-    if (column := sample.dataset.sampling.repeated_id) is None:
+    if (column := sample.dataset.design.sampling.repeated_id) is None:
         return []
     return [
         f"The column {column} repeats its values. If rows that share one belong together, the "

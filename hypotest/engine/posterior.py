@@ -11,7 +11,7 @@ from hypotest.methods.sample import Sample
 def why_no_posterior(settings: AncestorSettings | None, sample: Sample) -> str | None:
     if settings is None:
         return None
-    if sample.dataset.has_design:
+    if not sample.dataset.design.is_simple:
         why = "it assumes independent, equally weighted rows, and cannot use `weight` or `cluster`"
     elif not sample.rows_with(settings.variables):
         why = "no row has all of its variables"
@@ -37,7 +37,7 @@ def ancestry(problem: Problem, sample: Sample, progress: Progress) -> Ancestry |
 
 
 def _doubt(settings: AncestorSettings, sample: Sample) -> str | None:
-    if column := sample.dataset.sampling.repeated_id:
+    if column := sample.dataset.design.sampling.repeated_id:
         return f"rows that share a value of {column} may not be independent"
     if not sample.gaps_in(settings.variables):
         return None

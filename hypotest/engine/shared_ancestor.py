@@ -10,7 +10,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import Cause, Check, SharedAncestor
 from hypotest.core.text import listing, p_value, title_of

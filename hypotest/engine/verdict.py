@@ -81,8 +81,8 @@ def _never_seen_to_vary(deciding: Sequence[Assessment], sample: Sample) -> str |
 def _size(sample: Sample) -> str:
     data = sample.dataset
     rows = counted(sample.counts.rows, "complete row" if data.incomplete_rows else "row")
-    clusters = None if data.clusters is None else data.sampling.clusters
-    return sample_size(rows, clusters, is_weighted=data.weights is not None)
+    clusters = None if data.design.clusters is None else data.design.sampling.clusters
+    return sample_size(rows, clusters, is_weighted=data.design.weights is not None)
 
 
 def _led_by(lead: Assessment, verdict: Verdict) -> Ruling:

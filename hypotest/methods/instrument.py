@@ -13,8 +13,8 @@ from itertools import chain, combinations, islice, permutations
 import numpy as np
 from typing_extensions import TypedDict
 
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.bits import mask_of, members
-from hypotest.core.counts import Floats, Ints
 from hypotest.core.separation import Projection
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
@@ -152,15 +152,15 @@ class _Cells:
     def __init__(self, sample: Sample, claim: Inequality) -> None:
         counts, given = sample.counts, sample.positions(claim.given)
         instrument, outcome, *through = sample.positions(claim.variables)
-        cell, self.example = counts.group([*given, *through, outcome, instrument])
-        arm, arms = counts.group([*given, instrument])
-        self.hits = np.bincount(cell, counts.counts)
-        self.trials = np.bincount(arm, counts.counts)[arm[self.example]]
-        self.term = counts.group([*given, *through, outcome])[0][self.example]
+        cells = counts.crosstab([*given, *through, outcome, instrument])
+        arms, self.example = counts.crosstab([*given, instrument]), cells.example
+        self.hits = cells.totals(counts.weights)
+        self.trials = arms.totals(counts.weights)[arms.cell[self.example]]
+        self.term = counts.crosstab([*given, *through, outcome]).cell[self.example]
         self._term_starts = np.flatnonzero(np.diff(self.term, prepend=-1))
-        self.sum_of_term = counts.group([*given, *through])[0][self.example][self._term_starts]
+        self.sum_of_term = counts.crosstab([*given, *through]).cell[self.example][self._term_starts]
         outcomes = math.prod(counts.sizes[i] for i in (*through, outcome))
-        self.log_limits = _log_limits(len(arms), outcomes)
+        self.log_limits = _log_limits(len(arms.example), outcomes)
 
     def sums(self, shares: Floats) -> Floats:
         terms = np.maximum.reduceat(shares, self._term_starts)

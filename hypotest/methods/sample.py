@@ -10,7 +10,8 @@ import numpy as np
 
 from hypotest.bounds.graph_bounds import ceiling
 from hypotest.core import limits
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
@@ -77,7 +78,7 @@ class Sample:
 
     @cached_property
     def units(self) -> "SamplingUnits | None":
-        if not (self.dataset.has_design and self.counts.rows):
+        if not (not self.dataset.design.is_simple and self.counts.rows):
             return None
         from hypotest.stats.sampling_units import SamplingUnits
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 
 _PIECES = 4
 _MOST_ROUNDS = 40

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincc, betainccinv, betaincinv
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.results import SMALLEST_P
 
 # Past this a Chernoff limit is nearly as tight, and far quicker.

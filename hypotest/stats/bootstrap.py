@@ -15,7 +15,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from hypotest.core import limits
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 from hypotest.core.results import Estimate
 from hypotest.stats.entropy import entropy, information, plugin_entropies
 from hypotest.stats.resamples import entropies, of_rows, of_units
@@ -23,7 +24,8 @@ from hypotest.stats.resamples import entropies, of_rows, of_units
 if TYPE_CHECKING:
     from hypotest.stats.sampling_units import SamplingUnits
 
-ROWS_PER_CELL = 20
+# With this many rows for each cell of the full table, resampling misses little.
+RELIABLE_ROWS_PER_CELL = 20
 _MOST_UNSEEN_SHARE = 0.05
 _CELLS_AT_FULL_EFFORT = 1024
 _FEWEST_RESAMPLES = 30
@@ -68,7 +70,7 @@ class Bootstrap:
         """Few rows are seen just once, which by Good and Turing means that few are unseen."""
         if self.units and self.units.effective_units < _FEWEST_UNITS:
             return False
-        is_dense = self._rows / ROWS_PER_CELL >= math.prod(self.counts.sizes)
+        is_dense = self._rows / RELIABLE_ROWS_PER_CELL >= math.prod(self.counts.sizes)
         return is_dense or _unseen_rows(self._lone_rows) / self._rows <= _MOST_UNSEEN_SHARE
 
     @property

@@ -8,10 +8,9 @@ approximate test will do, and weights and clusters are ignored.
 from collections.abc import Iterator
 from itertools import combinations
 
-import numpy as np
 from scipy.special import chdtrc
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.dataset import Dataset
 
 _MOST_COMBINED = 32
@@ -42,12 +41,8 @@ def _sets(data: Dataset) -> Iterator[tuple[str, ...]]:
 
 def _p_value(data: Dataset, names: tuple[str, ...]) -> float:
     rows = data.complete_in(names)
-    cells, frequencies = data.cells(names, rows), data.frequencies[rows]
-    sizes, complete = (
-        np.bincount(cells, frequencies),
-        np.bincount(cells, frequencies * data.complete[rows]),
-    )
-    return homogeneity_p(sizes.astype(np.float64), complete.astype(np.float64))
+    table, frequencies = data.crosstab(names, rows), data.frequencies[rows]
+    return homogeneity_p(table.totals(frequencies), table.totals(frequencies * data.complete[rows]))
 
 
 def homogeneity_p(sizes: Floats, hits: Floats) -> float:

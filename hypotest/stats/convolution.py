@@ -10,7 +10,7 @@ from functools import reduce
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 
 # An irrational number of steps, so that no tie falls on the edge between two.
 _STEPS = 1000 * math.pi

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.results import Effect
 from hypotest.stats.strata import Margin, Strata, sums
 

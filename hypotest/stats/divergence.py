@@ -13,7 +13,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 
 _MOST_TERMS = 20_000
 # The sum of n terms is slow, so it is used only where its few nats of gain could matter.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 
 
 def entropy(shares: Floats) -> Floats:

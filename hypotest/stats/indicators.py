@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hypotest.core.counts import Counts, Floats, Ints
+from hypotest.core.arrays import Floats, Ints
+from hypotest.core.counts import Counts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -83,7 +84,7 @@ class DenseIndicators(Indicators):
 
     def __init__(self, counts: Counts, rows: slice | Ints = slice(None)) -> None:
         super().__init__(counts, rows)
-        self._commonest = self.starts + counts.modes
+        self._commonest = self.starts + np.array(list(map(np.argmax, counts.marginals)), np.int64)
         self._kept = np.delete(np.arange(len(self.owner)), self._commonest)
         self._owners = self.owner[self._kept]
         self._codes = (self._kept - self.starts[self._owners]).astype(np.uint8)[:, None]

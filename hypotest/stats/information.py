@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma, ndtri
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.core.results import Effect, correlation_of
 from hypotest.stats.strata import Margin, Strata, sums
 

@@ -6,7 +6,7 @@ with mean e. Its mean is exact up to a series for well-filled cells. Its varianc
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.stats.strata import Margin, Strata, sums
 
 # From this variance of a count on, a series stands in for the sum over its values.

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hypotest.core.counts import Floats
-from hypotest.core.margins import Cells
+from hypotest.core.arrays import Floats
+from hypotest.core.tables import Cells
 from hypotest.core.workers import in_parallel
 from hypotest.stats.convolution import convolved_tail
 from hypotest.stats.random_tables import RandomTables

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.stats.screening import LARGEST_DRAWN
 from hypotest.stats.strata import Margin, Strata, sums
 
 # Shuffling this many rows takes about as long as drawing one cell.
-_ROWS_PER_CELL = 2
+_SHUFFLED_ROWS_PER_CELL = 2
 # Room for a level in the low bits of a sort key.
 _LEVEL_BITS = 7
 
@@ -48,7 +48,7 @@ class RandomTables:
         self.drawn = np.concatenate([*groups, np.flatnonzero(is_drawn & is_sparse)])
         self._blocks = [[_Padded.of(margin, g) for margin in strata.margins] for g in groups]
         self.cells = sum(rows.totals.size * len(columns.totals) for rows, columns in self._blocks)
-        self.cells += self._shuffled.rows // _ROWS_PER_CELL
+        self.cells += self._shuffled.rows // _SHUFFLED_ROWS_PER_CELL
 
     def draw(self, draws: int, rng: np.random.Generator) -> Floats:
         """Information and then trend, each with a row per draw and a column per stratum."""

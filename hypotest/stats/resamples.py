@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hypotest.core.counts import Counts, Floats, Ints
+from hypotest.core.arrays import Floats, Ints
+from hypotest.core.counts import Counts
 from hypotest.core.workers import in_parallel
 from hypotest.stats.entropy import entropy, entropy_terms
 from hypotest.stats.indicators import EXACT_IN_SINGLE, Indicators
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 _CELLS_AT_ONCE, _DRAWS_AT_ONCE = 8192, 300_000
 # Drawing this many rows takes about as long as drawing the count of one cell.
-_ROWS_PER_CELL = 6
+_ROW_DRAWS_PER_CELL_DRAW = 6
 
 
 def of_rows(counts: Counts, resamples: int, seed: int) -> Floats:
@@ -48,7 +49,7 @@ def of_rows(counts: Counts, resamples: int, seed: int) -> Floats:
 
 def _drawn(counts: Ints, totals: Ints, rng: np.random.Generator) -> Ints:
     """For each of `totals`, that many rows drawn with replacement, by cell."""
-    if counts.sum() > _ROWS_PER_CELL * len(counts):
+    if counts.sum() > _ROW_DRAWS_PER_CELL_DRAW * len(counts):
         return rng.multinomial(totals, counts / counts.sum())
     cells = np.arange(len(counts)).repeat(counts)
     picks = (cells.take(rng.integers(len(cells), size=total)) for total in totals.tolist())

@@ -1,7 +1,4 @@
-"""The complete rows of a weighted or clustered sample, by the units that were drawn.
-
-A unit is a cluster, or a row where there are no clusters. Units are taken to be independent.
-"""
+"""The complete rows of a weighted or clustered sample, by the units that were drawn."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from hypotest.core.counts import Counts, Floats, Ints, distinct
+from hypotest.core.arrays import Floats, Ints, Keys
+from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
+from hypotest.core.design import Design
+from hypotest.core.tables import Crosstab
 from hypotest.stats.indicators import SparseIndicators
 
 
@@ -23,38 +23,43 @@ class SamplingUnits:
 
     counts: Counts
     cells: Ints
-    weights: Floats
     frequencies: Ints
-    clusters: Ints | None
+    design: Design
 
     @classmethod
     def of(cls, data: Dataset) -> "SamplingUnits":
-        rows, size = data.complete, len(data.counts.counts)
-        cells = data.cells(data.columns, rows)
-        weights = np.ones(len(cells)) if data.weights is None else data.weights[rows]
-        clusters = np.zeros_like(cells) if data.clusters is None else data.clusters[rows]
-        _, pairs = distinct(clusters * size + cells, (int(clusters.max()) + 1) * size)
+        design = data.design.take(data.complete)
+        cells = data.crosstab(data.columns, data.complete).cell
         # Positive numbers sort as their bits do.
-        keys = pairs << 32 | weights.astype(np.float32).view(np.int32)
-        _, first, entry = np.unique(keys, return_index=True, return_inverse=True)
-        frequencies = np.bincount(entry, data.frequencies[rows]).astype(np.int64)
-        numbers = distinct(clusters[first], int(clusters.max()) + 1)[1]
-        own = None if data.clusters is None else numbers
-        return cls(data.counts, cells[first], weights[first], frequencies, own)
+        columns: list[Keys] = [cells, design.row_weights.astype(np.float32).view(np.int32)]
+        sizes = [len(data.counts.counts), 2**31]
+        if design.clusters is not None:
+            pairs = Crosstab([design.clusters, cells], [design.units, sizes[0]])
+            columns[0], sizes[0] = pairs.cell, len(pairs.example)
+        entries = Crosstab(columns, sizes)
+        frequencies = entries.totals(data.frequencies[data.complete]).astype(np.int64)
+        design = design.take(entries.example).renumbered()
+        return cls(data.counts, cells[entries.example], frequencies, design)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.design.row_weights.astype(np.float64)
 
     @cached_property
     def repeats(self) -> Ints:
         """How many units each column of `masses` stands for."""
         return (
-            self.frequencies if self.clusters is None else np.ones(self.masses.shape[1], np.int64)
+            self.frequencies
+            if self.design.clusters is None
+            else np.ones(self.masses.shape[1], np.int64)
         )
 
     @cached_property
     def masses(self) -> csr_array:
         """The weight that a unit has in each cell, with a column for each different unit."""
-        if self.clusters is None:
+        if self.design.clusters is None:
             return csr_array((self.weights, (self.cells, np.arange(len(self.cells)))))
-        return csr_array((self.weights * self.frequencies, (self.cells, self.clusters)))
+        return csr_array((self.weights * self.frequencies, (self.cells, self.design.clusters)))
 
     @cached_property
     def shares(self) -> Floats:
@@ -75,8 +80,8 @@ class SamplingUnits:
     def effective_rows(self) -> float:
         """Kish's effective sample size, over the clusters' mean design effect on the variables."""
         rows = _kish(self.weights, self.frequencies)
-        if self.clusters is None or self.effective_units < 2:
-            return rows if self.clusters is None else self.effective_units
+        if self.design.clusters is None or self.effective_units < 2:
+            return rows if self.design.clusters is None else self.effective_units
         indicators = SparseIndicators(self.counts)
         shares, sizes = indicators.by_level(self.shares), self.masses.sum(axis=0)
         totals = indicators.matrix.T @ self.masses
@@ -98,7 +103,7 @@ class SamplingUnits:
 
     def thinned(self, rng: np.random.Generator) -> Counts:
         """Independent rows from the population: keep a unit by its weight, then one row of it."""
-        if self.clusters is None:
+        if self.design.clusters is None:
             kept = rng.binomial(self.frequencies, self.weights / self.weights.max())
             counts = np.bincount(self.cells, kept)
         else:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.stats.divergence import gamma_log_tail
 from hypotest.stats.null_moments import null_moments
 from hypotest.stats.strata import Strata

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints, distinct
-from hypotest.core.margins import Cells
+from hypotest.core.arrays import Floats, Ints, distinct
+from hypotest.core.tables import Cells
 
 
 class PairTable(NamedTuple):

@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from hypotest.core.counts import Counts, group_rows
+from hypotest.core.counts import Counts
 from hypotest.core.margins import Margins
+from hypotest.core.tables import Crosstab
 
 
 def random_counts(rng, rows, sizes):
@@ -42,7 +43,7 @@ def test_every_table_is_that_of_its_complete_rows(rows, most_levels, with_gaps):
 def test_rows_are_grouped_in_their_sorted_order(sizes):
     rng = np.random.default_rng(len(sizes))
     codes = rng.integers(sizes, size=(2000, len(sizes)))[rng.integers(2000, size=5000)]
-    groups, examples = group_rows(codes, sizes)
+    table = Crosstab(list(codes.T), sizes)
     rows, expected = np.unique(codes, axis=0, return_inverse=True)
-    assert (groups == expected).all()
-    assert (codes[examples] == rows).all()
+    assert (table.cell == expected).all()
+    assert (codes[table.example] == rows).all()

@@ -14,11 +14,11 @@ def table(name, cells):
 
 def test_a_row_of_weight_zero_is_left_out():
     found = dataset(table("w", [2, 0, "0.5", "1e0"]), weight="w")
-    assert (sorted(found.weights), found.sampling.left_out) == ([0.25, 0.5, 1], 1)
+    assert (sorted(found.design.weights), found.design.sampling.left_out) == ([0.25, 0.5, 1], 1)
 
 
 def test_weights_with_a_decimal_comma():
-    assert sorted(dataset("A;B;C;w\nx;1;o;1,5\nx;2;o;3\n", weight="w").weights) == [0.5, 1]
+    assert sorted(dataset("A;B;C;w\nx;1;o;1,5\nx;2;o;3\n", weight="w").design.weights) == [0.5, 1]
 
 
 @pytest.mark.parametrize(
@@ -43,26 +43,30 @@ def test_a_misspelt_column():
 def test_rows_without_a_cluster_need_consent():
     text = table("site", ["a", "a", "", "b"])
     assert "'site' is missing in 1 row" in fault(text, cluster="site")
-    assert dataset(text, cluster="site", missing="drop").sampling.left_out == 1
+    assert dataset(text, cluster="site", missing="drop").design.sampling.left_out == 1
 
 
 def test_clusters_are_numbered_within_strata():
     text = table("stratum,unit", ["1,1", "1, 1.0", "1,2", "2,1", "2,1", "12,1"])
-    assert dataset(text, cluster=["stratum", "unit"]).sampling.clusters == 4
-    assert dataset(text, cluster="unit").sampling.clusters == 2
+    assert dataset(text, cluster=["stratum", "unit"]).design.sampling.clusters == 4
+    assert dataset(text, cluster="unit").design.sampling.clusters == 2
 
 
 def test_a_cluster_may_be_a_folder_and_span_files(work):
     for i, site in enumerate("aab"):
         work.write(f"site={site}/{i}.csv", table("n0", [i] * (i + 2)))
     found = dataset(None, "site=*/*.csv", cluster="site")
-    assert np.bincount(found.clusters, found.frequencies).tolist() == [5, 4]
+    assert np.bincount(found.design.clusters, found.frequencies).tolist() == [5, 4]
 
 
 def test_counts_weights_and_clusters_together():
     text = table("n,w,site", ["5,2,a", "7,1,b", "0,4,c"])
     found = dataset(text, count="n", weight="w", cluster="site")
-    assert (found.rows, found.sampling.clusters, sorted(found.weights)) == (12, 2, [0.5, 1])
+    assert (found.rows, found.design.sampling.clusters, sorted(found.design.weights)) == (
+        12,
+        2,
+        [0.5, 1],
+    )
 
 
 @pytest.mark.parametrize("name", ["patient_id", "ID", "Subject", "USUBJID", "hhid", "schoolId"])
@@ -73,7 +77,7 @@ def test_an_id_that_repeats_only_late_in_the_file(name, suffix):
         frame.to_csv("t.csv", index=False)
         frame.to_stata("t.dta", write_index=False)
         pl.read_csv("t.csv").write_parquet("t.parquet")
-        return dataset(None, f"t{suffix}").sampling.repeated_id
+        return dataset(None, f"t{suffix}").design.sampling.repeated_id
 
     assert repeated([*range(1500)] * 2) == repeated([f"p{i}" for i in range(1500)] * 2) == name
     assert repeated([*range(1500), *[None] * 500]) is None
@@ -82,11 +86,11 @@ def test_an_id_that_repeats_only_late_in_the_file(name, suffix):
 def test_ids_repeat_across_files(work):
     for wave in (1, 2):
         work.write(f"wave{wave}.csv", table("id,wave", [f"{i},{wave}" for i in range(50)]))
-    assert dataset(None, "wave*.csv").sampling.repeated_id == "id"
-    assert dataset(None, "wave1.csv").sampling.repeated_id is None
+    assert dataset(None, "wave*.csv").design.sampling.repeated_id == "id"
+    assert dataset(None, "wave1.csv").design.sampling.repeated_id is None
 
 
 @pytest.mark.parametrize(("name", "values"), [("valid", 50), ("study_id", 1), ("arm_id", 3)])
 def test_other_columns_are_no_ids(name, values):
     text = table(name, [f"v{i % values}" for i in range(200)])
-    assert dataset(text).sampling.repeated_id is None
+    assert dataset(text).design.sampling.repeated_id is None

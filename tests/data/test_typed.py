@@ -15,6 +15,7 @@ import pytest
 
 import hypotest
 from hypotest.core.dataset import Dataset
+from hypotest.core.design import Design
 from tests.data.reading import dataset, fault, read
 
 pytestmark = pytest.mark.usefixtures("work")
@@ -205,8 +206,8 @@ def test_the_dataset_keeps_measurements_and_incomplete_rows():
     assert found.columns["B"].missing[order].tolist() == [False, False, True, False]
     assert (found.rows, found.counts.rows, found.missing_cells) == (4, 2, {"A": 1, "B": 1})
     values = found.columns["A"].values
-    sampled = Dataset(found.columns, found.frequencies, 2 * values, (values > 2).astype(int))
-    complete = sampled.take(sampled.complete)
+    design = Design(len(values), 2 * values, (values > 2).astype(int))
+    complete = Dataset(found.columns, found.frequencies, design).take(found.complete).design
     assert sorted(zip(complete.weights, complete.clusters, strict=True)) == [(3, 0), (4.5, 1)]
 
 

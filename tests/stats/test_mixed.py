@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from hypotest.core.design import Design
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.confirm import confirm
-from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.neighbours import missed_covariance
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import Ranked
@@ -24,7 +24,7 @@ def residuals(targets, terms):
 
 
 def screen_of(variables, weights=None, clusters=None):
-    return Screen(variables, Design.of(len(variables["x"].codes), weights, clusters))
+    return Screen(variables, Design(len(variables["x"].codes), weights, clusters).normalised())
 
 
 def test_scores_are_normal_scores_of_midranks():

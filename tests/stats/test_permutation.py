@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hypotest.core.margins import Cells
+from hypotest.core.tables import Cells
 from hypotest.stats.convolution import convolved_tail
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.information import ConditionalInformation

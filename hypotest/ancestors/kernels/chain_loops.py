@@ -7,7 +7,7 @@ Indices are unsigned, which spares the test for a negative one in the inner loop
 import numpy as np
 
 from hypotest.ancestors.scaled import LEAST_POWER, PLAIN_FROM
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 SIGNATURE = (
     "void(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[:, ::1], f8[::1], f8[::1], i8[::1], i8, i8[::1])"

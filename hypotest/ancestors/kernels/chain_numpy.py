@@ -4,7 +4,7 @@ import numpy as np
 
 from hypotest.ancestors.scaled import PLAIN_FROM, Scaled
 from hypotest.ancestors.sets import member_table, subset_sums
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 
 def advance(

@@ -7,7 +7,7 @@ then one entry of each table, and the tables stay in the nearest cache.
 import numpy as np
 
 from hypotest.ancestors.scaled import LEAST_POWER
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 SPREAD = "void(f8[:, ::1], i8[:, ::1], f8[::1], i8[::1], i8[::1])"
 COLLECT = "void(f8[:, ::1], i8[:, ::1], f8[::1], i8[::1], f8[:, ::1], i8[::1])"

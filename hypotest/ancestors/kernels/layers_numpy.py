@@ -7,7 +7,7 @@ import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import bit_sums, member_table, subset_sums
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 
 def spread(mantissa: Floats, exponent: Ints, values: Floats, units: Ints, sets: Ints) -> None:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hypotest.core.arrays import Codes, Floats, Ints, distinct
 from hypotest.core.bits import members
-from hypotest.core.counts import Codes, Counts, Floats, Ints, distinct, group_keys, tally
-from hypotest.core.margins import Cells, Margins
+from hypotest.core.counts import Counts
+from hypotest.core.margins import Margins
+from hypotest.core.tables import Cells, Crosstab
 
 # Sets times rows counted in one go: enough to hide numpy's overhead, and still in the cache.
 _BATCH = 2**17
@@ -32,7 +34,7 @@ def cell_counts(counts: Counts, sets: Ints) -> Iterator[Ints]:
 def _tallied(table: Ints, totals: Floats) -> Ints:
     tables, table_of = distinct(table, int(table.max()) + 1)
     values, value_of = distinct(totals.astype(np.int64), int(totals.max()) + 1)
-    pairs, repeats = tally(table_of * len(values) + value_of, len(tables) * len(values), None)
+    pairs, repeats = Crosstab([table_of, value_of], [len(tables), len(values)]).occupied()
     position, value = np.divmod(pairs, len(values))
     return np.stack([tables[position], values[value], repeats.astype(np.int64)])
 
@@ -91,5 +93,5 @@ def _cell_keys(sets: Ints, sizes: Ints, columns: Codes) -> tuple[Ints, Ints]:
 def _merge_rows(used: int, sizes: Ints, columns: Codes, weights: Floats) -> tuple[Codes, Floats]:
     """Merge the rows that agree on the `used` variables. The other columns lose their meaning."""
     keys, ends = _cell_keys(np.array([used]), sizes, columns)
-    cell_of, example = group_keys(keys, int(ends[-1]))
-    return columns.take(example, axis=1), np.bincount(cell_of, weights).astype(np.float64)
+    table = Crosstab([keys], [int(ends[-1])])
+    return columns.take(table.example, axis=1), table.totals(weights)

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 
 class DoubleDouble:

@@ -18,7 +18,8 @@ from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.scores.cells import cell_counts
 from hypotest.ancestors.scores.rising import log2_rising
 from hypotest.core.ancestry import Score
-from hypotest.core.counts import Counts, Floats, Ints, distinct
+from hypotest.core.arrays import Floats, Ints, distinct
+from hypotest.core.counts import Counts
 from hypotest.core.progress import Progress
 
 _CELLS_AT_ONCE = 2**16

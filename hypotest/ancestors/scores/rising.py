@@ -3,7 +3,7 @@
 import numpy as np
 
 from hypotest.ancestors.scores.double_double import LN2, ONE, DoubleDouble
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 # From here on, five terms of Stirling's series are right to the last bit.
 _SERIES_FROM = 16

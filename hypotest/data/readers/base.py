@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.errors import Place
 from hypotest.data.cells import clean, is_missing
 from hypotest.data.raw import NUMBER, RawColumn, RawTable

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypotest.core import limits
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.workers import thread_count
 from hypotest.data.cells import USUAL_MARKERS
 from hypotest.data.raw import NULL, NUMBER, RawColumn, RawTable

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hypotest.core import limits
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.problem import FileSource
 from hypotest.data.cells import clean, decimal_mark
 from hypotest.data.raw import RawColumn, RawTable

@@ -15,7 +15,7 @@ import duckdb
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.errors import Place
 from hypotest.data.cells import clean
 from hypotest.data.raw import NULL, RawTable

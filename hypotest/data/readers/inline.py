@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.errors import Place
 from hypotest.core.problem import InlineSource
 from hypotest.data.raw import RawColumn, RawTable

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.problem import FileSource
 from hypotest.data.raw import RawColumn, RawTable
 from hypotest.data.readers.base import Reader, Report, Wanted

@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource
 from hypotest.core.text import listing, quoted, yaml_name

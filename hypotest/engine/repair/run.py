@@ -41,7 +41,7 @@ def repair(
 ) -> SpecResult:
     sample, held = Sample(dataset, problem.settings), None
     if holdout is not None:
-        if column := dataset.sampling.repeated_id:
+        if column := dataset.design.sampling.repeated_id:
             raise Place(problem.path).error(
                 f"{quoted(column)} repeats its values, so the rows held out might not be "
                 f"independent of the rest. {cluster_advice(column)}"
@@ -78,5 +78,5 @@ def _repair(
     holdout = None
     if held is not None:
         tested = result_of(repaired, problem, held, progress)
-        holdout = Holdout(held.dataset.rows, held.dataset.sampling.clusters, tested)
+        holdout = Holdout(held.dataset.rows, held.dataset.design.sampling.clusters, tested)
     return Repair(edits, result, unneeded, trials.spent >= 1, holdout)

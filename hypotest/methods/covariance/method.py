@@ -12,7 +12,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from hypotest.bounds.packing import Cover, Packings
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Finding, Judgement, Wording
 from hypotest.methods.covariance.scores import TRAINING_SHARE, Fit, Splits

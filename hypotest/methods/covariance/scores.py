@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hypotest.bounds.packing import Cover, fill
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 from hypotest.core.workers import in_parallel
 from hypotest.stats.indicators import Indicators
 from hypotest.stats.random import stream

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hypotest.bounds.packing import Packings
-from hypotest.core.counts import Counts, Floats, Ints
-from hypotest.core.margins import Cells, Margins, Subset
+from hypotest.core.arrays import Floats, Ints
+from hypotest.core.counts import Counts
+from hypotest.core.margins import Margins, Subset
+from hypotest.core.tables import Cells
 from hypotest.stats.indicators import Indicators
 
 _WORK = 10_000_000

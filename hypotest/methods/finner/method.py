@@ -12,7 +12,8 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from hypotest.bounds.packing import Packings
-from hypotest.core.counts import Counts, Floats
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 from hypotest.core.text import counted, decimals_apart, listing, p_value
 from hypotest.methods.base import Finding, Judgement, Wording
 from hypotest.methods.finner.coincidences import Coincidence, Coincidences, cautious_surprisals

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hypotest.core.margins import Cells
 from hypotest.core.progress import Progress, no_progress
+from hypotest.core.tables import Cells
 from hypotest.methods.base import Finding
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.tables import tables_of
@@ -39,7 +39,7 @@ class Table:
 
 def prepare(claims: Sequence[Independency], sample: Sample, progress: Progress) -> None:
     """Test them together. Those are left out that `test` gives None for."""
-    if sample.dataset.has_design:
+    if not sample.dataset.design.is_simple:
         return
     tables, found = tables_of(sample), _found(sample)
     new = [c for c in claims if c not in found and tables.has(c) and sample.rows_with(c.names)]

@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.methods.independence.tables import unbinned
 from hypotest.methods.sample import Sample
-from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.scores import Ranked
 from hypotest.stats.mixed.screen import Screen
 from hypotest.stats.random import stream
@@ -40,12 +39,7 @@ class _Variables(dict[str, Ranked]):
 def _screen(sample: Sample, gaps: tuple[str, ...]) -> Screen:
     data, (drawn, most) = sample.dataset, sample.cached("drawn", partial(_drawn_rows, sample))
     kept = np.flatnonzero(data.complete_in(gaps)[drawn])[:most]
-    weights, clusters = data.weights, data.clusters
-    design = Design.of(
-        len(kept),
-        None if weights is None or not len(kept) else weights[drawn[kept]],
-        None if clusters is None or not len(kept) else clusters[drawn[kept]],
-    )
+    design = data.design.take(drawn[kept]).normalised()
 
     def ranked(name: str) -> Ranked:
         codes = sample.cached(("ranks", name), partial(_ranks, sample, name, drawn))

@@ -8,7 +8,8 @@ import numpy as np
 from hypotest.core import limits
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import MISSING, Column, Dataset
-from hypotest.core.margins import Cells, Margins, Subset
+from hypotest.core.margins import Margins, Subset
+from hypotest.core.tables import Cells
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.sample import Sample
 from hypotest.stats.strata import PairTable
@@ -27,7 +28,7 @@ def unbinned(sample: Sample) -> Sample:
             if len(seen := np.unique(column.exact[~column.missing])) <= limits.LEVELS:
                 ranks = np.where(column.missing, MISSING, seen.searchsorted(column.exact))
                 columns[name] = Column(tuple(map(str, range(len(seen)))), ranks.astype(np.int8))
-        return Sample(Dataset(columns, data.frequencies), sample.settings)
+        return Sample(Dataset(columns, data.frequencies, data.design), sample.settings)
 
     return sample.cached("unbinned", build) if sample.continuous else sample
 

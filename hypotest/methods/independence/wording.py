@@ -109,7 +109,7 @@ def _not_failed(
         return f"{pair} pass the {test} of independence{held} ({size})."
     clusters = None if isinstance(detail, Table) else detail.clusters
     rows = counted(sample.rows_with(claim.names), "row")
-    rows = sample_size(rows, clusters, is_weighted=sample.dataset.weights is not None)
+    rows = sample_size(rows, clusters, is_weighted=sample.dataset.design.weights is not None)
     unknown = f"Whether {pair} are independent{held} cannot be told from {rows}"
     if not isinstance(detail, Table) and not detail.each:
         if not claim.given or clusters == 1:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hypotest.core.counts import Codes, Counts, Floats, Ints, dense_table, group_rows
+from hypotest.core.arrays import Codes, Floats, Ints
+from hypotest.core.counts import Counts
+from hypotest.core.tables import Crosstab
 
 
 def merged_table(
@@ -18,10 +20,12 @@ def merged_table(
         # Later ones follow the sets already chosen, or the merges would not line up.
         ignored = {place, *(set(merged) - sets.keys() if sets else ())}
         others = [i for i in range(len(columns)) if i not in ignored]
-        groups, _ = group_rows(codes[:, others], [sizes[i] for i in others])
+        groups = Crosstab(
+            [codes[:, i] for i in others], [sizes[i] for i in others], len(codes)
+        ).cell
         sets[place] = _leading_contrast(codes[:, place], sizes[place], groups, counts.counts)
         codes[:, place], sizes[place] = sets[place][codes[:, place]], 2
-    return dense_table(list(codes.T), sizes, counts.weights), sets
+    return Crosstab(list(codes.T), sizes).dense(counts.weights), sets
 
 
 def _leading_contrast(codes: Codes, size: int, groups: Ints, rows: Ints) -> NDArray[np.bool_]:

@@ -7,10 +7,11 @@ from itertools import zip_longest
 import numpy as np
 from scipy.special import chdtri
 
-from hypotest.core.counts import Counts, Floats
-from hypotest.core.dataset import Dataset
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
 from hypotest.core.fit import Fit, Node
 from hypotest.core.mdag import MDag
+from hypotest.core.tables import WELL_FILLED_ROWS
 from hypotest.core.text import listing
 from hypotest.methods.likelihood.claims import shape_of
 from hypotest.methods.sample import Sample
@@ -19,7 +20,8 @@ from hypotest.stats.likelihood import fitting
 from hypotest.stats.likelihood.district import District, log_likelihood
 from hypotest.stats.random import stream
 
-_MOST_CELLS, _ROWS_PER_CELL = 256, 5
+# Each step of a fit solves a system with an equation for each cell.
+_MOST_CELLS = 256
 _STARTS = 3
 # In nats over all the rows: a district this near to its free table needs no better fit.
 _CLOSE = 0.05
@@ -54,10 +56,10 @@ def best_fit(structure: Structure, sample: Sample) -> Fit | None:
     """None where the table is too large or too sparse to tell."""
     # A level with no rows would widen what counts as sampling error.
     cells = math.prod(max(2, int(np.count_nonzero(own))) for own in sample.counts.marginals)
-    is_dense = cells <= _MOST_CELLS and sample.counts.rows >= _ROWS_PER_CELL * cells
+    is_dense = cells <= _MOST_CELLS and sample.counts.rows >= WELL_FILLED_ROWS * cells
     if not is_dense:
         return None
-    counts = Dataset.of(sample.counts, is_declared=False).counts
+    counts = sample.counts.on_seen_levels()
     projection = structure.with_outcomes(structure.binned)
     graph = MDag.of(projection, projection.variables)
     shares = counts.table(range(len(counts.variables))) / counts.rows

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.stats.divergence import gamma_log_tail
 from hypotest.stats.likelihood import fitting, inflation, responses
 from hypotest.stats.likelihood.district import District, UpperBound, conditional, log_likelihood

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 
 Settled = Callable[[float, float], bool]
 """Whether a lower and an upper bound on the log-likelihood leave nothing to gain."""

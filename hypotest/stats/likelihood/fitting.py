@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.stats.likelihood.district import District
 
 # Hidden states together, times cells, times tables.

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.bits import members
-from hypotest.core.counts import Floats, Ints
 from hypotest.stats.likelihood import scenarios
 from hypotest.stats.likelihood.district import District, UpperBound
 from hypotest.stats.likelihood.scenarios import Moments, Scenarios

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.stats.likelihood.district import District, Settled, UpperBound
 
 MOST_FUNCTIONS, MOST_CELLS = 2**16, 512

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.bits import mask_of
-from hypotest.core.counts import Floats, Ints
 from hypotest.stats.likelihood.district import District
 
 if TYPE_CHECKING:

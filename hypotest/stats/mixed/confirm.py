@@ -12,9 +12,10 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
+from hypotest.core.design import Design
+from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.neighbours import missed_covariance, tie_agreement
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import (
@@ -59,7 +60,7 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
         part = _Part(screened, contrast.products(size), level)
         heads = [each.head(size) for each in given]
         fit, found = _confirm(
-            screened, features[:, :size], heads, design.head(size), part.might_reach, level
+            contrast, features[:, :size], heads, design.head(size), part.might_reach, level
         )
         work += found.work
         if found.association.p <= _OVERWHELMING * level:
@@ -67,7 +68,7 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
         if not part.might_reach(fit):
             return Confirmation(part.corrected(fit), rows, work)
     _, found = _confirm(
-        screened, features, given, design, lambda f: _might_reach(f, screened, level), level
+        contrast, features, given, design, lambda f: _might_reach(f, screened, level), level
     )
     return replace(found, work=work + found.work)
 
@@ -110,20 +111,20 @@ class _Part:
 
 
 def _confirm(
-    screened: Association,
+    contrast: Contrast,
     features: Features,
     given: Sequence[Ranked],
     design: Design,
     goes_on: Callable[[Regression], bool],
     level: float,
 ) -> tuple[Regression, Confirmation]:
-    means, work = None, 0
+    screened, means, work = contrast.association, None, 0
     if screened.kind == "spreads":
         # Misfit makes both residuals large in the same rows, so the means are fitted in full first.
         means, work = _grown(features, given, design, lambda _: True)
         features = sizes(means.plain_residuals / np.sqrt(means.freedom()))
     fit, more = _grown(features, given, design, goes_on)
-    found = _association(fit, screened)
+    found = _association(fit, contrast)
     if found.unguarded_p <= level:
         found = replace(found, allowance=sum(_allowance(f, given) for f in (means, fit) if f))
     return fit, Confirmation(found, fit.rows, work + more)
@@ -192,24 +193,27 @@ def _is_determined(fit: Regression) -> bool:
     return bool(squares(fit.residuals).min() <= ROUNDING * fit.rows)
 
 
-def _association(fit: Regression, screened: Association) -> Association:
-    least_error = 1 / math.sqrt(fit.rows)
+def _association(fit: Regression, contrast: Contrast) -> Association:
+    screened, least_error = contrast.association, 1 / math.sqrt(fit.rows)
     if _is_determined(fit):
         return replace(screened, r=0.0, error=least_error)
     if not fit.design.is_simple:
-        return _design_association(fit, screened)
+        return _design_association(fit, contrast)
     norm = math.sqrt(squares(fit.residuals).prod())
     r = float(np.clip(fit.residuals[0] @ fit.residuals[1] / norm, -1, 1))
     return replace(screened, r=r, error=max(math.sqrt(fit.product_variance()) / norm, 1e-9))
 
 
-def _design_association(fit: Regression, screened: Association) -> Association:
+def _design_association(fit: Regression, contrast: Contrast) -> Association:
     """A heavy row pulls the fit towards itself, so each residual is first scaled back up."""
-    design, cluster_freedom = fit.design, fit.cluster_freedom()
+    design, screened = fit.design, contrast.association
+    cluster_freedom = 1.0 if contrast.fit.holds_clusters else fit.cluster_freedom()
     residuals = fit.residuals / np.sqrt(fit.freedom())
     products, norm = residuals.prod(axis=0), math.sqrt(squares(residuals).prod())
-    variance = max(fit.product_variance(), design.null_variance(products, cluster_freedom))
-    error, freedom = design.error(residuals, cluster_freedom)
+    variance = max(
+        fit.product_variance(), sandwich.null_variance(design, products, cluster_freedom)
+    )
+    error, freedom = sandwich.correlation_error(design, residuals, cluster_freedom)
     r, null_error = float(np.clip(products.sum() / norm, -1, 1)), math.sqrt(variance) / norm
     return replace(screened, r=r, error=error, freedom=freedom, null_error=null_error)
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from hypotest.core.counts import Ints
+from hypotest.core.arrays import Ints
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import Features, Ranked, squares
 

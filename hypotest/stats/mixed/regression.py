@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from hypotest.core.counts import Floats, Ints
-from hypotest.stats.mixed.design import LEAST_FREEDOM, Design
+from hypotest.core.arrays import Floats, Ints
+from hypotest.core.design import Design
+from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.scores import Features, squares, whitener
 
 _COLLINEAR = 1e-9
@@ -55,7 +56,7 @@ class Regression:
         """One less each row's leverage: the share of its noise variance that its residual keeps."""
         of_group = self.design.weighted(1 / self._sizes[self.groups])
         leverage = of_group + np.einsum("ij,ij->j", self.basis, self.basis)
-        return np.asarray(np.maximum(1 - leverage, LEAST_FREEDOM))
+        return sandwich.freedom(leverage)
 
     def cluster_freedom(self) -> Floats | float:
         """The same for a shift that all of a cluster's rows share."""
@@ -67,7 +68,7 @@ class Regression:
             clusters, np.bincount(pair, design.weights) ** 2 / self._sizes[groups]
         )
         of_terms = (design.totals(design.weighted(self.basis, 1 / 2)) ** 2).sum(axis=0)
-        return design.freedom((of_groups + of_terms) / design.masses)
+        return sandwich.freedom((of_groups + of_terms) / design.masses)
 
     def product_variance(self) -> float:
         """Of the sum of the residuals' products, if the two are independent, and so are the rows.

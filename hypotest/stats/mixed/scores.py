@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from hypotest.core import limits
-from hypotest.core.counts import Floats, Ints, distinct, group_keys, group_rows
+from hypotest.core.arrays import Floats, Ints, distinct
+from hypotest.core.tables import Crosstab
 
 Features = NDArray[np.floating[Any]]
 """Most are in single precision, for half the time and memory. Gram matrices to invert are not."""
@@ -73,7 +74,7 @@ class Ranked:
 
     @cached_property
     def basis_by_code(self) -> Floats:
-        return self.basis[:, group_keys(self.codes, len(self.sizes))[1]].astype(np.float64)
+        return self.basis[:, Crosstab([self.codes], [len(self.sizes)]).example].astype(np.float64)
 
     @property
     def lacks_indicators(self) -> bool:
@@ -93,8 +94,8 @@ class Ranked:
 
 
 def strata_of(variables: Sequence[Ranked], rows: int) -> Ints:
-    codes = np.array([each.codes for each in variables], np.int64).reshape(len(variables), rows)
-    return group_rows(codes.T, [len(each.sizes) for each in variables])[0]
+    codes, counts = [each.codes for each in variables], [len(each.sizes) for each in variables]
+    return Crosstab(codes, counts, rows).cell
 
 
 def curve_count(rows: int) -> int:

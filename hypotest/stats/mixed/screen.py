@@ -12,10 +12,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from hypotest.core.counts import Floats, dense_table
+from hypotest.core.arrays import Floats
+from hypotest.core.design import Design
 from hypotest.core.results import Pattern
+from hypotest.core.tables import Crosstab
+from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.design import Design
 from hypotest.stats.mixed.scores import Features, Ranked, sizes, standardised, whitener
 from hypotest.stats.mixed.tables import within_strata
 
@@ -55,7 +57,9 @@ class Contrast:
 
     def with_design_error(self) -> "Contrast":
         fit = self.fit
-        error, freedom = fit.design.error(self._residuals(fit.design.rows), fit.cluster_freedom)
+        error, freedom = sandwich.correlation_error(
+            fit.design, self._residuals(fit.design.rows), fit.cluster_freedom
+        )
         error *= math.sqrt(fit.design.effective_rows / fit.free_rows)
         return replace(self, association=replace(self.association, error=error, freedom=freedom))
 
@@ -142,9 +146,7 @@ class Screen:
     def _multiplied(self, first: Ranked, second: Ranked) -> Floats:
         sizes = len(first.sizes), len(second.sizes)
         if math.prod(sizes) <= self.rows:
-            table = dense_table(
-                [first.codes, second.codes], sizes, self.design.row_weights.astype(float)
-            )
+            table = Crosstab([first.codes, second.codes], sizes).dense(self.design.weights)
             return np.asarray(first.basis_by_code @ table @ second.basis_by_code.T)
         blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
         return np.asarray(
@@ -161,21 +163,22 @@ class _AdditiveFit:
 
     def __init__(self, screen: Screen, given: Sequence[str]) -> None:
         self.screen, self.given = screen, given
-        self.design = screen.design.given([screen.variables[name] for name in given])
-        self.bases = [screen.variables[name].basis for name in given]
+        self.design, variables = screen.design, [screen.variables[name] for name in given]
+        self.holds_clusters = sandwich.holds_clusters(self.design, variables)
+        self.bases = [each.basis for each in variables]
         self.floor = ROUNDING * screen.rows
         self.whitener = whitener(screen.gram(given, given), self.floor)
         self.free_rows = self.design.effective_rows - 1 - len(self.whitener)
 
     @cached_property
     def cluster_freedom(self) -> Floats | float:
-        if (design := self.design).clusters is None:
+        if (design := self.design).clusters is None or self.holds_clusters:
             return 1.0
         totals = np.vstack(
             [np.zeros((0, design.units)), *map(self.screen.cluster_totals, self.given)]
         )
         fitted = ((self.whitener @ totals) ** 2).sum(axis=0)
-        return design.freedom(design.masses / design.rows + fitted / design.masses)
+        return sandwich.freedom(design.masses / design.rows + fitted / design.masses)
 
     def coordinates(self, features: Features) -> Floats:
         weighted = self.design.weighted(features)

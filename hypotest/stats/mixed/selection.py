@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hypotest.core.counts import Floats
+from hypotest.core.arrays import Floats
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.ridges import RidgeSearch
 from hypotest.stats.mixed.scores import (

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypotest.stats.mixed.design import Design
+from hypotest.core.design import Design
+from hypotest.core.tables import WELL_FILLED_ROWS, Crosstab
 from hypotest.stats.mixed.scores import Features, Ranked, strata_of
-
-_ROWS_PER_CELL = 5
 
 
 class Canonical(NamedTuple):
@@ -33,10 +32,9 @@ def within_strata(
     """None if the rows are too few for the table, or it shows nothing."""
     strata = strata_of(given, design.rows)
     shape = int(strata.max()) + 1, len(x.sizes), len(y.sizes)
-    if _ROWS_PER_CELL * math.prod(shape) > design.effective_rows:
+    if WELL_FILLED_ROWS * math.prod(shape) > design.effective_rows:
         return None
-    cells = np.ravel_multi_index((strata, x.codes, y.codes), shape)
-    table = np.bincount(cells, design.weights, math.prod(shape)).reshape(shape)
+    table = Crosstab([strata, x.codes, y.codes], shape).dense(design.weights)
     masses = table.sum(axis=(1, 2))
     table = table / masses[:, None, None]
     rows, columns = table.sum(axis=2), table.sum(axis=1)

@@ -1,0 +1,70 @@
+"""Standard errors that allow for sampling weights and clusters."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hypotest.core.arrays import Floats
+from hypotest.core.design import Design
+from hypotest.stats.mixed.scores import Features, Ranked, squares
+
+# A unit that the fit all but determines would otherwise get an unbounded variance.
+_LEAST_FREEDOM = 0.02
+
+
+def freedom(leverage: Floats) -> Floats:
+    """The share of a row's or a cluster's noise variance that its residual keeps."""
+    return np.maximum(1 - leverage, _LEAST_FREEDOM)
+
+
+def holds_clusters(design: Design, given: Sequence[Ranked]) -> bool:
+    """Whether a variable held fixed is the cluster, which then loses nothing by its own fit."""
+    return design.clusters is not None and any(
+        len(design.crossed(each.codes)[1]) == len(each.sizes)
+        for each in given
+        if not each.is_continuous and len(each.sizes) >= design.units
+    )
+
+
+def correlation_error(
+    design: Design, residuals: Features, cluster_freedom: Floats | float
+) -> tuple[float, float]:
+    """Of two residuals' weighted correlation, on Fisher's scale, with its degrees of freedom.
+
+    The residuals come times the root of the weights. The floor is the error if a heavy row
+    could fall anywhere, as the sample may lack the ones that would matter most.
+    """
+    x, y = residuals / np.sqrt(np.maximum(squares(residuals), 1e-30))[:, None]
+    r = float(x @ y)
+    influence = (x * y - r / 2 * (x**2 + y**2)) / max(1 - r**2, 1e-6)
+    parts = design.totals(influence) ** 2 / cluster_freedom
+    variance = max(float(parts.sum()), float(squares(influence)), 1 / design.effective_rows)
+    # Satterthwaite's: a few heavy units say little about their own variance.
+    unevenness = float(parts.var()) * len(parts) + 1e-30
+    return math.sqrt(variance), max(1.0, min(design.units - 1, 2 * variance**2 / unevenness))
+
+
+def null_variance(design: Design, products: Floats, cluster_freedom: Floats | float) -> float:
+    """Of the sum of `products`, if their mean is 0.
+
+    Where a few heavy units pull against the sum, their absence by chance would shrink the
+    observed variance too. The empirical likelihood ratio allows for that, so z never passes it.
+    """
+    totals = design.totals(products)
+    observed = float((totals**2 / cluster_freedom).sum())
+    return max(observed, totals.sum() ** 2 / max(_likelihood_ratio(totals), 1e-9))
+
+
+def _likelihood_ratio(values: Floats) -> float:
+    """Twice the log of Owen's empirical likelihood ratio against a mean of 0."""
+    from scipy.optimize import minimize_scalar
+
+    values = values * np.sign(values.sum())
+    if values.min() >= 0:
+        return math.inf
+    scaled = values / -values.min()
+    found = minimize_scalar(
+        lambda tilt: -np.log1p(tilt * scaled).sum(), bounds=(0, 1), options={"xatol": 1e-7}
+    )
+    return -2 * float(found.fun)
