@@ -18,7 +18,8 @@ from hypotest.core.results import HypothesisResult, Origin, Run, SpecResult
 from hypotest.core.text import without_ci_commands
 from hypotest.data.load import load, load_frame
 from hypotest.engine.evaluate import evaluate
-from hypotest.methods.sample import Sample
+from hypotest.engine.findings import Findings
+from hypotest.methods.rows import Sample
 from hypotest.report import sentences
 from hypotest.report.formats import render
 from hypotest.spec import mapping
@@ -165,8 +166,8 @@ def run_problem(
     progress: Progress = no_progress,
 ) -> SpecResult:
     dataset, origin = _read(problem, data, progress)
-    sample = Sample(dataset, problem.settings)
-    return evaluate(problem, sample, origin, fail_on_rejected=fail_on_rejected, progress=progress)
+    findings = Findings(Sample(dataset, problem.settings))
+    return evaluate(problem, findings, origin, fail_on_rejected=fail_on_rejected, progress=progress)
 
 
 def _read(problem: Problem, data: object, progress: Progress) -> tuple[Dataset, Origin]:

@@ -70,6 +70,15 @@ class Column:
         """With the levels that any row has, which a table of fewer rows then keeps."""
         return replace(self.on_levels_of(~self.missing), is_declared=True)
 
+    def by_value(self) -> "Column | None":
+        """With a level for each value of a measurement; None if those are too many."""
+        if not self.is_continuous:
+            return self
+        if len(seen := np.unique(self.exact[~self.missing])) > limits.LEVELS:
+            return None
+        ranks = np.where(self.missing, MISSING, seen.searchsorted(self.exact))
+        return Column(tuple(map(str, range(len(seen)))), ranks.astype(np.int8))
+
     def take(self, rows: Mask | Ints) -> "Column":
         values = None if self.values is None else self.values[rows]
         return replace(self, codes=self.codes[rows], values=values)
@@ -134,6 +143,17 @@ class Dataset:
     def _is_ungrouped(self) -> bool:
         return bool((self.frequencies == 1).all())
 
+    def is_constant(self, name: str, among: Collection[str]) -> bool:
+        """Whether it has one value in the rows that are complete for `among`."""
+        # The first rows nearly always show that it varies.
+        for part in (slice(limits.PREVIEW_ROWS), slice(None)):
+            values = self.columns[name].exact[part]
+            gaps = [self.columns[other].codes[part] == MISSING for other in among]
+            values = values[~np.logical_or.reduce(gaps)] if gaps else values
+            if len(values) and values.min() < values.max():
+                return False
+        return True
+
     def row_ranks(self) -> Ints:
         """By every variable in turn, and then by weight and cluster. Only equal rows tie."""
         names = sorted(self.columns, key=lambda name: (not self.columns[name].is_continuous, name))
@@ -167,19 +187,24 @@ class Dataset:
         """A table with these variables, of the rows that have them, on the levels of those rows."""
         if not self.missing_cells:
             return self.counts
-        return replace(self, columns={name: self.columns[name] for name in names}).counts
+        return count_complete_rows({name: self.columns[name] for name in names}, self.frequencies)
 
     @cached_property
     def counts(self) -> Counts:
-        """The table of complete rows. A level that none of them has is kept only if declared."""
-        columns = [column.on_levels_of(self.complete) for column in self.columns.values()]
-        names, levels = list(self.columns), [column.levels for column in columns]
+        return count_complete_rows(self.columns, self.frequencies)
 
-        def counted(rows: slice) -> Counts:
-            codes = [column.codes[rows] for column in columns]
-            return Counts.of_columns(
-                names, levels, codes, self.frequencies[rows] * self.complete[rows]
-            )
 
-        starts = range(0, len(self.frequencies), _BATCH_ROWS)
-        return Counts.merged([counted(slice(at, at + _BATCH_ROWS)) for at in starts])
+def count_complete_rows(columns: Mapping[str, Column], frequencies: Ints) -> Counts:
+    """A level that none of those rows has is kept only if it is declared."""
+    complete = np.ones(len(frequencies), np.bool_)
+    for column in columns.values():
+        complete &= ~column.missing
+    kept = [column.on_levels_of(complete) for column in columns.values()]
+    names, levels = list(columns), [column.levels for column in kept]
+
+    def counted(rows: slice) -> Counts:
+        codes = [column.codes[rows] for column in kept]
+        return Counts.of_columns(names, levels, codes, frequencies[rows] * complete[rows])
+
+    starts = range(0, len(frequencies), _BATCH_ROWS)
+    return Counts.merged([counted(slice(at, at + _BATCH_ROWS)) for at in starts])

@@ -1,39 +1,20 @@
 """What a run found. Every report format renders these values and nothing else."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from hypotest.core.ancestry import Ancestry
+from hypotest.core.checks import Check, CheckVerdict, checks_of
+from hypotest.core.claim_results import ClaimResult, Verdict, listed
+from hypotest.core.claims import Implied, MethodInfo
 from hypotest.core.edits import Edit
 from hypotest.core.errors import Mistake
 from hypotest.core.fit import Fit
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.problem import Expectation, Settings
 
-Verdict = Literal["rejected", "plausible", "undecided"]
-ClaimVerdict = Verdict | Literal["untested"]
-CheckVerdict = Verdict | Literal["silent"]
-Cause = Literal[
-    "binned",
-    "missing",
-    "repeated-ids",
-    "too-few-rows",
-    "too-few-clusters",
-    "no-complete-rows",
-    "interval-spans-bound",
-    "between-bounds",
-    "simulation-limit",
-    "claim-limit",
-    "no-variation",
-    "possible-bias",
-    "approximate-only",
-    "no-fit",
-]
-Pattern = Literal["trend", "groups", "spread", "spreads", "modified", "shape"]
-
-SMALLEST_P = 1e-300
 _PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "silent")
 
 
@@ -88,77 +69,11 @@ class Bound:
 
 
 @dataclass(frozen=True)
-class Check:
-    """One test's finding. `p` is already adjusted, so it compares with alpha."""
-
-    test: str
-    verdict: CheckVerdict
-    reason: str
-    c: float | None = None
-    p: float | None = None
-    cause: Cause | None = None
-    variables: tuple[str, ...] = ()
-    advice: str | None = None
-    covered: str | None = None
-    complete: bool = True
-    could_reject: bool = False
-    evidence: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Effect:
-    """How strongly a pair is related, with an interval. Only a `correlation` has a sign."""
-
-    measure: Literal["correlation", "information"]
-    r: float
-    low: float
-    high: float
-
-    @property
-    def reach(self) -> float:
-        return max(-self.low, self.high)
-
-
-def correlation_of(bits: float) -> float:
-    """The |r| of two normal variables that share this much (Linfoot 1957)."""
-    return math.sqrt(-math.expm1(-2 * math.log(2) * bits))
-
-
-def tolerated_r(settings: Settings) -> float:
-    """An independence can hold only if its effect's interval lies within this."""
-    return max(correlation_of(settings.tolerance), settings.negligible)
-
-
-@dataclass(frozen=True)
-class ClaimResult:
-    """One thing that a graph implies. Without data, only the first four fields are set.
-
-    `p` is already adjusted, so it compares with alpha, and `exact` says that it holds at any
-    number of rows. `decides` is false for a claim that is shown but has no say in the verdict.
-    `pattern` is the kind of dependence that the approximate test found. `of_limit` says how near an
-    inequality that did not fail came to its limit, which is 1.
-    """
-
-    test: str
-    variables: tuple[str, ...]
-    given: tuple[str, ...]
-    statement: str
-    verdict: ClaimVerdict | None = None
-    cause: Cause | None = None
-    p: float | None = None
-    exact: bool | None = None
-    rows: int | None = None
-    effect: Effect | None = None
-    reason: str = ""
-    advice: str | None = None
-    decides: bool = True
-    pattern: Pattern | None = None
-    of_limit: float | None = None
-
-
-@dataclass(frozen=True)
 class HypothesisResult:
-    """`verdict` is None when no data was read. `lead` is the check that `reason` comes from."""
+    """`verdict` is None when no data was read.
+
+    `results` has every claim's, worst first, and `lead` is the one that `reason` comes from.
+    """
 
     name: str
     graph: Dag
@@ -168,14 +83,22 @@ class HypothesisResult:
     testable: bool
     widest_reach: int
     bounds: tuple[Bound, ...]
+    implied: Mapping[MethodInfo, Implied[Any]] = field(repr=False)
     verdict: Verdict | None = None
     reason: str = ""
     ok: bool = True
-    claims: tuple[ClaimResult, ...] = ()
-    checks: tuple[Check, ...] = ()
-    lead: Check | None = None
+    results: tuple[ClaimResult, ...] = field(default=(), repr=False)
+    lead: ClaimResult | None = None
     fit: Fit | None = None
     repair: "Repair | None" = None
+
+    @cached_property
+    def claims(self) -> tuple[ClaimResult, ...]:
+        return listed(self.results)
+
+    @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        return checks_of(self.implied, self.results) if self.verdict else ()
 
     def verdict_of(self, test: str) -> CheckVerdict:
         found = {check.verdict for check in self.checks if check.test == test}
@@ -183,8 +106,7 @@ class HypothesisResult:
 
     @property
     def rejected_by(self) -> tuple[str, ...]:
-        failed = (claim for claim in self.claims if claim.verdict == "rejected" and claim.decides)
-        return tuple(dict.fromkeys(claim.test for claim in failed))
+        return tuple(dict.fromkeys(result.test for result in self.results if result.rejects))
 
 
 @dataclass(frozen=True)
@@ -279,7 +201,11 @@ class SharedAncestor:
     at_least: int
     of: int
     reason: str
-    check: Check | None
+    evidence: ClaimResult | None
+
+    @property
+    def check(self) -> Check | None:
+        return Check.of(self.evidence) if self.evidence else None
 
 
 @dataclass(frozen=True)
@@ -306,6 +232,7 @@ class SpecResult:
     text: str | None = None
     observed: tuple[str, ...] = ()
     settings: Settings | None = None
+    methods: tuple[MethodInfo, ...] = ()
     data: DataSummary | None = None
     estimates: tuple[Estimate, ...] = ()
     hypotheses: tuple[HypothesisResult, ...] = ()

@@ -12,6 +12,9 @@ from functools import lru_cache
 # Control codes, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+# Evidence past this point is shown and ranked alike.
+OVERWHELMING_P = 1e-12
+
 _TITLES = {
     "independence": "the independence test",
     "covariance": "the covariance inequality",
@@ -126,8 +129,10 @@ def effect_size(r: float, low: float, high: float, alpha: float | None = None) -
     return f"r = {r:z.{digits}f}, {confidence(alpha)} interval {interval}"
 
 
-def p_value(p: float) -> str:
-    return "p < 1e-12" if p < 1e-12 else f"p = {p:.2g}"
+def p_value(p: float | None) -> str:
+    """An untested claim has none, which is no evidence."""
+    p = 1.0 if p is None else p
+    return f"p < {OVERWHELMING_P:g}" if p < OVERWHELMING_P else f"p = {p:.2g}"
 
 
 def is_theorem(test: str) -> bool:

@@ -7,12 +7,10 @@ places, so results are the same to the bit. Tasks are short, so that Ctrl-C is s
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from threading import Event
 from typing import TYPE_CHECKING, TypeVar
 
 from hypotest.core import limits
 from hypotest.core.errors import Place
-from hypotest.core.progress import Progress
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -60,32 +58,6 @@ def in_parallel(
     """Only work on long arrays releases the interpreter lock for long enough to share."""
     with start_workers(thread_count() if is_long and len(tasks) > 1 else 1) as workers:
         yield from workers.map(work, tasks)
-
-
-@contextmanager
-def meanwhile(
-    work: Callable[[Progress], Outcome], progress: Progress, is_long: bool
-) -> Iterator[Callable[[], Outcome]]:
-    """Gives a function for the result of `work`, which starts at once if it is long.
-
-    That keeps a core busy while this thread is on steps that cannot be shared.
-    """
-    if not is_long or thread_count() < 2:
-        yield lambda: work(progress)
-        return
-    from concurrent.futures import CancelledError, ThreadPoolExecutor
-
-    is_over = Event()
-
-    def stop_once_over(label: str, done: float) -> None:
-        if is_over.is_set():
-            raise CancelledError
-
-    with ThreadPoolExecutor(1, "hypotest") as pool:
-        try:
-            yield pool.submit(work, stop_once_over).result
-        finally:
-            is_over.set()
 
 
 def thread_count() -> int:

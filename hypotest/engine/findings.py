@@ -1,105 +1,116 @@
-"""Test claims, each once for all hypotheses, and spend simulation where it could matter."""
+"""The step that finds: screen every claim, and then refine those that might fail.
+
+A claim is screened once for all graphs. Each test has a budget for each graph, and work counts
+against it even where it was already done. So no finding depends on the other graphs.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
-from hypotest.core.progress import Progress
-from hypotest.core.workers import start_workers, thread_count
-from hypotest.engine import claim_rows
-from hypotest.methods.base import AnyMethod, Claim, Finding
-from hypotest.methods.sample import Sample
+from hypotest.core.claims import Claim, ModelClaim
+from hypotest.core.fit import Fit
+from hypotest.core.progress import Progress, no_progress
+from hypotest.core.workers import in_parallel
+from hypotest.engine.plan import Plan
+from hypotest.methods.base import AnyMethod, Finding
+from hypotest.methods.registry import method_of
+from hypotest.methods.rows import Sample
+from hypotest.methods.structure import Structure
 
-# Cells simulated for one method on one graph; fewer once a claim has failed.
-_MOST_WORK, _MOST_WORK_ONCE_FAILED = 200_000_000, 5_000_000
+Found = dict[Claim, Finding[Any]]
+
+# In cells simulated, of which a core does some 20 million a second. Once a claim has failed the
+# graph cannot be plausible, so only a little more is spent, on the list of its faults.
+_BUDGET, _BUDGET_ONCE_FAILED = 200_000_000, 5_000_000
 # An approximate p-value within this factor of a claim's level might turn out to pass it.
 MARGIN = 20
-# A rejection under this p-value needs no sharper one.
+# A reader gains nothing from a sharper p-value than this.
 _SMALL_ENOUGH = 1e-6
-# Only work on long arrays releases the interpreter lock for long enough to share.
-_THREADS_FROM_ROWS, _MOST_TASKS = 5000, 64
+_PAST_THE_LIMIT: Finding[Any] = Finding(None, p=1.0, least_p=1.0, cause="claim-limit")
+_NO_ROWS: Finding[Any] = Finding(None, p=1.0, least_p=1.0, cause="no-complete-rows")
 
 
-def first_finding(method: AnyMethod, claim: Claim, sample: Sample) -> Finding[Any]:
-    return sample.cached((method, claim), lambda: claim_rows.test(method, claim, sample))
+class Findings:
+    """What one sample says of any claim."""
 
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self._screened: Found = {}
+        self._refined: dict[tuple[Claim, float], Finding[Any]] = {}
 
-def refined_finding(method: AnyMethod, claim: Claim, share: float, sample: Sample) -> Finding[Any]:
-    level = sample.settings.alpha * share
-    first = first_finding(method, claim, sample)
-    return sample.cached((method, claim, level), lambda: method.refine(claim, first, sample, level))
+    def of(self, plan: Plan, progress: Progress = no_progress) -> Found:
+        found = self.screened(plan.shares, progress)
+        for method, claims in groupby(plan.shares, method_of):
+            screened = {claim: found[claim] for claim in claims if claim.weight}
+            found |= self._within_budget(method, screened, plan, progress)
+        return found
 
+    def screened(self, claims: Iterable[Claim], progress: Progress = no_progress) -> Found:
+        """Tests share much work among their claims, so it pays to ask for many at once."""
+        claims = list(claims)
+        new: dict[AnyMethod, dict[Claim, None]] = {}
+        for claim in claims:
+            if claim.weight and claim not in self._screened:
+                if self.sample.rows_with(claim.names):
+                    new.setdefault(method_of(claim), {})[claim] = None
+                else:
+                    self._screened[claim] = _NO_ROWS
+        for method, batch in new.items():
+            findings = method.screen(list(batch), self.sample, progress)
+            self._screened.update(zip(batch, findings, strict=True))
+        return {c: self._screened[c] if c.weight else _PAST_THE_LIMIT for c in claims}
 
-def findings_of(
-    method: AnyMethod,
-    shares: Mapping[Claim, float],
-    sample: Sample,
-    progress: Progress,
-) -> dict[Claim, Finding[Any]]:
-    """Work counts even where it was cached, so no verdict depends on the other graphs."""
-    alpha = sample.settings.alpha
+    def fit(self, structure: Structure, claim: ModelClaim) -> Fit | None:
+        return method_of(claim).fit(structure, self.sample)
 
-    def test(claim: Claim) -> Finding[Any]:
-        return first_finding(method, claim, sample)
+    def _within_budget(
+        self, method: AnyMethod, screened: Found, plan: Plan, progress: Progress
+    ) -> Found:
+        """The findings that refining changes, or that the budget leaves open."""
+        has_failure = any(finding.p <= plan.level(c) for c, finding in screened.items())
+        budget, spent = _BUDGET_ONCE_FAILED if has_failure else _BUDGET, 0
 
-    def test_each(claims: Iterable[Claim]) -> dict[Claim, Finding[Any]]:
-        return {claim: test(claim) for claim in claims}
+        def is_affordable(claim: Claim) -> bool:
+            """Once false it stays so, which lets a thread look ahead and change no result."""
+            return spent + screened[claim].work <= budget
 
-    def refine(claim: Claim) -> Finding[Any] | None:
-        return refined_finding(method, claim, shares[claim], sample) if can_afford(claim) else None
+        def refine(claim: Claim) -> Finding[Any] | None:
+            if not is_affordable(claim):
+                return None
+            key = claim, plan.level(claim)
+            if key not in self._refined:
+                self._refined[key] = method.refine(claim, screened[claim], self.sample, key[1])
+            return self._refined[key]
 
-    def can_afford(claim: Claim) -> bool:
-        """Once false it stays so, which lets a thread look ahead without changing any result."""
-        return work + test(claim).work <= most
-
-    def limit_after(claims: Iterable[Claim]) -> int:
-        failed = [claim for claim in claims if findings[claim].p <= alpha * shares[claim]]
-        return _MOST_WORK_ONCE_FAILED if failed else _MOST_WORK
-
-    work = 0
-    is_long = len(sample.dataset.frequencies) >= _THREADS_FROM_ROWS
-    claims = [claim for claim in shares if not sample.has((method, claim))]
-    method.prepare(claims, sample, progress)
-    step = 1 + len(claims) // _MOST_TASKS
-    with start_workers(thread_count() if is_long else 1) as workers:
-        tasks = [claims[start : start + step] for start in range(0, len(claims), step)]
-        for done, _ in enumerate(workers.map(test_each, tasks)):
-            progress(f"{method.name}: testing claims", done / len(tasks))
-        findings = test_each(shares)
-        most = limit_after(shares)
-        queue = _worth_refining(findings, shares, alpha)
-        for done, (claim, refined) in enumerate(
-            zip(queue, workers.map(refine, queue), strict=True)
-        ):
+        changed: Found = {}
+        queue = _worth_refining(screened, plan)
+        for done, refined in enumerate(in_parallel(refine, queue, self.sample.is_long)):
             progress(f"{method.name}: confirming", done / len(queue))
-            level = alpha * shares[claim]
-            if refined and can_afford(claim):
-                findings[claim] = refined
-                work += refined.work
-                most = min(most, limit_after([claim]))
-            elif findings[claim].p > level:
-                findings[claim] = replace(findings[claim], cause="simulation-limit")
-    return findings
+            claim = queue[done]
+            if refined and is_affordable(claim):
+                changed[claim], spent = refined, spent + refined.work
+                if refined.p <= plan.level(claim):
+                    budget = min(budget, _BUDGET_ONCE_FAILED)
+            elif screened[claim].p > plan.level(claim):
+                changed[claim] = replace(screened[claim], cause="simulation-limit")
+        return changed
 
 
-def _worth_refining(
-    findings: Mapping[Claim, Finding[Any]], shares: Mapping[Claim, float], alpha: float
-) -> list[Claim]:
+def _worth_refining(screened: Mapping[Claim, Finding[Any]], plan: Plan) -> list[Claim]:
     """Those that might fail, likeliest first.
 
     Where no p-value is yet small, those that already fail follow, as theirs are cautious ones.
     """
-    adjusted = {claim: found.p / shares[claim] for claim, found in findings.items()}
-    is_modest = min(adjusted.values(), default=1.0) > _SMALL_ENOUGH
-    ranks = {
-        claim: (adjusted[claim] <= alpha, found.approximate_p / shares[claim])
-        for claim, found in findings.items()
-        if found.approximate_p is not None and (is_modest or adjusted[claim] > alpha)
-    }
-    promising = (claim for claim, (_, p) in ranks.items() if p <= max(1.0, MARGIN * alpha))
-
-    def strength(claim: Claim) -> float:
-        dependence = findings[claim].dependence
-        return dependence.upper_limit(alpha) if dependence else 0.0
-
-    return sorted(promising, key=lambda claim: (ranks[claim], -strength(claim)))
+    alpha, shares = plan.settings.alpha, plan.shares
+    needs_sharpening = all(each.p / shares[c] > _SMALL_ENOUGH for c, each in screened.items())
+    ranks: dict[Claim, tuple[bool, float, float]] = {}
+    for claim, finding in screened.items():
+        if finding.approximate_p is None:
+            continue
+        fails, guess = finding.p / shares[claim] <= alpha, finding.approximate_p / shares[claim]
+        if guess <= max(1.0, MARGIN * alpha) and (needs_sharpening or not fails):
+            size = finding.dependence.upper_limit(alpha) if finding.dependence else 0.0
+            ranks[claim] = fails, guess, -size
+    return sorted(ranks, key=ranks.__getitem__)

@@ -1,79 +1,78 @@
-"""The claims that the chosen methods make of a graph, and each claim's share of alpha."""
+"""The claims that the chosen tests make of a graph, and each claim's share of alpha."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from hypotest.methods.base import AnyMethod, Claim, Implied
+from hypotest.core.claims import Claim, EffectClaim, Implied, MethodInfo, ModelClaim
+from hypotest.core.problem import Settings
+from hypotest.methods.base import AnyMethod
 from hypotest.methods.registry import method
-from hypotest.methods.sample import Sample
 from hypotest.methods.structure import Structure
 
-Shares = dict[tuple[AnyMethod, Claim], float]
+ImpliedByTest = Mapping[MethodInfo, Implied[Any]]
+
+
+def chosen_methods(settings: Settings) -> list[AnyMethod]:
+    return list(map(method, settings.tests))
+
+
+def implied_by(structure: Structure) -> ImpliedByTest:
+    return {each: each.implied(structure) for each in chosen_methods(structure.settings)}
+
+
+def decides(claim: Claim, settings: Settings) -> bool:
+    """Only a claim with an effect size can tell whether that is negligible."""
+    return isinstance(claim, EffectClaim) or not settings.negligible
+
+
+def is_testable(implied: ImpliedByTest, settings: Settings) -> bool:
+    return any(decides(claim, settings) for each in implied.values() for claim in each.claims)
 
 
 @dataclass(frozen=True)
 class Plan:
-    implied: Mapping[AnyMethod, Implied[Any]]
-    weights: Mapping[AnyMethod, float]
-    negligible: float = 0.0
+    """A claim with no share is listed but not tested. The `model` is tried last, with none."""
+
+    shares: Mapping[Claim, float]
+    settings: Settings
+    model: ModelClaim | None = None
 
     @classmethod
-    def of(cls, structure: Structure) -> "Plan":
-        methods = list(map(method, structure.settings.tests))
-        return cls(
-            {each: each.implied(structure) for each in methods},
-            {each: each.weight(structure) for each in methods},
-            structure.settings.negligible,
-        )
-
-    @classmethod
-    def by_reach(cls, sample: Sample, most: int) -> "Plan":
-        """For every graph in which no cause reaches more than `most` of the variables."""
-        methods = list(map(method, sample.settings.tests))
-        implied = {each: each.implied_by_reach(sample, most) for each in methods}
-        return cls(implied, dict.fromkeys(methods, 1.0))
-
-    def decides(self, method: AnyMethod) -> bool:
-        """Only a method that measures effects can tell whether one is negligible."""
-        return method.measures_effects or not self.negligible
-
-    @property
-    def testable(self) -> bool:
-        return any(made.implications for each, made in self.implied.items() if self.decides(each))
-
-    @property
-    def identity(self) -> Hashable:
-        """Graphs that agree on this imply the same."""
-        return tuple(
-            implied.identity or frozenset(made.claim for made in implied.implications)
-            for implied in self.implied.values()
-        )
-
-    def shares(self) -> Shares:
+    def of(cls, implied: ImpliedByTest, settings: Settings) -> "Plan":
         """A claim that rests on bins cannot reject, so it takes nothing from those that can.
 
         It is held to the share that it would have if the bins were the variables themselves.
         """
-        shares = self._bonferroni(with_binned=False)
-        has_binned = any(made.binned for own in self.implied.values() for made in own.implications)
-        return self._bonferroni(with_binned=True) | shares if has_binned else shares
+        claims = [claim for each in implied.values() for claim in each.claims]
+        tested = [claim for claim in claims if claim.weight]
+        unbinned = [claim for claim in tested if not claim.binned]
+        shares = dict.fromkeys(claims, 0.0)
+        if len(unbinned) < len(tested):
+            shares |= _bonferroni(tested, implied)
+        shares |= _bonferroni(unbinned, implied)
+        return cls(shares, settings, next((e.model for e in implied.values() if e.model), None))
 
-    def _bonferroni(self, *, with_binned: bool) -> Shares:
-        """By weight: first among the methods that have claims, then among each one's claims."""
-        weighted = [
-            (each, made)
-            for each, implied in self.implied.items()
-            for made in implied.implications
-            if made.weight and (with_binned or not made.binned)
-        ]
-        total = sum({each.family: self.weights[each] for each, _ in weighted}.values())
-        within = dict.fromkeys(self.implied, 0.0)
-        for each, made in weighted:
-            within[each] += made.weight
-        return {
-            (each, made.claim): self.weights[each]
-            / total
-            * (1.0 if each.joint_event else made.weight / within[each])
-            for each, made in weighted
-        }
+    def only(self, claims: Iterable[Claim], part: float = 1.0) -> "Plan":
+        """These claims, each with that `part` of its share."""
+        return replace(self, shares={c: part * self.shares[c] for c in claims}, model=None)
+
+    def level(self, claim: Claim) -> float:
+        return self.settings.alpha * self.shares[claim]
+
+
+def _bonferroni(claims: list[Claim], implied: ImpliedByTest) -> dict[Claim, float]:
+    """By weight: first among the families that have claims, then among each test's claims.
+
+    Where one event covers all of a family's claims, they need no correction among themselves.
+    """
+    within: dict[MethodInfo, float] = {}
+    for claim in claims:
+        within[claim.method] = within.get(claim.method, 0.0) + claim.weight
+    total = sum({each.family: implied[each].weight for each in within}.values())
+    return {
+        claim: implied[claim.method].weight
+        / total
+        * (1.0 if claim.method.joint_event else claim.weight / within[claim.method])
+        for claim in claims
+    }

@@ -4,14 +4,13 @@ from hypotest.core.ancestry import AncestorSettings, Ancestry
 from hypotest.core.problem import Problem
 from hypotest.core.progress import Progress
 from hypotest.core.text import listing
-from hypotest.engine.assumptions import differing_in_complete_rows
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 
 
 def why_no_posterior(settings: AncestorSettings | None, sample: Sample) -> str | None:
     if settings is None:
         return None
-    if not sample.dataset.design.is_simple:
+    if not sample.design.is_simple:
         why = "it assumes independent, equally weighted rows, and cannot use `weight` or `cluster`"
     elif not sample.rows_with(settings.variables):
         why = "no row has all of its variables"
@@ -31,17 +30,17 @@ def ancestry(problem: Problem, sample: Sample, progress: Progress) -> Ancestry |
     counts = sample.dataset.counts_of(settings.variables)
     doubt = _doubt(settings, sample) if graphs else None
     evidence = Evidence(
-        counts, {*binned, *sample.medians}, sample.settings.alpha, sample.seed, doubt
+        counts, {*binned, *sample.medians}, sample.settings.alpha, sample.table.seed, doubt
     )
     return analyse(evidence, settings, graphs, progress)
 
 
 def _doubt(settings: AncestorSettings, sample: Sample) -> str | None:
-    if column := sample.dataset.design.sampling.repeated_id:
+    if column := sample.design.sampling.repeated_id:
         return f"rows that share a value of {column} may not be independent"
     if not sample.gaps_in(settings.variables):
         return None
-    if related := differing_in_complete_rows(settings.variables, sample):
+    if related := sample.differing_when_complete(frozenset(settings.variables)):
         return f"the complete rows differ from the rest in {listing(related)}"
     is_open = sample.settings.missing == "unknown"
     return "it uses the complete rows alone, and `missing: drop` is not set" if is_open else None

@@ -1,151 +1,195 @@
-"""From the claims of a hypothesis to its verdict and the sentence that explains it."""
+"""The step that judges: p-values are corrected here, and every verdict is decided here."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from hypotest.core.problem import Expectation
-from hypotest.core.results import Check, ClaimResult, Verdict
-from hypotest.core.text import counted, listing, reads_as_over_limit, sample_size, title_of
-from hypotest.engine.assess import Assessment
-from hypotest.engine.checks import as_check
-from hypotest.methods.sample import Sample
-from hypotest.methods.wording import never_varies
-
-NO_PROOF = "That does not show that the graph is true."
-_UNTESTABLE = (
-    "This graph is untestable here: it rules out nothing that these tests look for, so no data on "
-    "these variables could make them reject it."
+from hypotest.core.claim_results import (
+    SMALLEST_P,
+    Assumption,
+    Cause,
+    ClaimResult,
+    ClaimVerdict,
+    Verdict,
+    tolerated_r,
 )
+from hypotest.core.claims import Claim, EffectClaim, ModelClaim
+from hypotest.core.fit import Fit
+from hypotest.core.problem import Expectation
+from hypotest.core.text import OVERWHELMING_P
+from hypotest.engine.assumptions import open_assumptions
+from hypotest.engine.findings import Found
+from hypotest.engine.plan import Plan, decides
+from hypotest.methods.base import Finding
+from hypotest.methods.rows import Sample
+
+_UNTESTED: tuple[Cause, ...] = ("claim-limit", "no-variation", "no-complete-rows")
+
+Ground = Literal[
+    "lead",
+    "no-claims",
+    "none-decides",
+    "constant",
+    "one-bin",
+    "alike-when-complete",
+    "no-power",
+    "no-conflict",
+]
 
 
 @dataclass(frozen=True)
 class Ruling:
+    """A graph's verdict and its `ground`, which may be one `lead` claim, or the variables `names`.
+
+    `results` are those of all its claims, worst first.
+    """
+
     verdict: Verdict
-    reason: str
-    lead: Check | None = None
+    ground: Ground
+    results: Sequence[ClaimResult]
+    lead: ClaimResult | None = None
+    names: Sequence[str] = ()
+    fit: Fit | None = None
 
 
-def judge(assessed: Sequence[Assessment], claims: Sequence[ClaimResult], sample: Sample) -> Ruling:
-    ranked = sorted((each for each in assessed if each.decides), key=lambda each: each.rank)
-    overruled = _overruled(assessed)
-    if not ranked:
-        return _nothing_decides(bool(assessed), overruled)
-    worst = ranked[0]
-    if worst.judgement.fails:
-        return _led_by(worst, "rejected" if worst.judgement.verdict == "rejected" else "undecided")
-    if unseen := _never_seen_to_vary(ranked, sample):
-        return Ruling("undecided", unseen)
-    still_open = [each for each in ranked if each.judgement.verdict != "plausible"]
-    is_untried = all(each.judgement.cause == "claim-limit" for each in ranked)
-    if is_untried or (still_open and worst.method.measures_effects):
-        return _led_by(worst, "undecided")
-    if not (powered := {each.method.family for each in ranked if each.could_reject}):
-        size = _size(sample)
-        return Ruling(
-            "undecided", f"No test could have rejected this graph on only {size}; it needs more."
-        )
-    # A test that could not have rejected does not hold back what the others found.
-    holding_back = (
-        each
-        for each in still_open
-        if each.method.family in powered
-        and (each.could_reject or not each.method.claims_stand_alone)
+def judge_claims(plan: Plan, found: Found, sample: Sample) -> list[ClaimResult]:
+    """The worst first."""
+    return sorted((_judge_claim(c, found[c], plan, sample) for c in plan.shares), key=_rank)
+
+
+def _judge_claim(claim: Claim, finding: Finding[Any], plan: Plan, sample: Sample) -> ClaimResult:
+    settings, share, level = plan.settings, plan.shares[claim], plan.level(claim)
+    rows, has_say = finding.rows or sample.rows_with(claim.names), decides(claim, settings)
+    if finding.cause in _UNTESTED:
+        return ClaimResult(claim, "untested", finding.cause, rows=rows, decides=has_say)
+
+    alpha, p, doubt = settings.alpha, _adjusted(finding.p, share), None
+    if p > alpha and finding.doubt and _adjusted(finding.doubt.p, share) <= alpha:
+        p, doubt = _adjusted(finding.doubt.p, share), finding.doubt.cause
+    is_significant = p <= alpha
+    fails, is_small = is_significant and finding.is_confirmed, finding.is_within_tolerance
+    effect = largest_effect = None
+    if dependence := finding.dependence:
+        tolerated, largest_effect = tolerated_r(settings), dependence.upper_limit(alpha)
+        measure = dependence.measure(alpha, tolerated, is_found=is_significant)
+        effect, is_small = measure.interval(alpha), largest_effect <= tolerated
+        if fails and settings.negligible:
+            fails = measure.interval(level).least > settings.negligible
+    # A narrow interval from a few clusters is no stand-in for a test that could fail.
+    needs_power = is_small is None or finding.cause == "too-few-clusters"
+    has_power = finding.least_p <= level
+
+    verdict: ClaimVerdict = "undecided"
+    cause: Cause | None = None
+    assumptions: tuple[Assumption, ...] = ()
+    if fails:
+        # Settling an assumption would not decide a failure that is in doubt anyway.
+        if claim.binned or not doubt:
+            assumptions = tuple(open_assumptions(claim, sample))
+        cause = assumptions[0].cause if assumptions else doubt
+        verdict = "undecided" if cause else "rejected"
+    elif finding.cause == "simulation-limit" or (is_significant and not finding.is_confirmed):
+        cause = finding.cause
+    elif is_small is False or (needs_power and not has_power):
+        cause = finding.cause or "too-few-rows"
+    else:
+        verdict = "plausible"
+    return ClaimResult(
+        claim,
+        verdict,
+        cause,
+        p=p,
+        level=level,
+        is_significant=is_significant,
+        fails=fails,
+        could_reject=fails or has_power,
+        assumptions=assumptions,
+        exact=finding.is_exact and cause != "approximate-only",
+        rows=rows,
+        effect=effect,
+        largest_effect=largest_effect,
+        decides=has_say,
     )
-    if lead := next(holding_back, None):
-        return _led_by(lead, "undecided")
-    return Ruling("plausible", _established(ranked, claims, sample) + overruled)
+
+
+def _adjusted(p: float, share: float) -> float:
+    return 1.0 if math.isnan(p) else min(1.0, max(SMALLEST_P, p / share))
+
+
+def _rank(result: ClaimResult) -> tuple[Any, ...]:
+    """Among equals an effect comes before an inequality, as it says more plainly what to mend."""
+    p, effect = result.p or 1.0, result.effect
+    return (
+        not result.decides,
+        result.verdict != "rejected",
+        not result.fails,
+        result.verdict == "plausible",
+        not isinstance(result.claim, EffectClaim),
+        max(p, OVERWHELMING_P),
+        -result.claim.method.priority,
+        -(abs(effect.r) if result.fails else effect.reach) if effect else 0.0,
+        p,
+    )
+
+
+def judge_graph(
+    plan: Plan,
+    results: Sequence[ClaimResult],
+    sample: Sample,
+    seek_model: Callable[[ModelClaim], Fit | None],
+) -> Ruling:
+    """A model takes long to find, so one is sought only for a graph that is otherwise plausible."""
+    ruling = _by_claims(results, sample)
+    if ruling.ground != "no-conflict" or not plan.model or not decides(plan.model, plan.settings):
+        return ruling
+    fit = seek_model(plan.model)
+    if fit is None or fit.found:
+        return replace(ruling, fit=fit)
+    # The search can miss a model, so failing to find one never rejects.
+    missed = ClaimResult(plan.model, "undecided", "no-fit")
+    return Ruling("undecided", "lead", [missed, *results], missed, fit=fit)
+
+
+def _by_claims(results: Sequence[ClaimResult], sample: Sample) -> Ruling:
+    if not results:
+        return Ruling("plausible", "no-claims", results)
+    if not (deciding := [result for result in results if result.decides]):
+        is_overruled = any(result.verdict == "rejected" for result in results)
+        return Ruling("undecided" if is_overruled else "plausible", "none-decides", results)
+    worst = deciding[0]
+    if worst.fails:
+        return Ruling("rejected" if worst.rejects else "undecided", "lead", results, worst)
+    if unseen := _never_seen_to_vary(deciding, sample):
+        return Ruling("undecided", unseen[0], results, names=unseen[1])
+    still_open = [result for result in deciding if result.verdict != "plausible"]
+    is_untried = all(result.cause == "claim-limit" for result in deciding)
+    if is_untried or (still_open and isinstance(worst.claim, EffectClaim)):
+        return Ruling("undecided", "lead", results, worst)
+    if not (powered := {each.claim.method.family for each in deciding if each.could_reject}):
+        return Ruling("undecided", "no-power", results)
+    # A test that could not have rejected does not hold back what the others found.
+    for result in still_open:
+        is_relied_on = result.could_reject or not result.claim.stands_alone
+        if is_relied_on and result.claim.method.family in powered:
+            return Ruling("undecided", "lead", results, result)
+    return Ruling("plausible", "no-conflict", results)
+
+
+def _never_seen_to_vary(
+    deciding: Sequence[ClaimResult], sample: Sample
+) -> tuple[Ground, list[str]] | None:
+    if constant := sample.constant(sample.levels):
+        return "constant", constant
+    alike = sample.table.in_one_level
+    if in_one_bin := [name for name in alike if sample.table_for([name]).in_one_level]:
+        return "one-bin", in_one_bin
+    if alike and not any(isinstance(result.claim, EffectClaim) for result in deciding):
+        return "alike-when-complete", alike
+    return None
 
 
 def is_met(expect: Expectation | None, verdict: Verdict | None, fail_on_rejected: bool) -> bool:
     if expect == "not-rejected" or (expect is None and fail_on_rejected):
         return verdict != "rejected"
     return expect in (None, verdict)
-
-
-def _never_seen_to_vary(deciding: Sequence[Assessment], sample: Sample) -> str | None:
-    if constant := sample.constant(sample.levels):
-        return never_varies(constant)
-    unshown = "so I_c and the inequalities could show nothing about them"
-    if in_one_bin := [n for n in sample.in_one_level if sample.about([n]).in_one_level]:
-        return (
-            f"All values of {listing(in_one_bin)} fall in one bin, {unshown}. Move the `cut`, or "
-            "remove it."
-        )
-    if sample.in_one_level and not any(each.method.measures_effects for each in deciding):
-        names = listing(sample.in_one_level)
-        return f"In the complete rows all values of {names} are alike, {unshown}."
-    return None
-
-
-def _size(sample: Sample) -> str:
-    data = sample.dataset
-    rows = counted(sample.counts.rows, "complete row" if data.incomplete_rows else "row")
-    clusters = None if data.design.clusters is None else data.design.sampling.clusters
-    return sample_size(rows, clusters, is_weighted=data.design.weights is not None)
-
-
-def _led_by(lead: Assessment, verdict: Verdict) -> Ruling:
-    return Ruling(verdict, lead.wording.reason, as_check(lead))
-
-
-def _overruled(assessed: Sequence[Assessment]) -> str:
-    failed = (
-        each for each in assessed if each.judgement.verdict == "rejected" and not each.decides
-    )
-    if not (tests := list(dict.fromkeys(title_of(each.method.name) for each in failed))):
-        return ""
-    return f" With `negligible` set, its failure of {listing(tests)} does not count."
-
-
-def _nothing_decides(has_claims: bool, overruled: str) -> Ruling:
-    if not has_claims:
-        return Ruling("plausible", _UNTESTABLE)
-    reason = (
-        "This graph is untestable here: with `negligible` set only independence decides, and it "
-        "implies no independence."
-    )
-    return Ruling("undecided" if overruled else "plausible", reason + overruled)
-
-
-def _established(
-    deciding: Sequence[Assessment], claims: Sequence[ClaimResult], sample: Sample
-) -> str:
-    verdicts = [claim.verdict for claim in claims if claim.decides]
-    held, total = verdicts.count("plausible"), len(verdicts)
-    if held < total:
-        text = f"{held:,} of {total:,} claims {'holds' if held == 1 else 'hold'}"
-        rest = {
-            "untested": "went untested",
-            "undecided": "would need more rows to show anything",
-        }
-        text += f", and the rest {' or '.join(why for v, why in rest.items() if v in verdicts)}"
-    else:
-        text = {1: "Its one claim holds", 2: "Both claims hold"}.get(
-            total, f"All {total:,} claims hold"
-        )
-    alpha, found = sample.settings.alpha, (each.finding.dependence for each in deciding)
-    if limits := [dependence.upper_limit(alpha) for dependence in found if dependence]:
-        text += (
-            f"; any dependence left is under r = {_rounded_up(max(limits))} in the "
-            "independences tested"
-        )
-    elif near := [each for each in deciding if each.wording.of_limit is not None]:
-        nearest = max(near, key=lambda each: each.wording.of_limit or 0)
-        text += (
-            f"; the data comes nearest to the limit set by {title_of(nearest.method.name)}, at "
-            f"{nearest.wording.of_limit:.0%} of it"
-        )
-        if reads_as_over_limit(nearest.wording.of_limit or 0):
-            text += ", an excess that chance could explain"
-    if related := sum(each.judgement.p <= alpha for each in deciding):
-        text += (
-            f". In {counted(related, 'claim')} a dependence was found, but not one clearly over "
-            f"the negligible r = {sample.settings.negligible:g}"
-        )
-    return f"{text}. {NO_PROOF}"
-
-
-def _rounded_up(r: float) -> str:
-    digits = max(2, -math.floor(math.log10(r)))
-    return f"{math.ceil(r * 10**digits) / 10**digits:.{digits}f}"

@@ -1,70 +1,23 @@
-"""What a method gives the engine: claims, a finding for each, and words for them.
-
-A claim is tested without its share of alpha, so one finding serves every hypothesis.
-"""
+"""What a test gives the engine: a graph's claims, a finding for each, and words for its result."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from hypotest.core.claim_results import Cause, ClaimResult, Wording
+from hypotest.core.claims import C, Claim, Implied, MethodInfo
 from hypotest.core.fit import Fit
 from hypotest.core.progress import Progress
-from hypotest.core.results import Cause, Check, ClaimVerdict, Effect, Pattern
-from hypotest.methods.sample import Sample
+from hypotest.core.workers import in_parallel
+from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
 from hypotest.stats.dependence import Dependence
 
-
-@dataclass(frozen=True)
-class Claim:
-    """Something that a graph says about `variables`, with `given` held fixed."""
-
-    variables: tuple[str, ...]
-    given: tuple[str, ...]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.variables + self.given
-
-    @property
-    def c(self) -> float | None:
-        """The c of I_c, for a claim about that."""
-        return None
-
-
-C = TypeVar("C", bound=Claim)
 D = TypeVar("D")
 
-
-@dataclass(frozen=True)
-class Implication(Generic[C]):
-    """A claim as one graph makes it.
-
-    `weight` is its part of the method's share of alpha. At 0 it is listed but not tested.
-    `binned` are the variables whose bins it holds fixed where it needs their true values.
-    """
-
-    claim: C
-    weight: float = 1.0
-    binned: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Implied(Generic[C]):
-    """All that one graph implies for one method.
-
-    `complete` is false where the search for claims stopped short. `silent` says why a claim that
-    a reader would look for is not made. Graphs of equal `identity` imply the same; by default,
-    that is when they make the same claims.
-    """
-
-    implications: Sequence[Implication[C]]
-    complete: bool = True
-    silent: Sequence[Check] = ()
-    identity: Hashable = None
-    covered: str | None = None
-    """What the search for claims went through, where their number would not say."""
+# Enough tasks to keep the threads busy and the progress bar moving, and few enough to be cheap.
+_TASKS = 64
 
 
 @dataclass(frozen=True)
@@ -77,7 +30,7 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Finding(Generic[D]):
-    """What the data says of one claim. `detail` is for the method's own wording."""
+    """What the data says of one claim, in any graph. `detail` is for the method's own use."""
 
     detail: D
     p: float
@@ -91,12 +44,13 @@ class Finding(Generic[D]):
     cause: Cause | None = None
     """Why the claim is untested or undecided, if it neither fails nor holds."""
     dependence: Dependence | None = None
+    """The effect size, for an `EffectClaim`."""
     approximate_p: float | None = None
     """A guess at what `refine` would find. It only says where to spend the work."""
     work: int = 0
     """The cells that `refine` simulated, or as many as would have taken as long.
 
-    Before `refine` it may give a forecast, for work too slow to spend on a rejected graph.
+    Before `refine` it may give a forecast, for work that cannot be stopped half way.
     """
     doubt: Doubt | None = None
     is_exact: bool = True
@@ -104,101 +58,61 @@ class Finding(Generic[D]):
     rows: int | None = None
     """How many were used, if not all that are complete for the claim."""
     thinning: int | None = None
-    """The number of the thinned sample that `detail` is from, if any."""
+    """The number of the thinned table that `detail` is from, if any."""
 
 
-@dataclass(frozen=True)
-class Judgement:
-    """The engine's ruling on a finding. `p` is corrected, and `level` is the claim's own alpha.
+class Method(MethodInfo, ABC, Generic[C, D]):
+    """A test that allows for gaps, weights and clusters itself. Any other is a `TableMethod`."""
 
-    A claim that `fails` is rejected, unless an open assumption could explain the failure.
-    """
-
-    verdict: ClaimVerdict
-    fails: bool
-    cause: Cause | None
-    p: float
-    level: float
-    effect: Effect | None = None
-
-
-@dataclass(frozen=True)
-class Wording:
-    """`variables` are those behind a failure. `evidence` is of the method's `evidence` type."""
-
-    reason: str
-    advice: str | None = None
-    variables: tuple[str, ...] = ()
-    evidence: Mapping[str, Any] | None = None
-    covered: str | None = None
-    complete: bool = True
-    pattern: Pattern | None = None
-    of_limit: float | None = None
-
-
-class Method(ABC, Generic[C, D]):
+    claim_type: ClassVar[type[Claim]]
     evidence: ClassVar[type]
     """A TypedDict of the numbers behind a verdict. The report's schema is made from it."""
-    priority: ClassVar[int] = 0
-    """Among overwhelming rejections the highest leads, as the easiest to act on."""
-    measures_effects: ClassVar[bool] = False
-    """Its findings have a `dependence`, and a graph is plausible only if all its claims hold."""
-    takes_any_rows: ClassVar[bool] = False
-    """It allows for gaps, weights and clusters. Any other gets complete and independent rows."""
-    claims_stand_alone: ClassVar[bool] = False
-    """A claim with too few rows does not keep the graph undecided, even if others had enough."""
-    joint_event: ClassVar[str | None] = None
-    """Set where one event covers all claims, of this method and of others that name it too."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @property
-    def family(self) -> str:
-        """Methods of one family have one part of alpha between them."""
-        return self.joint_event or self.name
-
-    def weight(self, structure: Structure) -> float:
-        """Its part of alpha, against the other methods that have a claim on this graph."""
-        return 1.0
+    cost: ClassVar[int] = 0
+    """Where any one rejection will do, the tests of the least cost are tried first."""
 
     @abstractmethod
     def implied(self, structure: Structure) -> Implied[C]: ...
 
     def implied_by_reach(self, sample: Sample, most: int) -> Implied[C]:
         """What every graph implies in which no cause reaches over `most` of the variables."""
-        return Implied(())
+        return Implied()
 
     def follows_from(self, claim: C, structure: Structure) -> bool:
         """Whether the graph implies a claim, even if that is not among those it is tested on."""
         return False
 
-    def entry(self, claim: C) -> Hashable:
-        """Claims that agree on this are listed as one."""
-        return claim.variables, claim.given
-
     @abstractmethod
-    def state(self, claim: C) -> str:
-        """The claim as a sentence, less its full stop."""
-
-    def prepare(self, claims: Sequence[C], sample: Sample, progress: Progress) -> None:
-        """Do, for all these claims at once, any work that `test` would do for each."""
-
-    @abstractmethod
-    def test(self, claim: C, sample: Sample) -> Finding[D]: ...
+    def screen(self, claims: Sequence[C], sample: Sample, progress: Progress) -> list[Finding[D]]:
+        """A quick, valid finding for each claim, which must not depend on the other claims."""
 
     def refine(self, claim: C, finding: Finding[D], sample: Sample, level: float) -> Finding[D]:
         """Work out a finding that has an `approximate_p` far enough to compare with `level`."""
         return finding
 
+    def fit(self, structure: Structure, sample: Sample) -> Fit | None:
+        """The closest model of the whole graph, for a test that makes a `ModelClaim`."""
+        return None
+
     @abstractmethod
     def describe(
-        self, claim: C, finding: Finding[D], judgement: Judgement, sample: Sample
+        self, claim: C, finding: Finding[D], result: ClaimResult, sample: Sample
     ) -> Wording: ...
 
-    def fit(self, structure: Structure, sample: Sample) -> Fit | None:
-        """The closest model of the whole graph, if the method looks for one."""
-        return None
+    def _each(
+        self,
+        test: Callable[[C], Finding[D]],
+        claims: Sequence[C],
+        sample: Sample,
+        progress: Progress,
+    ) -> list[Finding[D]]:
+        """`test` on each claim, shared among threads."""
+        step = 1 + len(claims) // _TASKS
+        tasks = [claims[start : start + step] for start in range(0, len(claims), step)]
+        findings: list[Finding[D]] = []
+        for found in in_parallel(lambda task: list(map(test, task)), tasks, sample.is_long):
+            progress(f"{self.name}: testing claims", len(findings) / len(claims))
+            findings += found
+        return findings
 
 
 AnyMethod = Method[Any, Any]

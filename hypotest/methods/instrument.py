@@ -15,11 +15,14 @@ from typing_extensions import TypedDict
 
 from hypotest.core.arrays import Floats, Ints
 from hypotest.core.bits import mask_of, members
+from hypotest.core.claim_results import ClaimResult, Wording
+from hypotest.core.claims import Claim, Implied
 from hypotest.core.separation import Projection
 from hypotest.core.text import decimals_apart, listing, p_value
-from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
-from hypotest.methods.sample import Sample
+from hypotest.methods.base import Finding
+from hypotest.methods.rows import CountTable
 from hypotest.methods.structure import Structure
+from hypotest.methods.table_method import TableMethod
 from hypotest.methods.wording import held_fixed, link_advice, not_broken, too_few_rows
 from hypotest.stats.binomial import lower_limit, smallest_level
 
@@ -31,6 +34,14 @@ _MOST_INEQUALITIES = 500
 @dataclass(frozen=True)
 class Inequality(Claim):
     """`variables` are A, B and then D, and `given` is C."""
+
+    @property
+    def statement(self) -> str:
+        instrument, outcome, *through = self.variables
+        return (
+            f"{outcome} changes with {instrument} no more than it could through {listing(through)} "
+            f"alone{held_fixed(self.given, in_full=True)} (instrumental inequality)"
+        )
 
 
 class InstrumentTerm(TypedDict):
@@ -53,18 +64,19 @@ class InstrumentEvidence(TypedDict):
     terms: list[InstrumentTerm]
 
 
-class Instrument(Method[Inequality, float]):
+class Instrument(TableMethod[Inequality, float]):
     """A finding keeps the largest of the sums that the graph limits to 1."""
 
-    evidence = InstrumentEvidence
+    title, label = "the instrumental inequality", "Instrumental inequality"
+    claim_type, evidence = Inequality, InstrumentEvidence
     priority = 3
 
     def implied(self, structure: Structure) -> Implied[Inequality]:
         graph = structure.unselected_projection
         if not graph.causes and not structure.binned:
             # Every pair without an edge is then separable.
-            return Implied(())
-        found: dict[Inequality, Implication[Inequality]] = {}
+            return Implied()
+        found: dict[Inequality, None] = {}
         complete, tried = True, 0
         # A bin does not block a path, so inequalities that hold none fixed are sought first.
         for usable in dict.fromkeys((~structure.binned, -1)):
@@ -76,44 +88,36 @@ class Instrument(Method[Inequality, float]):
                 tried += min(sets, _MOST_TRIED_PER_PAIR)
                 pair = (structure.variables[instrument], structure.variables[outcome])
                 for through, given in _mediators(graph, instrument, outcome, between, usable):
-                    claim = Inequality(pair + structure.names(through), structure.names(given))
                     binned = structure.names((through | given) & structure.binned)
-                    found.setdefault(claim, Implication(claim, binned=binned))
-        ranked = sorted(
-            found.values(), key=lambda m: (bool(m.binned), len(m.claim.variables + m.claim.given))
-        )
-        return Implied(ranked[:_MOST_INEQUALITIES], complete and len(found) <= _MOST_INEQUALITIES)
+                    variables, held = pair + structure.names(through), structure.names(given)
+                    found[Inequality(self, variables, held, binned=binned)] = None
+        ranked = sorted(found, key=lambda claim: (bool(claim.binned), len(claim.names)))
+        complete &= len(found) <= _MOST_INEQUALITIES
+        return Implied(ranked[:_MOST_INEQUALITIES], complete=complete)
 
-    def state(self, claim: Inequality) -> str:
-        instrument, outcome, *through = claim.variables
-        return (
-            f"{outcome} changes with {instrument} no more than it could through {listing(through)} "
-            f"alone{held_fixed(claim.given, in_full=True)} (instrumental inequality)"
-        )
-
-    def test(self, claim: Inequality, sample: Sample) -> Finding[float]:
-        cells = _Cells(sample, claim)
+    def test(self, claim: Inequality, table: CountTable) -> Finding[float]:
+        cells = _Cells(table, claim)
         # At best, two equal arms each have one outcome of their own.
-        log_least = cells.log_limits - sample.counts.rows // 2 * math.log(2)
+        log_least = cells.log_limits - table.counts.rows // 2 * math.log(2)
         return Finding(cells.largest_sum, cells.p_value(), least_p=math.exp(min(0.0, log_least)))
 
-    def describe(
-        self, claim: Inequality, finding: Finding[float], judgement: Judgement, sample: Sample
+    def word(
+        self, claim: Inequality, finding: Finding[float], result: ClaimResult, table: CountTable
     ) -> Wording:
         instrument, outcome, *through = claim.variables
         route = f"{outcome} changes with {instrument} more than it could through {listing(through)}"
-        if judgement.verdict == "plausible":
+        if result.verdict == "plausible":
             return not_broken(
                 "this instrumental inequality", "The largest sum of shares", finding.detail
             )
-        if not judgement.fails:
-            return too_few_rows(sample)
-        evidence = _evidence(claim, sample, math.log(judgement.level))
+        if not result.fails:
+            return too_few_rows(table)
+        evidence = _evidence(claim, table, math.log(result.level))
         fixed = evidence["through"] | evidence["given"]
         where = listing([f"{name} = {value}" for name, value in fixed.items()])
         return Wording(
             f"{route} alone: at {where}, shares that this graph limits to a sum of 1 add up to "
-            f"{decimals_apart(evidence['sum'], 1.0)[0]} ({p_value(judgement.p)}).",
+            f"{decimals_apart(evidence['sum'], 1.0)[0]} ({p_value(result.p)}).",
             link_advice((instrument, outcome), given=(*through, *claim.given)),
             claim.names,
             evidence,
@@ -149,9 +153,9 @@ def _mediators(
 class _Cells:
     """The seen cells of (C, D, B, A), in that order, each with its count and that of its (C, A)."""
 
-    def __init__(self, sample: Sample, claim: Inequality) -> None:
-        counts, given = sample.counts, sample.positions(claim.given)
-        instrument, outcome, *through = sample.positions(claim.variables)
+    def __init__(self, table: CountTable, claim: Inequality) -> None:
+        counts, given = table.counts, table.counts.columns(claim.given)
+        instrument, outcome, *through = table.counts.columns(claim.variables)
         cells = counts.crosstab([*given, *through, outcome, instrument])
         arms, self.example = counts.crosstab([*given, instrument]), cells.example
         self.hits = cells.totals(counts.weights)
@@ -190,13 +194,13 @@ def _log_limits(arms: int, outcomes: int) -> float:
     return math.log(arms * outcomes)
 
 
-def _evidence(claim: Inequality, sample: Sample, log_level: float) -> InstrumentEvidence:
-    counts, cells = sample.counts, _Cells(sample, claim)
+def _evidence(claim: Inequality, table: CountTable, log_level: float) -> InstrumentEvidence:
+    counts, cells = table.counts, _Cells(table, claim)
     worst, limits = cells.worst(log_level), cells.lower_limits(log_level)
 
     def values(cell: int, names: tuple[str, ...]) -> dict[str, str]:
         row = counts.codes[cells.example[cell]]
-        return {counts.variables[i]: counts.levels[i][row[i]] for i in sample.positions(names)}
+        return {counts.variables[i]: counts.levels[i][row[i]] for i in table.counts.columns(names)}
 
     return InstrumentEvidence(
         instrument=claim.variables[0],

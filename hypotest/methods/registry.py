@@ -1,4 +1,4 @@
-"""The tests, by the names that specs use and in the order that reports show them.
+"""The tests, by the names that specs use. The order is only that of lists in reports.
 
 Each is imported when first used, so that validating a spec does not wait for scipy.
 """
@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hypotest.core.claims import Claim
     from hypotest.methods.base import AnyMethod
 
 METHODS = {
@@ -25,3 +26,7 @@ METHODS = {
 def method(name: str) -> "AnyMethod":
     found: AnyMethod = resolve_name(METHODS[name])(name)
     return found
+
+
+def method_of(claim: "Claim") -> "AnyMethod":
+    return method(claim.method.name)

@@ -10,7 +10,7 @@ from hypotest.core.graph import Dag
 from hypotest.core.problem import Problem, Settings
 from hypotest.core.results import Bound
 from hypotest.core.separation import Projection
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Structure:
         variables = sorted(problem.variables, key=lambda variable: variable.name)
         names = tuple(variable.name for variable in variables)
         in_any_row = in_any_row or levels
-        sizes, most = (tuple(max(2, len(own[n])) for n in names) for own in (levels, in_any_row))
+        sizes, most = (tuple(max(2, len(each[n])) for n in names) for each in (levels, in_any_row))
         binned = mask_of(
             i
             for i, v in enumerate(variables)
@@ -58,6 +58,14 @@ class Structure:
     def on(cls, graph: Dag, problem: Problem, sample: Sample) -> "Structure":
         levels = sample.counts.levels_by_name
         return cls.of(graph, problem, levels, sample.continuous, sample.medians, sample.levels)
+
+    @classmethod
+    def declared(cls, graph: Dag, problem: Problem) -> "Structure":
+        """With no data, variables are binary unless the spec says otherwise."""
+        levels = {variable.name: variable.declared_levels or () for variable in problem.variables}
+        numeric = [v for v in problem.variables if v.cut is not None or v.type is not None]
+        continuous = [v.name for v in numeric if v.is_continuous(has_many_values=True)]
+        return cls.of(graph, problem, levels, continuous, [n for n in continuous if not levels[n]])
 
     @cached_property
     def graph_bounds(self) -> GraphBounds:

@@ -5,18 +5,21 @@ one part of alpha and need no correction among themselves.
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import NotRequired
 
 from typing_extensions import TypedDict
 
 from hypotest.bounds.graph_bounds import ceiling
 from hypotest.bounds.packing import AnyOfSize, Packings
-from hypotest.core.results import Bound, Cause, Check, Estimate
+from hypotest.core.claim_results import Cause, ClaimResult, Wording
+from hypotest.core.claims import Claim, Implied
+from hypotest.core.results import Bound, Estimate
 from hypotest.core.text import counted, decimals_apart, number, p_value
-from hypotest.methods.base import Claim, Finding, Implication, Implied, Judgement, Method, Wording
-from hypotest.methods.sample import Sample
+from hypotest.methods.base import Finding
+from hypotest.methods.rows import CountTable, Sample
 from hypotest.methods.structure import Structure
+from hypotest.methods.table_method import TableMethod
 from hypotest.methods.wording import wider_cause_advice
 from hypotest.stats.divergence import log_tail
 
@@ -28,18 +31,19 @@ _ROUNDING = 1e-12
 class InformationBound(Claim):
     """I_c is at most `bound.proven`. Only `key` tells claims apart, not how a graph proves them."""
 
+    _: KW_ONLY
     key: tuple[float, ...]
     bound: Bound = field(compare=False)
     packings: Packings = field(compare=False)
 
-    @classmethod
-    def of(cls, variables: tuple[str, ...], bound: Bound, packings: Packings) -> "InformationBound":
-        key = (bound.c, bound.limit, bound.proven)
-        return cls(variables, (), key, bound, packings)
-
     @property
     def c(self) -> float:
         return self.bound.c
+
+    @property
+    def statement(self) -> str:
+        bits = "bit" if self.bound.proven == 1 else "bits"
+        return f"The shared information I_{self.c:g} is at most {number(self.bound.proven)} {bits}"
 
 
 class TheoremEvidence(TypedDict):
@@ -52,23 +56,29 @@ class TheoremEvidence(TypedDict):
     rows_needed: NotRequired[int | None]
 
 
-class Theorem43(Method[InformationBound, Estimate]):
-    evidence = TheoremEvidence
-    priority = -1
+class Theorem43(TableMethod[InformationBound, Estimate]):
+    title, label = "Theorem 4.3", "Shared information, Theorem 4.3"
+    claim_type, evidence = InformationBound, TheoremEvidence
+    priority, cost = -1, 1
     joint_event = "divergence"
 
     def implied(self, structure: Structure) -> Implied[InformationBound]:
         cover = structure.graph_bounds.cover
-        implications, silent = [], []
+        claims, silent = [], dict[float | None, str]()
         for bound in structure.bounds:
             if reason := self._why_silent(bound, cover.widest):
-                silent.append(Check(self.name, "silent", reason, c=bound.c))
+                silent[bound.c] = reason
             else:
-                claim = InformationBound.of(structure.variables, bound, cover)
-                implications.append(Implication(claim))
+                claims.append(self._claim(structure.variables, bound, cover))
         # Solvers reach one bound by different sums, which differ in their last digits.
-        identity = frozenset(tuple(round(x, 9) for x in made.claim.key) for made in implications)
-        return Implied(implications, silent=silent, identity=identity)
+        identity = frozenset(tuple(round(x, 9) for x in claim.key) for claim in claims)
+        return Implied(claims, silent=silent, identity=identity)
+
+    def _claim(
+        self, variables: tuple[str, ...], bound: Bound, packings: Packings
+    ) -> InformationBound:
+        key = (bound.c, bound.limit, bound.proven)
+        return InformationBound(self, variables, key=key, bound=bound, packings=packings)
 
     def _why_silent(self, bound: Bound, widest: int) -> str | None:
         return "No data with these levels could exceed the bound." if bound.silent else None
@@ -79,18 +89,12 @@ class Theorem43(Method[InformationBound, Estimate]):
         weights, top = (1 / c,) * len(variables), ceiling(sample.counts.sizes, c)
         bound = Bound(c, None, None, None, None, 0.0, top, None, None, weights)
         packings = AnyOfSize(len(variables), most)
-        return Implied([Implication(InformationBound.of(variables, bound, packings))])
+        return Implied([self._claim(variables, bound, packings)])
 
-    def state(self, claim: InformationBound) -> str:
-        bits = "bit" if claim.bound.proven == 1 else "bits"
-        return (
-            f"The shared information I_{claim.c:g} is at most {number(claim.bound.proven)} {bits}"
-        )
-
-    def test(self, claim: InformationBound, sample: Sample) -> Finding[Estimate]:
-        bound, found, rows = claim.bound, sample.estimate(claim.c), sample.counts.rows
-        most = ceiling([min(size, rows) for size in sample.counts.sizes], bound.c)
-        tolerated = bound.limit + sample.settings.tolerance
+    def test(self, claim: InformationBound, table: CountTable) -> Finding[Estimate]:
+        bound, found, rows = claim.bound, table.sample.estimate(claim.c), table.counts.rows
+        most = ceiling([min(size, rows) for size in table.counts.sizes], bound.c)
+        tolerated = bound.limit + table.settings.tolerance
         cause: Cause = "interval-spans-bound"
         if found.reliable and tolerated < found.estimate <= bound.proven:
             cause = "between-bounds"
@@ -98,39 +102,39 @@ class Theorem43(Method[InformationBound, Estimate]):
             cause = "too-few-rows"
         return Finding(
             found,
-            p=_p_value(sample.plugin(bound.c) - bound.proven, sample, rows),
-            least_p=_p_value(most - bound.proven, sample, rows),
+            p=_p_value(table.plugin(bound.c) - bound.proven, table, rows),
+            least_p=_p_value(most - bound.proven, table, rows),
             is_confirmed=found.low > bound.proven,
             is_within_tolerance=found.high_on_seen_levels <= tolerated,
             cause=cause,
         )
 
-    def describe(
+    def word(
         self,
         claim: InformationBound,
         finding: Finding[Estimate],
-        judgement: Judgement,
-        sample: Sample,
+        result: ClaimResult,
+        table: CountTable,
     ) -> Wording:
         bound, found = claim.bound, finding.detail
         evidence = TheoremEvidence(
             limit=bound.limit, proven=bound.proven, excess=found.plugin - bound.proven
         )
-        if judgement.fails:
+        if result.fails:
             evidence["weights"] = dict(zip(claim.variables, bound.weights, strict=True))
             weighted = [i for i, weight in enumerate(bound.weights) if weight > 0]
-            names = sample.names(weighted)
+            names = table.counts.names(weighted)
             seen, allowed = decimals_apart(found.estimate, bound.proven)
             rough = "" if found.reliable else "roughly "
             return Wording(
                 "The variables share more information than this graph can produce: "
                 f"I_{bound.c:g} is {rough}{seen} bits where it allows at most {allowed} "
-                f"({p_value(judgement.p)}).",
+                f"({p_value(result.p)}).",
                 wider_cause_advice(names, claim.packings.reach_within(weighted)),
                 names,
                 evidence,
             )
-        if judgement.verdict == "plausible":
+        if result.verdict == "plausible":
             return Wording(
                 f"I_{bound.c:g} is about {found.estimate:z.2f} bits, and on the levels seen at "
                 f"most {found.high_on_seen_levels:z.2f}. That is under the bound of "
@@ -140,17 +144,18 @@ class Theorem43(Method[InformationBound, Estimate]):
                 if bound.proven and found.reliable
                 else None,
             )
-        can_settle = found.reliable and judgement.cause != "between-bounds" and not sample.whole
-        needed = _rows_to_settle(bound, found, sample, judgement.level) if can_settle else None
+        can_settle = found.reliable and result.cause != "between-bounds" and not table.is_thinned
+        needed = _rows_to_settle(bound, found, table, result.level) if can_settle else None
         evidence["rows_needed"] = needed
-        reason = _why_undecided(judgement.cause, bound, found, sample, needed)
+        reason = _why_undecided(result.cause, bound, found, table, needed)
         return Wording(reason, evidence=evidence)
 
 
 class Theorem31(Theorem43):
     """The case of Theorem 4.3 in which no cause reaches more than c variables."""
 
-    priority = -2
+    title, label = "Theorem 3.1", "Shared information, Theorem 3.1"
+    priority, cost = -2, 0
 
     def _why_silent(self, bound: Bound, widest: int) -> str | None:
         if bound.c < widest:
@@ -158,20 +163,19 @@ class Theorem31(Theorem43):
         return super()._why_silent(bound, widest)
 
 
-def _p_value(excess: float, sample: Sample, rows: int) -> float:
-    cells = math.prod(sample.counts.sizes)
-    largest_term = math.log2(cells) / min(1.0, *sample.settings.c)
+def _p_value(excess: float, table: CountTable, rows: int) -> float:
+    cells = math.prod(table.counts.sizes)
+    largest_term = math.log2(cells) / min(1.0, *table.settings.c)
     statistic = rows * (excess - _ROUNDING * largest_term) * math.log(2)
-    tail = sample.cached(("tail", statistic, rows), lambda: log_tail(statistic, rows, cells))
-    return math.exp(tail)
+    return math.exp(log_tail(statistic, rows, cells))
 
 
 def _why_undecided(
-    cause: Cause | None, bound: Bound, found: Estimate, sample: Sample, needed: int | None
+    cause: Cause | None, bound: Bound, found: Estimate, table: CountTable, needed: int | None
 ) -> str:
     measure, high = f"shared information I_{bound.c:g}", found.high_on_seen_levels
     if cause == "between-bounds":
-        is_firm = bound.limit + sample.settings.tolerance < found.low and high <= bound.proven
+        is_firm = bound.limit + table.settings.tolerance < found.low and high <= bound.proven
         return (
             f"The {measure}, {found.estimate:.2f} bits, lies between what this graph is known to "
             f"reach ({number(bound.limit)}) and what it is proven not to exceed "
@@ -181,7 +185,7 @@ def _why_undecided(
     more_rows = f"about {needed:,} rows should settle that" if needed else "it needs more rows"
     if cause == "too-few-rows":
         return (
-            f"With {counted(sample.counts.rows, 'row')} for so many combinations of values, chance "
+            f"With {counted(table.counts.rows, 'row')} for so many combinations of values, chance "
             f"alone could put the {measure} over this graph's bound of "
             f"{number(bound.proven)} bits; {more_rows}."
         )
@@ -192,14 +196,14 @@ def _why_undecided(
     )
 
 
-def _rows_to_settle(bound: Bound, found: Estimate, sample: Sample, level: float) -> int | None:
+def _rows_to_settle(bound: Bound, found: Estimate, table: CountTable, level: float) -> int | None:
     """The rows at which the claim would be decided, if the estimate stayed as it is."""
-    rows, excess = sample.counts.rows, found.estimate - bound.proven
-    room = bound.limit + sample.settings.tolerance - found.estimate
+    rows, excess = table.counts.rows, found.estimate - bound.proven
+    room = bound.limit + table.settings.tolerance - found.estimate
     half_width = max(found.high_on_seen_levels - found.estimate, found.estimate - found.low)
     for step in range(1, 41):
         more = math.ceil(float(f"{rows * 1.4**step:.2g}"))
         narrower = half_width * math.sqrt(rows / more)
-        if narrower <= room or (narrower < excess and _p_value(excess, sample, more) <= level):
+        if narrower <= room or (narrower < excess and _p_value(excess, table, more) <= level):
             return more
     return None

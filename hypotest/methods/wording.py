@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from hypotest.core.claim_results import Wording
 from hypotest.core.text import counted, listing, reads_as_over_limit
-from hypotest.methods.base import Wording
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import CountTable
 
 
 def held_fixed(given: Sequence[str], *, in_full: bool = False) -> str:
@@ -21,8 +21,8 @@ def not_broken(inequality: str, what: str, of_limit: float | None) -> Wording:
     return Wording(reason, of_limit=of_limit)
 
 
-def too_few_rows(sample: Sample) -> Wording:
-    rows = counted(sample.counts.rows, "row")
+def too_few_rows(table: CountTable) -> Wording:
+    rows = counted(table.counts.rows, "row")
     return Wording(f"This test could not have rejected on {rows}; it needs more.")
 
 

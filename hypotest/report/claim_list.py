@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from hypotest.core.results import Cause, ClaimResult, HypothesisResult, Pattern, SpecResult
+from hypotest.core.claim_results import Cause, ClaimResult, Pattern
+from hypotest.core.results import HypothesisResult, SpecResult
 from hypotest.core.text import (
     counted,
     effect_size,

@@ -22,7 +22,7 @@ class Drawing:
     @classmethod
     def of(cls, hypothesis: HypothesisResult) -> "Drawing":
         pairs = (c.variables for c in hypothesis.claims if c.effect and c.verdict == "rejected")
-        marked = frozenset(hypothesis.lead.variables if hypothesis.lead else ())
+        marked = frozenset(hypothesis.lead.wording.culprits if hypothesis.lead else ())
         failing = tuple(dict.fromkeys(pairs))[:MOST_FAILING]
         return cls(hypothesis.graph, frozenset(failing[0]) if failing else marked, failing)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from hypotest.core.results import Check, HypothesisResult
+from hypotest.core.checks import Check
+from hypotest.core.results import HypothesisResult
 
 _MOST_PER_TEST = 2
 

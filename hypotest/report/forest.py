@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from hypotest.core.claim_results import tolerated_r
 from hypotest.core.problem import Settings
-from hypotest.core.results import HypothesisResult, tolerated_r
+from hypotest.core.results import HypothesisResult
 
 
 @dataclass(frozen=True)

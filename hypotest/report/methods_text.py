@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hypotest.core.claim_results import ClaimResult, tolerated_r
 from hypotest.core.problem import Settings
-from hypotest.core.results import ClaimResult, DataSummary, SpecResult, tolerated_r
+from hypotest.core.results import DataSummary, SpecResult
 from hypotest.core.text import confidence, counted, is_theorem, listing, title_of
 from hypotest.core.version import VERSION
 

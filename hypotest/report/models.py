@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field, PlainSerializer
 
 from hypotest.core.ancestry import Prior, Score
+from hypotest.core.checks import CheckVerdict
+from hypotest.core.claim_results import Cause, ClaimVerdict, Pattern, Verdict
 from hypotest.core.paths import shareable_file
 from hypotest.core.problem import Expectation, Missing
-from hypotest.core.results import Cause, CheckVerdict, ClaimVerdict, Pattern, Verdict
 from hypotest.core.version import REPORT_VERSION, VERSION
 
 Names = list[str]

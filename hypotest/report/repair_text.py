@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from hypotest.core.claim_results import ClaimResult
 from hypotest.core.graph import Edge
-from hypotest.core.results import ClaimResult, ExplainedEdit, HypothesisResult, Repair
+from hypotest.core.results import ExplainedEdit, HypothesisResult, Repair
 from hypotest.core.text import (
     counted,
     is_theorem,

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from hypotest.core.results import Bound, CheckVerdict, Estimate, SpecResult
+from hypotest.core.checks import CheckVerdict
+from hypotest.core.results import Bound, Estimate, SpecResult
 
 _NEAR = 0.05
 
@@ -52,7 +53,7 @@ def plots(spec: SpecResult, most: int | None) -> list[Plot]:
     every = [_plot(spec, position) for position in range(len(spec.estimates))]
     if most is None or not every:
         return every
-    decisive = {h.lead.c for h in spec.hypotheses if h.lead}
+    decisive = {h.lead.claim.c for h in spec.hypotheses if h.lead}
     ranked = sorted(every, key=lambda plot: (plot.estimate.c not in decisive, plot.room))
     near = [plot for plot in ranked if plot.room <= _NEAR] or ranked[:1]
     return sorted(near[:most], key=lambda plot: plot.estimate.c)

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
+from hypotest.core.checks import Check, CheckVerdict
+from hypotest.core.claim_results import Verdict
 from hypotest.core.paths import shareable_file
 from hypotest.core.results import (
     Bound,
-    Check,
-    CheckVerdict,
     Estimate,
     HypothesisResult,
     Run,
     Sampling,
     Separation,
     SpecResult,
-    Verdict,
 )
 from hypotest.core.text import (
     capitalised,

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from hypotest.core.results import ClaimResult, HypothesisResult, SpecResult
+from hypotest.core.claim_results import ClaimResult
+from hypotest.core.results import HypothesisResult, SpecResult
 from hypotest.core.text import counted
 from hypotest.report import claim_list
 from hypotest.report.console import STYLES, heading, paragraph, plain, section

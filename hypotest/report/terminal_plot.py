@@ -4,7 +4,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from hypotest.core.results import CheckVerdict, SpecResult
+from hypotest.core.checks import CheckVerdict
+from hypotest.core.results import SpecResult
 from hypotest.core.text import capitalised, counted, number
 from hypotest.report import sentences
 from hypotest.report.console import STYLES, paragraph, plain, section, width_of

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincc, betainccinv, betaincinv
 
 from hypotest.core.arrays import Floats
-from hypotest.core.results import SMALLEST_P
+from hypotest.core.claim_results import SMALLEST_P
 
 # Past this a Chernoff limit is nearly as tight, and far quicker.
 _SMALLEST_EXACT = math.log(1e-30)

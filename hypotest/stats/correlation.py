@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from hypotest.core.arrays import Floats, Ints
-from hypotest.core.results import Effect
+from hypotest.core.claim_results import Effect
 from hypotest.stats.strata import Margin, Strata, sums
 
 _THIN = 3

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from hypotest.core.results import Effect
+from hypotest.core.claim_results import Effect
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.information import ConditionalInformation
 

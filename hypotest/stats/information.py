@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import digamma, ndtri
 
 from hypotest.core.arrays import Floats
-from hypotest.core.results import Effect, correlation_of
+from hypotest.core.claim_results import Effect, correlation_of
 from hypotest.stats.strata import Margin, Strata, sums
 
 # Both hold for half a chi-square variable with one degree of freedom.

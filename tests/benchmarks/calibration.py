@@ -8,12 +8,10 @@ from functools import cache
 import numpy as np
 
 from hypotest.core.dataset import Dataset
-from hypotest.engine.assess import assess
-from hypotest.engine.plan import Plan
-from hypotest.methods.sample import Sample
-from hypotest.methods.structure import Structure
+from hypotest.methods.rows import Sample
 from tests.benchmarks.common import generator, in_parallel, parser, print_table
 from tests.support import worlds
+from tests.support.engine import judged, plan_of
 
 ROWS = (5, 20, 100, 300, 1000, 10**4, 10**6)
 WORLDS = {
@@ -64,9 +62,8 @@ def measure(name, rows, seeds):
     for _ in range(seeds):
         counts = world.sample(rows, rng)
         sample = Sample(Dataset.of(counts, is_declared=False), problem.settings)
-        graph = problem.hypotheses[0].graph
-        plan = Plan.of(Structure.of(graph, problem, counts.levels_by_name))
-        cell.rejected += any(each.judgement.fails for own in assess(plan, sample) for each in own)
+        results = judged(plan_of(problem, counts.levels_by_name), sample)
+        cell.rejected += any(result.fails for result in results)
         if sample.bootstrap.reliable:
             cell.reliable += 1
             found = [sample.estimate(c) for c in c_values]

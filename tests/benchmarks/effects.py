@@ -9,13 +9,9 @@ from scipy.special import rel_entr
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
-from hypotest.engine.assess import assess
-from hypotest.engine.plan import Plan
-from hypotest.methods.base import Implication, Implied
-from hypotest.methods.independence.claims import Independency
-from hypotest.methods.registry import method
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 from tests.benchmarks.common import generator, in_parallel, parser, print_table
+from tests.support.engine import judged_independence
 
 ROWS = (30, 300, 3000, 100_000)
 TARGET = 0.92
@@ -96,11 +92,8 @@ def judged(joint, is_ordered, rows, rng, **settings):
     digits = list(map(str, range(100)))
     codes = np.column_stack([stratum // 100, stratum % 100, x, y])
     counts = Counts.of("ABXY", [digits, digits, levels, levels], codes, drawn[stratum, x, y])
-    test = method("independence")
-    plan = Plan({test: Implied([Implication(Independency(("X", "Y"), ("A", "B")))])}, {test: 1})
-    return next(
-        assess(plan, Sample(Dataset.of(counts, is_declared=True), Settings((1,), (), **settings)))
-    )[0].judgement
+    sample = Sample(Dataset.of(counts, is_declared=True), Settings((1,), (), **settings))
+    return judged_independence(("X", "Y"), ("A", "B"), sample)
 
 
 def measure(name, rows, seeds):

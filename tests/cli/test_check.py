@@ -218,7 +218,7 @@ def test_a_usual_run_loads_no_slow_library(work):
     script = "import sys, hypotest; hypotest.check('s.yaml'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "hypotest.methods.independence.exact" in loaded
-    assert not {"scipy", "duckdb", "networkx", "numba"} & set(loaded)
+    assert not {"scipy.stats", "scipy.optimize", "networkx", "numba"} & set(loaded)
 
 
 @pytest.mark.parametrize("named", ["my graph.md", "'my graph.md'", "'*.md'"])

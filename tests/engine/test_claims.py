@@ -11,11 +11,11 @@ import pytest
 
 import hypotest
 from hypotest.engine import findings
-from hypotest.engine.plan import Plan
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.method import Independence
 from hypotest.methods.structure import Structure
 from tests.support import networks, worlds
+from tests.support.engine import plan_of
 from tests.support.specs import SPECS, inline, table
 
 # The drug cures 80% of men and 20% of women, and no drug the reverse.
@@ -72,40 +72,28 @@ def test_a_claim_rests_on_bins_exactly_when_a_bin_would_not_separate(seed):
     problem = world.problem()
     structure = Structure.of(problem.hypotheses[0].graph, problem, dict.fromkeys(world.names, "01"))
     method = Independence("independence")
-    for made in method.implied(structure).implications:
-        seen = {f"bin of {n}" if n in world.coarsened else n for n in made.claim.given}
-        assert nx.is_d_separator(graph, *made.claim.variables, seen) == (not made.binned)
+    for claim in method.implied(structure).claims:
+        seen = {f"bin of {n}" if n in world.coarsened else n for n in claim.given}
+        assert nx.is_d_separator(graph, *claim.variables, seen) == (not claim.binned)
     for pair in combinations(world.names, 2):
         given = tuple(name for name in world.names[::2] if name not in pair)
         seen = {f"bin of {n}" if n in world.coarsened else n for n in given}
-        follows = method.follows_from(Independency(pair, given), structure)
+        follows = method.follows_from(Independency(method, pair, given), structure)
         assert follows == nx.is_d_separator(graph, *pair, seen)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_the_shares_of_the_claims_that_can_reject_sum_to_alpha(seed):
     _, world, _ = random_case(seed)
-    problem = world.problem()
-    plan = Plan.of(
-        Structure.of(problem.hypotheses[0].graph, problem, dict.fromkeys(world.names, "01"))
-    )
-    shares = plan.shares()
-    events = {
-        method.joint_event or (method, made.claim): shares[method, made.claim]
-        for method, implied in plan.implied.items()
-        for made in implied.implications
-        if not made.binned
-    }
+    shares = plan_of(world.problem(), dict.fromkeys(world.names, "01")).shares
+    events = {c.method.joint_event or c: share for c, share in shares.items() if not c.binned}
     assert sum(events.values()) == pytest.approx(1 if events else 0)
 
 
 def test_without_hidden_causes_independence_gets_nearly_all_of_alpha():
     world = worlds.asia()
-    problem = world.problem()
-    plan = Plan.of(
-        Structure.of(problem.hypotheses[0].graph, problem, dict.fromkeys(world.names, "01"))
-    )
-    assert sum(s for (m, _), s in plan.shares().items() if m.name == "independence") > 0.95
+    shares = plan_of(world.problem(), dict.fromkeys(world.names, "01")).shares
+    assert sum(share for c, share in shares.items() if c.method.name == "independence") > 0.95
 
 
 def test_an_effect_that_a_parent_reverses_is_found():
@@ -182,18 +170,18 @@ def test_every_pair_of_a_wide_graph_is_tested():
 
 
 def test_a_claim_that_was_not_simulated_far_enough_is_undecided(monkeypatch):
-    monkeypatch.setattr(findings, "_MOST_WORK", -1)
+    monkeypatch.setattr(findings, "_BUDGET", -1)
     found = check("AB", [[0, 0, 276], [0, 1, 224], [1, 0, 224], [1, 1, 276]], h="A; B")["h"]
     assert (found.verdict, found.claims[0].cause) == ("undecided", "simulation-limit")
 
 
 def test_a_claim_is_tested_once_and_no_verdict_depends_on_the_others(monkeypatch):
-    asia, tested, test = worlds.asia(), [], Independence.test
+    asia, tested, screen = worlds.asia(), [], Independence.screen
     graphs = {f"h{i}": worlds.without_edge(asia, edge).dag for i, edge in enumerate(asia.edges)}
     counts = asia.sample(400, np.random.default_rng(0))
     rows = np.column_stack([counts.codes, counts.counts]).tolist()
     alone = {name: check(list(counts.variables), rows, h=dag)["h"] for name, dag in graphs.items()}
-    monkeypatch.setattr(Independence, "test", lambda *a: tested.append(a[1]) or test(*a))
+    monkeypatch.setattr(Independence, "screen", lambda *a: tested.extend(a[1]) or screen(*a))
     together = check(list(counts.variables), rows, **graphs)
     assert len(tested) == len(set(tested))
     for name, found in alone.items():

@@ -8,7 +8,7 @@ import hypotest
 from hypotest.data.load import load_frame
 from hypotest.engine.repair import trials
 from hypotest.engine.repair.holdout import split
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 from tests.benchmarks import repairs
 from tests.support import studies, worlds
 from tests.support.specs import SPECS, inline, load, table

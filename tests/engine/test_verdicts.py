@@ -63,7 +63,7 @@ def test_between_attained_and_proven_the_bound_cannot_decide():
 def test_the_rows_said_to_settle_a_check_do_settle_it():
     world = worlds.noisy_copies(3, 0.02)
     lead = check("ABC", table(world, 400), h=TRIANGLE, tests=THEOREMS)["h"].lead
-    needed = lead.evidence["rows_needed"]
+    needed = lead.wording.evidence["rows_needed"]
     assert lead.cause == "interval-spans-bound"
     assert f"about {needed:,} rows" in lead.reason
     for factor, verdict in ((0.3, "undecided"), (1.3, "rejected")):

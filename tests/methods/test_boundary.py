@@ -11,20 +11,19 @@ import numpy as np
 import pytest
 
 from hypotest.core.dataset import Dataset
-from hypotest.engine.assess import assess
-from hypotest.engine.plan import Plan
+from hypotest.engine import plan
 from hypotest.methods import instrument, theorems
 from hypotest.methods.covariance import method as covariance
 from hypotest.methods.covariance import scores
 from hypotest.methods.finner import method as finner
 from hypotest.methods.likelihood.statistic import Statistic
 from hypotest.methods.registry import METHODS
-from hypotest.methods.sample import Sample
-from hypotest.methods.structure import Structure
+from hypotest.methods.rows import Sample
 from hypotest.stats.likelihood.district import District
 from hypotest.stats.permutation import PermutationTest
 from tests.benchmarks.common import generator
 from tests.support import hidden, worlds
+from tests.support.engine import judged, plan_of
 
 
 @dataclass
@@ -61,8 +60,7 @@ def no_arms(patch):
 
 
 def no_other_claims(patch):
-    shares = Plan.shares
-    patch.setattr(Plan, "shares", lambda self: dict.fromkeys(shares(self), 1.0))
+    patch.setattr(plan, "_bonferroni", lambda claims, _: dict.fromkeys(claims, 1.0))
 
 
 def no_margins(patch):
@@ -148,9 +146,9 @@ def false_rejections(test, name):
     problem = case.world.problem(tests=[test], alpha=case.alpha, resamples=10)
     for _ in range(case.runs):
         counts = case.world.sample(case.rows, rng)
-        plan = Plan.of(Structure.of(problem.hypotheses[0].graph, problem, counts.levels_by_name))
-        (assessed,) = assess(plan, Sample(Dataset.of(counts, is_declared=False), problem.settings))
-        rejected += min(each.judgement.p for each in assessed) <= case.alpha
+        sample = Sample(Dataset.of(counts, is_declared=False), problem.settings)
+        results = judged(plan_of(problem, counts.levels_by_name), sample)
+        rejected += any(result.is_significant for result in results)
     return rejected, worlds.most_false_rejections(case.runs, case.alpha)
 
 

@@ -95,7 +95,7 @@ def test_outcomes_seen_once_do_not_crowd_out_parity():
     )
     world = worlds.World(list("ABCDEFGHIJ"), [], None)
     found = worlds.run(world.problem(tests=["finner"]), worlds.table_of(world.names, rows))
-    assert found.hypotheses[0].lead.variables == ("A", "B", "C")
+    assert found.hypotheses[0].lead.wording.culprits == ("A", "B", "C")
 
 
 def test_a_tight_lawful_group_does_not_hide_a_triangle():

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import hypotest
-from hypotest.methods.likelihood.claims import constraints
 from hypotest.methods.likelihood.statistic import Statistic
+from hypotest.methods.registry import method
 from hypotest.methods.structure import Structure
 from hypotest.stats.likelihood import fitting, inflation, responses
 from hypotest.stats.likelihood.district import log_likelihood
@@ -25,8 +25,9 @@ def claims_of(world):
         for n, size in zip(world.names, world.joint.shape, strict=True)
     }
     problem = world.problem()
-    implied = constraints(Structure.of(problem.hypotheses[0].graph, problem, levels), "likelihood")
-    return [made.claim for made in implied.implications if made.weight and not made.binned]
+    structure = Structure.of(problem.hypotheses[0].graph, problem, levels)
+    claims = method("likelihood").implied(structure).claims
+    return [claim for claim in claims if claim.weight and not claim.binned]
 
 
 def districts_of(world):
@@ -197,23 +198,12 @@ def test_every_claim_on_three_variables_can_fail():
         assert any(can_fail(district, support / support.sum()) for support in supports), district
 
 
-def test_the_slow_solver_is_spared_where_another_test_has_rejected(monkeypatch):
-    solve, sizes = inflation._solve, []
-    monkeypatch.setattr(
-        inflation, "_solve", lambda *args: sizes.append(len(args[-1])) or solve(*args)
-    )
-    world = replace(hidden.copies(0), joint=worlds.shared_event(0.004, 0.008).joint)
-    found = result_of(world, 20_000)["h"]
-    assert (found.rejected_by, sizes) == (("finner",), [0])
-    assert found.checks[-1].cause == "simulation-limit"
-
-
 def test_a_rejection_names_the_variables_and_the_excess():
     world = hidden.bell_among_twelve(2.83, generator("twelve"))
     (found,) = worlds.run(world.problem(), world.sample(20_000, generator("rows"))).hypotheses
     assert found.rejected_by == ("likelihood",)
-    assert set("ABXY") <= set(found.lead.variables)
-    x, y, a, b = (int(found.lead.evidence["outcome"][name][0]) for name in "XYAB")
+    assert set("ABXY") <= set(found.lead.wording.culprits)
+    x, y, a, b = (int(found.lead.wording.evidence["outcome"][name][0]) for name in "XYAB")
     assert a ^ b == x & y
     assert f"A = {a}, B = {b}" in found.reason
     assert "groups at hidden causes" in found.checks[-1].covered

@@ -13,27 +13,35 @@ from tests.support.specs import ROOT, inline
 MODULE = """
 from typing_extensions import TypedDict
 
-from hypotest.methods.base import Claim, Finding, Implication, Implied, Method, Wording
+from hypotest.core.claims import Claim, Implied
+from hypotest.core.claim_results import Wording
+from hypotest.core.claims import Claim, Implied
+from hypotest.methods.base import Finding
+from hypotest.methods.table_method import TableMethod
 
 
 class CoinEvidence(TypedDict):
     heads: int
 
 
-class Coin(Method):
-    evidence = CoinEvidence
+class FairCoin(Claim):
+    @property
+    def statement(self):
+        return f"{self.variables[0]} is a fair coin"
+
+
+class Coin(TableMethod):
+    title, label = "the coin test", "Fair coins"
+    claim_type, evidence = FairCoin, CoinEvidence
 
     def implied(self, structure):
-        return Implied([Implication(Claim((name,), ())) for name in structure.graph.roots])
+        return Implied([FairCoin(self, (name,)) for name in structure.graph.roots])
 
-    def state(self, claim):
-        return f"{claim.variables[0]} is a fair coin"
-
-    def test(self, claim, sample):
-        rows, heads = sample.counts.rows, sample.counts.marginals[0][1]
+    def test(self, claim, table):
+        rows, heads = table.counts.rows, table.counts.marginals[0][1]
         return Finding(int(heads), p=2 * 2.7 ** (-2 * (heads - rows / 2) ** 2 / rows), least_p=0)
 
-    def describe(self, claim, finding, judgement, sample):
+    def word(self, claim, finding, result, table):
         return Wording("It favours one side.", evidence=CoinEvidence(heads=finding.detail))
 """
 

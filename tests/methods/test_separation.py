@@ -42,9 +42,9 @@ def test_instrumental_inequalities_meet_evans_conditions_and_hold_exactly():
         world = worlds.random_world(rng, 8, 6)
         names, shape = tuple(world.names), world.joint.shape
         structure = Structure(graph_of_world(world), names, shape, shape, 0, 0, Settings((1,), ()))
-        for made in Instrument("instrument").implied(structure).implications:
-            a, b, *through = map(names.index, made.claim.variables)
-            given = list(map(names.index, made.claim.given))
+        for claim in Instrument("instrument").implied(structure).claims:
+            a, b, *through = map(names.index, claim.variables)
+            given = list(map(names.index, claim.given))
             graph = digraph(world)
             below = set().union(*(nx.descendants(graph, names[d]) for d in through))
             assert not below & {names[i] for i in (a, *given)}

@@ -16,12 +16,8 @@ import hypotest
 from hypotest.core.errors import Place
 from hypotest.core.problem import FileSource
 from hypotest.data.load import load_frame
-from hypotest.engine.assess import assess
-from hypotest.engine.plan import Plan
-from hypotest.methods.base import Implication, Implied
-from hypotest.methods.independence.claims import Independency
-from hypotest.methods.registry import method
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
+from tests.support.engine import judged_independence
 from tests.support.specs import SPECS, load
 
 
@@ -48,9 +44,7 @@ def judged_pair(frame, **settings):
     sample = Sample(
         load_frame(frame, source, problem.variables, problem.settings)[0], problem.settings
     )
-    test = method("independence")
-    plan = Plan({test: Implied([Implication(Independency(("x", "y"), given))])}, {test: 1})
-    return next(assess(plan, sample))[0].judgement
+    return judged_independence(("x", "y"), given, sample)
 
 
 def standardised(values):

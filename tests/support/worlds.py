@@ -13,7 +13,8 @@ from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
 from hypotest.core.results import Origin
 from hypotest.engine.evaluate import evaluate, without_data
-from hypotest.methods.sample import Sample
+from hypotest.engine.findings import Findings
+from hypotest.methods.rows import Sample
 from hypotest.spec.load import load_text
 
 
@@ -71,7 +72,7 @@ def table_of(names, values, counts=None):
 def run(problem, counts, seed=0):
     seeded = replace(problem, settings=replace(problem.settings, seed=seed))
     sample = Sample(Dataset.of(counts, is_declared=False), seeded.settings)
-    return evaluate(seeded, sample, Origin("counts", "a simulation"))
+    return evaluate(seeded, Findings(sample), Origin("counts", "a simulation"))
 
 
 def is_testable(world):

@@ -2,47 +2,47 @@
 
 from collections.abc import Iterator, Sequence
 
+from hypotest.core.claim_results import ClaimResult, listed
+from hypotest.core.claims import EffectClaim
 from hypotest.core.edits import Edit, edited
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.progress import Progress
 from hypotest.core.results import ExplainedEdit
-from hypotest.engine.assess import Assessment
-from hypotest.engine.claims import judged_claims
 from hypotest.engine.repair.search import Candidate, relinked
 from hypotest.engine.repair.trials import Trials
-from hypotest.methods.sample import Sample
+from hypotest.methods.registry import method_of
 
 
 def explained(
-    graph: Dag, found: Candidate, trials: Trials, sample: Sample, progress: Progress
+    graph: Dag, found: Candidate, trials: Trials, progress: Progress
 ) -> Iterator[ExplainedEdit]:
     answered = _answered(graph, found.edits, trials)
     stands = not trials.rejections(found.graph)
     for done, edit in enumerate(found.edits):
         progress("Trying other directions", done / len(found.edits))
         rest = [other for other in found.edits if other != edit]
-        own = answered[edit]
+        answers = answered[edit]
         # An edit may answer a claim that only the other edits bring about.
-        if not own and (without := edited(graph, rest)):
-            own = trials.failures(without, 1) or trials.rejections(without)[:1]
+        if not answers and (without := edited(graph, rest)):
+            answers = trials.failures(without, 1) or trials.rejections(without)[:1]
         others = tuple(_alternatives(graph, found, edit, trials)) if stands else ()
-        yield ExplainedEdit(edit, judged_claims(own, sample), others)
+        yield ExplainedEdit(edit, listed(answers), others)
 
 
-def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, list[Assessment]]:
+def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, list[ClaimResult]]:
     """Each rejected independence goes to the edit on its own pair, or else the one that ends it."""
-    answered: dict[Edit, list[Assessment]] = {edit: [] for edit in edits}
+    answered: dict[Edit, list[ClaimResult]] = {edit: [] for edit in edits}
     by_pair = {frozenset((edit.edge.tail, edit.edge.head)): edit for edit in edits}
     steps = [edited(graph, edits[: i + 1]) for i in range(len(edits))]
     structures = {
         edit: trials.structure(step) for edit, step in zip(edits, steps, strict=True) if step
     }
     for each in trials.rejections(graph):
-        if each.method.measures_effects:
+        if isinstance(claim := each.claim, EffectClaim):
             ending = (
-                e for e, s in structures.items() if not each.method.follows_from(each.claim, s)
+                e for e, s in structures.items() if not method_of(claim).follows_from(claim, s)
             )
-            if edit := by_pair.get(frozenset(each.claim.variables)) or next(ending, None):
+            if edit := by_pair.get(frozenset(claim.variables)) or next(ending, None):
                 answered[edit].append(each)
     return answered
 
@@ -70,4 +70,4 @@ def unneeded_edges(
 
 def _passes_the_inequalities(original: Dag, graph: Dag, trials: Trials) -> bool:
     """They are slow, and say little that independence does not, unless there are hidden nodes."""
-    return (trials.tests_independence and not original.hidden) or not trials.rejections(graph)
+    return (trials.tests_effects and not original.hidden) or not trials.rejections(graph)

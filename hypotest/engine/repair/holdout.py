@@ -7,13 +7,13 @@ import numpy as np
 from hypotest.core.arrays import Ints
 from hypotest.core.dataset import Dataset
 from hypotest.core.tables import Crosstab
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 from hypotest.stats.random import stream
 
 
 def split(sample: Sample, share: float) -> tuple[Dataset, Dataset]:
     """The second has about `share` of the clusters, or else of the rows, whatever their order."""
-    data, rng = sample.dataset, stream(sample.seed, "holdout")
+    data, rng = sample.dataset, stream(sample.table.seed, "holdout")
     if (clusters := data.design.clusters) is None:
         equal_rows = Crosstab([data.row_ranks()], [len(data.frequencies)])
         frequencies = equal_rows.totals(data.frequencies).astype(np.int64)

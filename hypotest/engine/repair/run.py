@@ -8,13 +8,14 @@ from hypotest.core.problem import Hypothesis, Problem
 from hypotest.core.progress import Progress
 from hypotest.core.results import Holdout, Origin, Repair, SpecResult
 from hypotest.core.text import listing, nearest, quoted
-from hypotest.engine.assumptions import cluster_advice
 from hypotest.engine.evaluate import evaluate, result_of
+from hypotest.engine.explain.claims import cluster_advice
+from hypotest.engine.findings import Findings
 from hypotest.engine.repair.explain import explained, unneeded_edges
 from hypotest.engine.repair.holdout import split
 from hypotest.engine.repair.search import Candidate, search
 from hypotest.engine.repair.trials import Trials
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 
 
 def to_repair(problem: Problem, name: str | None, holdout: float | None) -> Problem:
@@ -39,23 +40,23 @@ def to_repair(problem: Problem, name: str | None, holdout: float | None) -> Prob
 def repair(
     problem: Problem, dataset: Dataset, origin: Origin, holdout: float | None, progress: Progress
 ) -> SpecResult:
-    sample, held = Sample(dataset, problem.settings), None
+    searched, held = Findings(Sample(dataset, problem.settings)), None
     if holdout is not None:
         if column := dataset.design.sampling.repeated_id:
             raise Place(problem.path).error(
                 f"{quoted(column)} repeats its values, so the rows held out might not be "
                 f"independent of the rest. {cluster_advice(column)}"
             )
-        parts = split(sample, holdout)
+        parts = split(searched.sample, holdout)
         if any(column.missing.all() for part in parts for column in part.columns.values()):
             raise Place(problem.path).error(
                 "there are too few rows or clusters to hold out that share: one part would have no "
                 "value of some variable."
             )
-        sample, held = (Sample(part, problem.settings) for part in parts)
-    result = evaluate(problem, sample, origin, progress=progress)
+        searched, held = (Findings(Sample(part, problem.settings)) for part in parts)
+    result = evaluate(problem, searched, origin, progress=progress)
     hypotheses = (
-        replace(found, repair=_repair(hypothesis, problem, sample, held, progress))
+        replace(found, repair=_repair(hypothesis, problem, searched, held, progress))
         for hypothesis, found in zip(problem.hypotheses, result.hypotheses, strict=True)
     )
     return replace(result, hypotheses=tuple(hypotheses))
@@ -64,19 +65,20 @@ def repair(
 def _repair(
     hypothesis: Hypothesis,
     problem: Problem,
-    sample: Sample,
-    held: Sample | None,
+    searched: Findings,
+    held: Findings | None,
     progress: Progress,
 ) -> Repair:
-    graph, trials = hypothesis.graph, Trials(hypothesis.graph, problem, sample)
+    graph, trials = hypothesis.graph, Trials(hypothesis.graph, problem, searched)
     found = search(graph, trials, progress) if trials.rejections(graph) else Candidate((), graph)
     repaired = replace(hypothesis, graph=found.graph)
-    result = result_of(repaired, problem, sample, progress)
-    edits = tuple(explained(graph, found, trials, sample, progress))
+    result = result_of(repaired, problem, searched, progress)
+    edits = tuple(explained(graph, found, trials, progress))
     stands = result.verdict != "rejected"
     unneeded = tuple(unneeded_edges(graph, found, trials, progress)) if stands else ()
     holdout = None
     if held is not None:
         tested = result_of(repaired, problem, held, progress)
-        holdout = Holdout(held.dataset.rows, held.dataset.design.sampling.clusters, tested)
+        data = held.sample.dataset
+        holdout = Holdout(data.rows, data.design.sampling.clusters, tested)
     return Repair(edits, result, unneeded, trials.spent >= 1, holdout)

@@ -4,17 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 
+from hypotest.core.claim_results import ClaimResult
+from hypotest.core.claims import EffectClaim
 from hypotest.core.edits import Edit, edited
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.progress import Progress
-from hypotest.engine.assess import Assessment
 from hypotest.engine.repair.trials import Trials
 
 # Short repairs get a wide search. Past that many edits, or that share of the work, it is greedy.
 _WIDTH, _WIDE_EDITS, _WIDE_WORK = 3, 3, 0.1
 # Graphs that are confirmed at each step, for each place in the beam.
 _CONFIRMED = 2
+# All the pairs of six variables, which is the most that an inequality usually names.
 _MOST_PAIRS_OF_A_SET = 15
+# Trying other links takes time with the square of the edits.
 _MOST_REORIENTED = 8
 # In a long repair, some reversal often fits a little better by chance. It overrules the user.
 _COST_OF_REVERSAL = 15.0
@@ -36,7 +39,7 @@ def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
         progress(f"Trying edit {depth + 1}", done)
         width = _WIDTH if depth < _WIDE_EDITS and trials.spent < _WIDE_WORK else 1
         children = {
-            c.graph: c for own in beam[:width] for c in _children(graph, own, trials, width)
+            c.graph: c for each in beam[:width] for c in _children(graph, each, trials, width)
         }
         if not children:
             break
@@ -72,10 +75,10 @@ def _children(graph: Dag, parent: Candidate, trials: Trials, width: int) -> Iter
             yield Candidate(edits, made)
 
 
-def _edits(graph: Dag, failure: Assessment) -> Iterator[Edit]:
+def _edits(graph: Dag, failure: ClaimResult) -> Iterator[Edit]:
     """Link the variables that failed, or reverse an edge on a short path between them."""
     claim, edges = failure.claim, graph.drawn_edges
-    named = claim.variables if failure.method.measures_effects else failure.wording.variables
+    named = claim.variables if isinstance(claim, EffectClaim) else failure.wording.culprits
     for pair in islice(combinations(named, 2), _MOST_PAIRS_OF_A_SET):
         yield from (Edit("add", edge) for edge in links(*pair) if edge not in edges)
         first, second = ({node, *graph.parents[node], *graph.children[node]} for node in pair)

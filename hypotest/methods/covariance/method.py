@@ -13,11 +13,12 @@ from typing_extensions import TypedDict
 
 from hypotest.bounds.packing import Cover, Packings
 from hypotest.core.arrays import Floats, Ints
+from hypotest.core.claim_results import ClaimResult, Wording
 from hypotest.core.text import decimals_apart, listing, p_value
-from hypotest.methods.base import Finding, Judgement, Wording
-from hypotest.methods.covariance.scores import TRAINING_SHARE, Fit, Splits
+from hypotest.methods.base import Finding
+from hypotest.methods.covariance.scores import TRAINING_SHARE, Scoring, Splits
 from hypotest.methods.packing import PackingClaim, PackingMethod
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import CountTable
 from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
 from hypotest.stats.betting import Bet
 from hypotest.stats.indicators import Indicators
@@ -43,7 +44,7 @@ class CovarianceEvidence(TypedDict):
 @dataclass(frozen=True)
 class _FittedBet:
     bet: Bet
-    fit: Fit
+    fit: Scoring
     log_wealth_guess: float
 
 
@@ -51,78 +52,82 @@ class _FittedBet:
 class _Found:
     """`best` has the scores and packing of the split that won most, if any bet was made."""
 
-    best: Fit | None
+    best: Scoring | None
     of_limit: float | None
 
 
-class Covariance(PackingMethod[_Found]):
-    evidence = CovarianceEvidence
-    priority = 2
-
-    def state(self, claim: PackingClaim) -> str:
+class CovarianceLimit(PackingClaim):
+    @property
+    def statement(self) -> str:
         return "The variables move together no more than the graph allows (covariance inequality)"
 
-    def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Found]:
-        splits = _splits(sample)
-        fits = _fits(claim.packings, sample)
+
+class Covariance(PackingMethod[_Found]):
+    title, label = "the covariance inequality", "Moving together (covariance)"
+    claim_type, evidence = CovarianceLimit, CovarianceEvidence
+    priority, cost = 2, 2
+
+    def test(self, claim: PackingClaim, table: CountTable) -> Finding[_Found]:
+        splits = table.view(_splits)
+        fits = _fits(claim.packings, table)
         bets = []
-        for fitted in (fitted for fit in fits for fitted in _bets(splits, fit, sample.seed)):
+        for fitted in (fitted for fit in fits for fitted in _bets(splits, fit, table.seed)):
             bets.append(fitted)
             if fitted.log_wealth_guess > 1.02 * _OVERWHELMING_NATS:
                 break
         bets.sort(key=lambda fitted: -fitted.log_wealth_guess)
         return Finding(
-            _Found(bets[0].fit if bets else None, _of_limit(fits, sample)),
+            _Found(bets[0].fit if bets else None, _of_limit(fits, table)),
             p=_p_value(bets, len(fits) * splits.number),
-            least_p=_least_p(claim.packings, sample.counts.rows),
+            least_p=_least_p(claim.packings, table.counts.rows),
         )
 
-    def describe(
+    def word(
         self,
         claim: PackingClaim,
         finding: Finding[_Found],
-        judgement: Judgement,
-        sample: Sample,
+        result: ClaimResult,
+        table: CountTable,
     ) -> Wording:
-        if judgement.verdict == "undecided" and not judgement.fails:
-            return too_few_rows(sample)
-        covered = f"{_splits(sample).number} random splits of the rows"
-        if not judgement.fails or finding.detail.best is None:
+        if result.verdict == "undecided" and not result.fails:
+            return too_few_rows(table)
+        covered = f"{table.view(_splits).number} random splits of the rows"
+        if not result.fails or finding.detail.best is None:
             what, of_limit = "The variance of the combined score", finding.detail.of_limit
             return replace(not_broken("the covariance inequality", what, of_limit), covered=covered)
-        evidence = _evidence(finding.detail.best, sample)
+        evidence = _evidence(finding.detail.best, table)
         names = tuple(evidence["weights"])
         ratio = decimals_apart(evidence["variance"] / evidence["allowed"], 1.0)[0]
         return Wording(
             f"{listing(names)} move together more than this graph can produce: their combined "
-            f"score varies {ratio} times as much as it allows ({p_value(judgement.p)}).",
-            wider_cause_advice(names, claim.packings.reach_within(sample.positions(names))),
+            f"score varies {ratio} times as much as it allows ({p_value(result.p)}).",
+            wider_cause_advice(names, claim.packings.reach_within(table.counts.columns(names))),
             names,
             evidence,
             covered,
+            culprits_fail_alone=False,
         )
 
 
-def _splits(sample: Sample) -> Splits:
-    return sample.cached("splits", lambda: Splits(sample.counts, sample.seed))
+def _splits(table: CountTable) -> Splits:
+    return Splits(table.counts, table.seed)
 
 
-def _fits(packings: Packings, sample: Sample) -> list[Fit]:
+def _fits(packings: Packings, table: CountTable) -> list[Scoring]:
     """An even packing, which cannot overfit, and a fitted one, which suits uneven graphs."""
-    splits, weights = _splits(sample), packings.even(range(packings.width))
+    splits, weights = table.view(_splits), packings.even(range(packings.width))
     top = weights.max()
-    key = ("scores", (weights / top).tobytes())
-    shared = sample.cached(key, lambda: splits.fit_scores(weights / top))
-    even = Fit(shared.scores, shared.weights * top)
+    shared = splits.fit_scores(tuple((weights / top).tolist()))
+    even = Scoring(shared.scores, shared.weights * top)
     return [even, splits.fit_both(packings, even)] if isinstance(packings, Cover) else [even]
 
 
-def _of_limit(fits: list[Fit], sample: Sample) -> float | None:
+def _of_limit(fits: list[Scoring], table: CountTable) -> float | None:
     """The ratio of the inequality's two sides on all the rows, under the even packing.
 
     A fitted packing counts only past 1, which any one variable reaches by itself.
     """
-    splits, counts = _splits(sample), sample.counts
+    splits, counts = table.view(_splits), table.counts
     levels = np.concatenate(counts.marginals) / counts.rows
     ratios: list[float] = []
     for fit in fits:
@@ -144,9 +149,9 @@ def _least_p(packings: Packings, rows: int) -> float:
     return math.exp(-played * max(0.0, min(at_mean, at_one_value)))
 
 
-def _evidence(fit: Fit, sample: Sample) -> CovarianceEvidence:
+def _evidence(fit: Scoring, table: CountTable) -> CovarianceEvidence:
     """For the fewest leading variables that show half of the violation by themselves."""
-    counts, splits = sample.counts, _splits(sample)
+    counts, splits = table.counts, table.view(_splits)
     scores = np.split(fit.scores, splits.starts[1:])
     allowances = np.array(list(map(_variance, scores, counts.marginals))) / fit.weights
 
@@ -178,7 +183,7 @@ def _variance(values: Floats, counts: Floats) -> float:
     return float(np.average((values - np.average(values, weights=counts)) ** 2, weights=counts))
 
 
-def _bets(splits: Splits, fit: Fit, seed: int) -> Iterator[_FittedBet]:
+def _bets(splits: Splits, fit: Scoring, seed: int) -> Iterator[_FittedBet]:
     """The splits whose training rows suggest a bet. The others count as winning nothing."""
     counts, costs = splits.counts, _ROUNDING * fit.scores**2 / fit.weights[splits.owner]
     worst = np.maximum.reduceat(costs, splits.starts).sum(axis=0)
@@ -196,7 +201,7 @@ def _bets(splits: Splits, fit: Fit, seed: int) -> Iterator[_FittedBet]:
             kept = rng.binomial(np.array([training, testing], np.int64), _AMPLE_PROMISE / promise)
             rows = np.flatnonzero(kept[0] + kept[1])
             training, testing = kept.take(rows, axis=1) * 1.0
-        own = Fit(fit.scores[:, split], fit.weights[:, split])
+        own = Scoring(fit.scores[:, split], fit.weights[:, split])
         totals, allowances = map(Indicators.of(counts, rows).by_row, (own.scores, costs[:, split]))
         gains, tested = totals**2 - allowances, np.flatnonzero(testing > 0)
         if (mean := training @ gains) > 0 and len(tested):

@@ -6,6 +6,7 @@ best scores are the top eigenvector that alternating conditional expectations co
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -27,7 +28,7 @@ _TINY = 1e-12
 
 
 @dataclass(frozen=True)
-class Fit:
+class Scoring:
     scores: Floats
     weights: Floats
 
@@ -48,6 +49,8 @@ class Splits:
         first_variable = np.outer(self.owner == 0, np.ones(self.number))
         self._level_counts = self._products(first_variable).round()
         self._rows = np.maximum(self.training.sum(axis=1), 1)
+        # Many graphs have the same even packing.
+        self.fit_scores = cache(self._fit_scores)
 
     def _gram(self, weights: Floats) -> Callable[[Floats], Floats]:
         rows = np.flatnonzero(weights > 0)
@@ -56,7 +59,7 @@ class Splits:
     def _products(self, scores: Floats) -> Floats:
         return np.array([gram(own) for gram, own in zip(self._grams, scores.T, strict=True)]).T
 
-    def training_sides(self, fit: Fit) -> tuple[Floats, Floats]:
+    def training_sides(self, fit: Scoring) -> tuple[Floats, Floats]:
         """The inequality's two sides, summed over each split's training rows."""
         allowed = self._level_counts * fit.scores**2 / fit.weights[self.owner]
         return (fit.scores * self._products(fit.scores)).sum(axis=0), allowed.sum(axis=0)
@@ -65,12 +68,12 @@ class Splits:
         """For each column, the sum over all the rows of the square of their total score."""
         return np.array([sum(own @ gram(own) for gram in self._grams[:_PARTS]) for own in scores.T])
 
-    def fit_scores(self, weights: Floats) -> Fit:
+    def _fit_scores(self, weights: tuple[float, ...]) -> Scoring:
         """The best scores under one packing."""
-        tiled = np.repeat(weights[:, None], self.number, axis=1)
-        return Fit(self._converge(self._random_scores(), tiled, _ROUNDS), tiled)
+        tiled = np.repeat(np.array(weights)[:, None], self.number, axis=1)
+        return Scoring(self._converge(self._random_scores(), tiled, _ROUNDS), tiled)
 
-    def fit_both(self, cover: Cover, start: Fit) -> Fit:
+    def fit_both(self, cover: Cover, start: Scoring) -> Scoring:
         """Improve scores and packing in turn.
 
         That finds a local best, often a tight group that breaks nothing. So some splits start from
@@ -92,7 +95,7 @@ class Splits:
                 prices = np.maximum(prices * (matrix @ weights) ** 2, _TINY**2)
             scores = self._converge(scores, weights, 1)
         weights = _packed(matrix, weights)
-        return Fit(self._converge(scores, weights, _ROUNDS // 4), weights)
+        return Scoring(self._converge(scores, weights, _ROUNDS // 4), weights)
 
     def _random_scores(self) -> Floats:
         noise = stream(self._seed, "scores").standard_normal(self._level_counts.shape)

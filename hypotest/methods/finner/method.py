@@ -13,12 +13,13 @@ from typing_extensions import TypedDict
 
 from hypotest.bounds.packing import Packings
 from hypotest.core.arrays import Floats
+from hypotest.core.claim_results import ClaimResult, Wording
 from hypotest.core.counts import Counts
 from hypotest.core.text import counted, decimals_apart, listing, p_value
-from hypotest.methods.base import Finding, Judgement, Wording
+from hypotest.methods.base import Finding
 from hypotest.methods.finner.coincidences import Coincidence, Coincidences, cautious_surprisals
 from hypotest.methods.packing import PackingClaim, PackingMethod
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import CountTable
 from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
 from hypotest.stats.binomial import lower_limit, smallest_level, upper_limit
 
@@ -95,27 +96,27 @@ class _Searched:
     of_limit: float | None
 
 
-class Finner(PackingMethod[_Searched]):
-    evidence = FinnerEvidence
-    priority = 1
-
-    def state(self, claim: PackingClaim) -> str:
+class FinnerLimit(PackingClaim):
+    @property
+    def statement(self) -> str:
         return "No values occur together more often than the graph allows (Finner's inequality)"
 
-    def test(self, claim: PackingClaim, sample: Sample) -> Finding[_Searched]:
-        packings, limits = claim.packings, _limits(sample)
-        log_level = math.log(_TYPICAL_SHARE * sample.settings.alpha)
-        searched = sample.cached(
-            "coincidences",
-            lambda: Coincidences(sample.counts, lambda size: log_level - limits.log_parts(size)),
-        ).search(packings)
+
+class Finner(PackingMethod[_Searched]):
+    title, label = "Finner's inequality", "Values coinciding (Finner)"
+    claim_type, evidence = FinnerLimit, FinnerEvidence
+    priority, cost = 1, 3
+
+    def test(self, claim: PackingClaim, table: CountTable) -> Finding[_Searched]:
+        packings = claim.packings
+        searched = table.view(_coincidences).search(packings)
         leading = searched.found[: 50 * _FINALISTS]
         limited = (
             each for each in leading if packings.reach_within(each.subset) < len(each.subset)
         )
         finalists = islice(limited, _FINALISTS)
-        candidates = [_candidate(found, packings, sample) for found in finalists]
-        rows = sample.counts.rows
+        candidates = [_candidate(found, packings, table) for found in finalists]
+        rows = table.counts.rows
         nearest = max(
             (c.coincidence.rows / rows / c.allowed(rows) for c in candidates), default=None
         )
@@ -123,28 +124,32 @@ class Finner(PackingMethod[_Searched]):
         return Finding(
             _Searched(best, len(searched.found), searched.complete, nearest),
             p=best.p if best else 1.0,
-            least_p=_least_p(packings, sample),
+            least_p=_least_p(packings, table),
         )
 
-    def describe(
-        self, claim: PackingClaim, finding: Finding[_Searched], judgement: Judgement, sample: Sample
+    def word(
+        self,
+        claim: PackingClaim,
+        finding: Finding[_Searched],
+        result: ClaimResult,
+        table: CountTable,
     ) -> Wording:
-        if judgement.verdict == "undecided" and not judgement.fails:
-            return too_few_rows(sample)
+        if result.verdict == "undecided" and not result.fails:
+            return too_few_rows(table)
         best, complete = finding.detail.best, finding.detail.complete
         subsets = "every subset" if complete else counted(finding.detail.subsets, "subset")
         covered = f"every outcome of {subsets} of the variables"
-        if not judgement.fails or best is None:
+        if not result.fails or best is None:
             what = "Of the combinations of values that it examined, the nearest"
             passed = not_broken("Finner's inequality", what, finding.detail.of_limit)
             return replace(passed, covered=covered, complete=complete)
-        evidence = _evidence(best, sample, math.log(judgement.level))
+        evidence = _evidence(best, table, math.log(result.level))
         names = tuple(evidence["outcome"])
         seen, most = decimals_apart(100 * evidence["share"], 100 * evidence["allowed"], least=1)
         outcome = listing([f"{name} = {value}" for name, value in evidence["outcome"].items()])
         return Wording(
             f"{outcome} occur together in {seen}% of rows, where this graph allows at most "
-            f"{most}% ({p_value(judgement.p)}).",
+            f"{most}% ({p_value(result.p)}).",
             wider_cause_advice(names, claim.packings.reach_within(best.coincidence.subset)),
             names,
             evidence,
@@ -153,24 +158,29 @@ class Finner(PackingMethod[_Searched]):
         )
 
 
-def _limits(sample: Sample) -> _Limits:
-    return sample.cached("finner limits", lambda: _Limits(sample.counts))
+def _limits(table: CountTable) -> _Limits:
+    return _Limits(table.counts)
 
 
-def _candidate(found: Coincidence, packings: Packings, sample: Sample) -> _Candidate:
-    limits, pairs = _limits(sample), zip(found.subset, found.codes, strict=True)
-    alone = np.array([sample.counts.marginals[variable][code] for variable, code in pairs])
-    weights = packings.best(found.subset, cautious_surprisals(alone, sample.counts.rows))
+def _coincidences(table: CountTable) -> Coincidences:
+    limits, log_level = table.view(_limits), math.log(_TYPICAL_SHARE * table.settings.alpha)
+    return Coincidences(table.counts, lambda size: log_level - limits.log_parts(size))
+
+
+def _candidate(found: Coincidence, packings: Packings, table: CountTable) -> _Candidate:
+    limits, pairs = table.view(_limits), zip(found.subset, found.codes, strict=True)
+    alone = np.array([table.counts.marginals[variable][code] for variable, code in pairs])
+    weights = packings.best(found.subset, cautious_surprisals(alone, table.counts.rows))
     candidate = _Candidate(found, alone, weights, 1.0)
-    if limits.is_far_from_broken(found.rows, len(alone), candidate.allowed(sample.counts.rows)):
+    if limits.is_far_from_broken(found.rows, len(alone), candidate.allowed(table.counts.rows)):
         return candidate
     p = smallest_level(lambda level: limits.broken(found.rows, alone, weights, level))
     return replace(candidate, p=p)
 
 
-def _least_p(packings: Packings, sample: Sample) -> float:
+def _least_p(packings: Packings, table: CountTable) -> float:
     """As if the variables were copies of one another."""
-    limits, rows = _limits(sample), sample.counts.rows
+    limits, rows = table.view(_limits), table.counts.rows
     weights = packings.heaviest[packings.heaviest > 0]
     return smallest_level(
         lambda level: any(
@@ -180,9 +190,9 @@ def _least_p(packings: Packings, sample: Sample) -> float:
     )
 
 
-def _evidence(best: _Candidate, sample: Sample, log_level: float) -> FinnerEvidence:
-    found, counts, limits = best.coincidence, sample.counts, _limits(sample)
-    names = sample.names(found.subset)
+def _evidence(best: _Candidate, table: CountTable, log_level: float) -> FinnerEvidence:
+    found, counts, limits = best.coincidence, table.counts, table.view(_limits)
+    names = table.counts.names(found.subset)
     values = [counts.levels[i][j] for i, j in zip(found.subset, found.codes, strict=True)]
 
     def by_name(numbers: Floats) -> dict[str, float]:

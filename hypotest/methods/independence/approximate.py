@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hypotest.core.results import Effect
+from hypotest.core.claim_results import Effect
 from hypotest.methods.base import Doubt, Finding
 from hypotest.methods.independence.claims import Independency
-from hypotest.methods.independence.rows import screen_of
-from hypotest.methods.sample import Sample
+from hypotest.methods.independence.ranks import RankedRows
+from hypotest.methods.rows import Sample
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.confirm import confirm
 from hypotest.stats.mixed.screen import Contrast
@@ -50,7 +50,7 @@ class Unknown:
 
 
 def test(claim: Independency, sample: Sample) -> Finding[Associations]:
-    screen = screen_of(sample, claim.names)
+    screen = sample.view(RankedRows).screen_for(claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given) if screen.rows else []
     terms = sum(len(screen.variables[name].basis) for name in claim.given if screen.rows)
     clusters = None if screen.design.clusters is None else screen.design.units
@@ -79,7 +79,7 @@ def refine(
     """A contrast counts only as far as the screen and the confirmation agree."""
     if finding.approximate_p is None or finding.approximate_p > level:
         return replace(finding, p=finding.approximate_p or 1.0)
-    screen = screen_of(sample, claim.names)
+    screen = sample.view(RankedRows).screen_for(claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given)
     given = [screen.variables[name] for name in claim.given]
     found, each = finding.detail, list(finding.detail.each)
@@ -87,13 +87,15 @@ def refine(
     unguarded_p, work = 1.0, 0
     for i in _plainest_first(contrasts, level):
         contrast = contrasts[i]
-        own = confirm(contrast, given, level / contrast.factor)
-        each[i], work = own.association, work + own.work
+        confirmed = confirm(contrast, given, level / contrast.factor)
+        each[i], work = confirmed.association, work + confirmed.work
         guarded, unguarded = (
             max(contrast.p, contrast.factor * value) for value in (each[i].p, each[i].unguarded_p)
         )
         if guarded <= level or unguarded < unguarded_p:
-            found = replace(found, found=each[i], subject=contrast.subject, confirmed_rows=own.rows)
+            found = replace(
+                found, found=each[i], subject=contrast.subject, confirmed_rows=confirmed.rows
+            )
         p, unguarded_p = min(p, guarded), min(unguarded_p, unguarded)
         if p <= level:
             break

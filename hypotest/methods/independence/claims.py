@@ -8,15 +8,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from hypotest.methods.base import Claim, Implication, Implied
+from hypotest.core.claims import EffectClaim, Implied, MethodInfo
+from hypotest.core.text import listing
 from hypotest.methods.structure import Structure
+from hypotest.methods.wording import held_fixed
 
-# Of a pair's part of alpha, where it has a second claim.
+# Of a pair's part of alpha, where it has a second claim. Most faults show in the first.
 _MINIMAL_SHARE = 0.75
+# With no hidden cause independence says everything, so it gets 99 times the part of alpha that the
+# three inequality tests which then apply get together. Beside hidden causes it gets 7 parts to 3.
+_WEIGHT, _WEIGHT_BESIDE_HIDDEN = 99 * 3, 7
 
 
 @dataclass(frozen=True)
-class Independency(Claim):
+class Independency(EffectClaim):
     """The two `variables` are independent, once `given` is held fixed.
 
     `separator` is the part of `given` that blocks the paths between them, in the graph at hand.
@@ -24,20 +29,28 @@ class Independency(Claim):
 
     separator: tuple[str, ...] = field(default=(), compare=False)
 
+    @property
+    def statement(self) -> str:
+        return f"{listing(self.variables)} are independent{held_fixed(self.given, in_full=True)}"
 
-def independencies(structure: Structure) -> Implied[Independency]:
+
+def independencies(method: MethodInfo, structure: Structure) -> Implied[Independency]:
     by_pair = [
-        list(_pair_implications(structure, first, second))
+        list(_pair_claims(method, structure, first, second))
         for first, second in combinations(range(len(structure.variables)), 2)
     ]
-    # The minimal separators fix all other separations, whatever each graph's parents are.
-    identity = frozenset(own[0].claim for own in by_pair if own)
-    return Implied([made for own in by_pair for made in own], identity=identity)
+    has_hidden = any(structure.unselected_projection.siblings) or structure.coarsened
+    return Implied(
+        [claim for claims in by_pair for claim in claims],
+        _WEIGHT_BESIDE_HIDDEN if has_hidden else _WEIGHT,
+        # The minimal separators fix all other separations, whatever each graph's parents are.
+        identity=frozenset(claims[0] for claims in by_pair if claims),
+    )
 
 
-def _pair_implications(
-    structure: Structure, first: int, second: int
-) -> Iterator[Implication[Independency]]:
+def _pair_claims(
+    method: MethodInfo, structure: Structure, first: int, second: int
+) -> Iterator[Independency]:
     graph, ends = structure.projection, 1 << first | 1 << second
     minimal = graph.separator(first, second, ~structure.coarsened)
     if minimal is None and structure.coarsened:
@@ -47,14 +60,10 @@ def _pair_implications(
     # More of the pair's ancestors never open a path, and nor do their bins. So only a bin in the
     # minimal separator can explain a failure.
     extended = minimal | (graph.parents[first] | graph.parents[second]) & ~ends & ~graph.selected
-    binned = structure.names(minimal & structure.coarsened)
-    pair, separator = (
-        (structure.variables[first], structure.variables[second]),
-        structure.names(minimal),
-    )
-    share = 1.0 if extended == minimal else _MINIMAL_SHARE
-    yield Implication(Independency(pair, separator, separator), share, binned)
+    binned, separator = structure.names(minimal & structure.coarsened), structure.names(minimal)
+    pair = structure.variables[first], structure.variables[second]
+    weight = 1.0 if extended == minimal else _MINIMAL_SHARE
+    yield Independency(method, pair, separator, separator, weight=weight, binned=binned)
     if extended != minimal:
-        yield Implication(
-            Independency(pair, structure.names(extended), separator), 1 - share, binned
-        )
+        given = structure.names(extended)
+        yield Independency(method, pair, given, separator, weight=1 - weight, binned=binned)

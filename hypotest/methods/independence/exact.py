@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hypotest.core.progress import Progress, no_progress
+from hypotest.core.progress import Progress
 from hypotest.core.tables import Cells
 from hypotest.methods.base import Finding
 from hypotest.methods.independence.claims import Independency
-from hypotest.methods.independence.tables import tables_of
-from hypotest.methods.sample import Sample
+from hypotest.methods.independence.tables import ValueTables
+from hypotest.methods.rows import Sample
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.dependence import TableDependence
 from hypotest.stats.information import ConditionalInformation
@@ -20,7 +20,8 @@ from hypotest.stats.random import stream
 from hypotest.stats.screening import screen
 from hypotest.stats.strata import Strata
 
-# A pilot is tried where the approximate p-value is this far under the level.
+# A short run is enough for a strong dependence: one whose guessed p-value is under this share of
+# the level. It is tried first there.
 _CLEAR = 3e-3
 # The approximate p-value is close in a well-filled table, and in one of many cells. A claim that it
 # puts well clear of its level then passes, unless a simulation would be quick.
@@ -37,32 +38,24 @@ class Table:
     is_well_filled: bool
 
 
-def prepare(claims: Sequence[Independency], sample: Sample, progress: Progress) -> None:
-    """Test them together. Those are left out that `test` gives None for."""
-    if not sample.dataset.design.is_simple:
-        return
-    tables, found = tables_of(sample), _found(sample)
-    new = [c for c in claims if c not in found and tables.has(c) and sample.rows_with(c.names)]
+def screen_all(
+    claims: Sequence[Independency], sample: Sample, progress: Progress
+) -> dict[Independency, Finding[Table]]:
+    """Less those with a variable of too many values. Rows with a design cannot be permuted."""
+    if not sample.design.is_simple:
+        return {}
+    tables = sample.view(ValueTables)
+    if not (claims := list(filter(tables.has, claims))):
+        return {}
 
-    def test_together(places: list[int], cells: list[Cells]) -> list[Finding[Table]]:
-        pairs = (tables.pair(new[i], own) for i, own in zip(places, cells, strict=True))
-        return _findings(Strata(list(pairs)))
+    def screen_together(places: list[int], cells: list[Cells]) -> list[Finding[Table]]:
+        return _findings(Strata(list(map(tables.pair, (claims[i] for i in places), cells))))
 
-    results = tables.margins.map(test_together, list(map(tables.columns, new)))
-    for done, (place, finding) in enumerate(results):
-        progress("Counting tables", done / len(new))
-        found[new[place]] = finding
-
-
-def test(claim: Independency, sample: Sample) -> Finding[Table] | None:
-    """None if a variable has too many values, or the rows cannot be permuted."""
-    if claim not in _found(sample):
-        prepare([claim], sample, no_progress)
-    return _found(sample).get(claim)
-
-
-def _found(sample: Sample) -> dict[Independency, Finding[Table]]:
-    return sample.cached("exact findings", dict)
+    found: dict[Independency, Finding[Table]] = {}
+    for place, finding in tables.margins.map(screen_together, list(map(tables.subset, claims))):
+        progress("Counting tables", len(found) / len(claims))
+        found[claims[place]] = finding
+    return found
 
 
 def _findings(strata: Strata) -> list[Finding[Table]]:
@@ -80,16 +73,16 @@ def _findings(strata: Strata) -> list[Finding[Table]]:
     is_well_filled = (each.is_chi_square for each in screenings)
     details = map(Table, bits.tolist(), count.tolist(), rows_per_cell.tolist(), is_well_filled)
     return [
-        Finding(detail, own.p, own.least_p, dependence=dependence, approximate_p=own.approximate_p)
-        for detail, own, dependence in zip(details, screenings, dependences, strict=True)
+        Finding(detail, each.p, each.least_p, dependence=size, approximate_p=each.approximate_p)
+        for detail, each, size in zip(details, screenings, dependences, strict=True)
     ]
 
 
 def refine(
     claim: Independency, finding: Finding[Table], sample: Sample, level: float
 ) -> Finding[Table]:
-    tables, guess = tables_of(sample), finding.approximate_p or 0.0
-    cells = tables.margins.cells(tables.columns(claim))
+    tables, guess = sample.view(ValueTables), finding.approximate_p or 0.0
+    cells = tables.margins.cells(tables.subset(claim))
     is_close = finding.detail.is_well_filled or len(cells.keys) >= _MANY_CELLS
     if is_close and _CLOSE_MARGIN * level < guess < len(cells.keys) / _SLIGHT_WORK:
         return finding

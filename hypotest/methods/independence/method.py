@@ -14,23 +14,21 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, cast
 
+from hypotest.core.claim_results import ClaimResult, Wording, correlation_of
+from hypotest.core.claims import Implied
 from hypotest.core.progress import Progress
-from hypotest.core.results import correlation_of
-from hypotest.core.text import listing
-from hypotest.methods.base import Doubt, Finding, Implication, Implied, Judgement, Method, Wording
+from hypotest.methods.base import Doubt, Finding, Method
 from hypotest.methods.independence import exact
 from hypotest.methods.independence.claims import Independency, independencies
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.independence.wording import IndependenceEvidence, wording_of
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
-from hypotest.methods.wording import held_fixed, never_varies
+from hypotest.methods.wording import never_varies
 
 if TYPE_CHECKING:
     from hypotest.methods.independence.approximate import Associations
 
-# Against 1 for each inequality test. With no hidden cause, independence says everything.
-_WEIGHT, _WEIGHT_BESIDE_HIDDEN = 297.0, 7.0
 # The exact test sees what a regression misses in a measurement whose values are really codes.
 _EXACT_SHARE = 0.2
 # For a regression to vouch for categories, where the exact test cannot.
@@ -49,44 +47,27 @@ class _Findings:
 
 
 class Independence(Method[Independency, _Findings]):
-    evidence = IndependenceEvidence
-    priority = 4
-    measures_effects = True
-    takes_any_rows = True
-
-    def weight(self, structure: Structure) -> float:
-        has_hidden = any(structure.unselected_projection.siblings) or structure.coarsened
-        return _WEIGHT_BESIDE_HIDDEN if has_hidden else _WEIGHT
+    title, label = "the independence test", "Independence of pairs"
+    claim_type, evidence = Independency, IndependenceEvidence
+    priority, cost = 4, 4
 
     def implied(self, structure: Structure) -> Implied[Independency]:
-        return independencies(structure)
+        return independencies(self, structure)
 
     def implied_by_reach(self, sample: Sample, most: int) -> Implied[Independency]:
         pairs = combinations(sample.counts.variables, 2) if most == 1 else ()
-        return Implied([Implication(Independency(pair, ())) for pair in pairs])
+        return Implied([Independency(self, pair) for pair in pairs])
 
     def follows_from(self, claim: Independency, structure: Structure) -> bool:
         first, second = map(structure.variables.index, claim.variables)
         given = structure.mask(claim.given)
         return structure.projection.separates(first, second, given, given & ~structure.coarsened)
 
-    def state(self, claim: Independency) -> str:
-        return f"{listing(claim.variables)} are independent{held_fixed(claim.given, in_full=True)}"
-
-    def prepare(self, claims: Sequence[Independency], sample: Sample, progress: Progress) -> None:
-        exact.prepare(claims, sample, progress)
-
-    def test(self, claim: Independency, sample: Sample) -> Finding[_Findings]:
-        if sample.constant(claim.variables, claim.names):
-            return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
-        table = exact.test(claim, sample)
-        regression = None
-        if table is None or not _is_enough(table, claim, sample):
-            # It needs scipy, which well-filled tables need not wait for.
-            from hypotest.methods.independence import approximate
-
-            regression = approximate.test(claim, sample)
-        return _joined(table, regression, _exact_share(claim, sample), sample.settings.alpha)
+    def screen(
+        self, claims: Sequence[Independency], sample: Sample, progress: Progress
+    ) -> list[Finding[_Findings]]:
+        tables = exact.screen_all(claims, sample, progress)
+        return self._each(lambda c: _screened(c, tables.get(c), sample), claims, sample, progress)
 
     def refine(
         self, claim: Independency, finding: Finding[_Findings], sample: Sample, level: float
@@ -104,16 +85,29 @@ class Independence(Method[Independency, _Findings]):
         return _joined(table, regression, share, level)
 
     def describe(
-        self, claim: Independency, finding: Finding[_Findings], judgement: Judgement, sample: Sample
+        self, claim: Independency, finding: Finding[_Findings], result: ClaimResult, sample: Sample
     ) -> Wording:
-        if judgement.effect is None or finding.detail.lead is None:
+        if result.effect is None or finding.detail.lead is None:
             return Wording(
                 never_varies(
                     sample.constant(claim.variables, claim.names), sample.gaps_in(claim.names)
                 )
             )
-        lead, could_fail = finding.detail.lead, finding.least_p <= judgement.level
-        return wording_of(claim, lead, judgement, judgement.effect, sample, could_fail=could_fail)
+        return wording_of(claim, finding.detail.lead, result, result.effect, sample)
+
+
+def _screened(
+    claim: Independency, table: Finding[Table] | None, sample: Sample
+) -> Finding[_Findings]:
+    if sample.constant(claim.variables, claim.names):
+        return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
+    regression = None
+    if table is None or not _is_enough(table, claim, sample):
+        # It needs scipy's sparse matrices and trees, which well-filled tables need not wait for.
+        from hypotest.methods.independence import approximate
+
+        regression = approximate.test(claim, sample)
+    return _joined(table, regression, _exact_share(claim, sample), sample.settings.alpha)
 
 
 def _exact_share(claim: Independency, sample: Sample) -> float:

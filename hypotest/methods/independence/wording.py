@@ -4,13 +4,12 @@ from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
 
-from hypotest.core.results import Effect, correlation_of
+from hypotest.core.claim_results import ClaimResult, Effect, Wording, correlation_of
 from hypotest.core.scales import has_natural_order
 from hypotest.core.text import counted, effect_size, listing, p_value, sample_size
-from hypotest.methods.base import Judgement, Wording
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.exact import Table
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import Sample
 from hypotest.methods.wording import held_fixed, link_advice
 
 if TYPE_CHECKING:
@@ -38,11 +37,9 @@ class IndependenceEvidence(TypedDict):
 def wording_of(
     claim: Independency,
     detail: "Table | Associations",
-    judgement: Judgement,
+    result: ClaimResult,
     effect: Effect,
     sample: Sample,
-    *,
-    could_fail: bool,
 ) -> Wording:
     evidence = IndependenceEvidence(pair=claim.variables, given=claim.given)
     if isinstance(detail, Table):
@@ -52,13 +49,11 @@ def wording_of(
     size = effect_size(effect.r, effect.low, effect.high, sample.settings.alpha)
     if sample.gaps_in(claim.names):
         size += f"; {counted(sample.rows_with(claim.names), 'complete row')}"
-    if not judgement.fails:
-        return Wording(
-            _not_failed(claim, detail, judgement, size, sample, could_fail), evidence=evidence
-        )
+    if not result.fails:
+        return Wording(_not_failed(claim, detail, result, size, sample), evidence=evidence)
     reason = (
         f"{listing(claim.variables)} are related{held_fixed(claim.given)}, but this graph makes "
-        f"them independent ({size}; {p_value(judgement.p)})."
+        f"them independent ({size}; {p_value(result.p)})."
     )
     advice = link_advice(claim.variables, given=claim.separator)
     if isinstance(detail, Table) or detail.found is None:
@@ -70,13 +65,13 @@ def wording_of(
     evidence |= {"correlation": found.r, "allowance": found.allowance, "rows": rows}
     reason += f" {_pattern(claim, found, detail.subject, sample)} The test is approximate"
     reason += f", and confirmed this on a random {rows:,} rows." if rows < complete else "."
-    if judgement.cause == "possible-bias":
+    if result.cause == "possible-bias":
         reason += (
             " That does not reject the graph: the adjustment for what is held fixed was still "
             "imperfect, and what it missed could explain this."
         )
         advice = "More rows may settle it, as they allow a finer adjustment."
-    elif judgement.cause == "approximate-only":
+    elif result.cause == "approximate-only":
         reason += (
             " That does not reject the graph: on categories only the exact test can, and the rows "
             "are spread too thinly for it."
@@ -88,28 +83,27 @@ def wording_of(
 def _not_failed(
     claim: Independency,
     detail: "Table | Associations",
-    judgement: Judgement,
+    result: ClaimResult,
     size: str,
     sample: Sample,
-    could_fail: bool,
 ) -> str:
     pair, held = listing(claim.variables), held_fixed(claim.given)
-    if judgement.cause == "simulation-limit":
+    if result.cause == "simulation-limit":
         return (
             f"{pair} may be related{held} ({size}), but the limit on computing was reached "
             "before the test could say."
         )
-    if judgement.p <= sample.settings.alpha:
+    if result.is_significant:
         return (
             f"{pair} are related{held} ({size}), but not clearly by more than the "
             f"r = {sample.settings.negligible:g} that the spec calls negligible."
         )
-    if judgement.verdict == "plausible":
+    if result.verdict == "plausible":
         test = "test" if isinstance(detail, Table) else "approximate test"
         return f"{pair} pass the {test} of independence{held} ({size})."
     clusters = None if isinstance(detail, Table) else detail.clusters
     rows = counted(sample.rows_with(claim.names), "row")
-    rows = sample_size(rows, clusters, is_weighted=sample.dataset.design.weights is not None)
+    rows = sample_size(rows, clusters, is_weighted=sample.design.weights is not None)
     unknown = f"Whether {pair} are independent{held} cannot be told from {rows}"
     if not isinstance(detail, Table) and not detail.each:
         if not claim.given or clusters == 1:
@@ -118,9 +112,9 @@ def _not_failed(
     if isinstance(detail, Table) and detail.strata > 1:
         unknown += f" spread over {detail.strata:,} combinations of the values held fixed"
     tolerated = correlation_of(sample.settings.tolerance)
-    if clusters and not could_fail:
+    if clusters and not result.could_reject:
         return f"{unknown}: no dependence could fail this claim without more clusters ({size})."
-    if judgement.effect and max(judgement.effect.low, -judgement.effect.high) > tolerated:
+    if result.effect and result.effect.least > tolerated:
         return f"{unknown}: they seem related ({size}), but chance could still explain that."
     return (
         f"{unknown}: a dependence over the tolerance of r = {tolerated:.2g} is still possible "
@@ -133,7 +127,7 @@ def _exact_remarks(claim: Independency, effect: Effect, sample: Sample) -> str:
     remarks = ""
     if effect.measure == "correlation" and not all(_has_scale(n, sample) for n in claim.variables):
         remarks = f" {_goes_with(claim, effect.r, sample)}."
-    return remarks + " The test is exact." * bool(sample.continuous)
+    return f"{remarks} The test is exact." if sample.continuous else remarks
 
 
 def _pattern(claim: Independency, found: "Association", subject: str | None, sample: Sample) -> str:

@@ -1,17 +1,17 @@
 """The claims of the likelihood test: what the graph, projected onto a subset, says of its table."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from hypotest.core.bits import members
+from hypotest.core.claims import Claim, Implied, MethodInfo, ModelClaim
 from hypotest.core.mdag import MDag
-from hypotest.core.results import Check
-from hypotest.core.text import counted
-from hypotest.methods.base import Claim, Implication, Implied
+from hypotest.core.text import counted, listing
 from hypotest.methods.likelihood.subsets import around_hidden_causes, every_subset
 from hypotest.methods.structure import Structure
+from hypotest.methods.wording import held_fixed
 from hypotest.stats.likelihood import inflation, responses
 from hypotest.stats.likelihood.district import District
 
@@ -37,6 +37,7 @@ class Constraint(Claim):
     With no `causes` it says that one variable is independent of several, given its `parents`.
     """
 
+    _: KW_ONLY
     order: tuple[str, ...]
     members: tuple[int, ...]
     parents: tuple[tuple[int, ...], ...]
@@ -44,9 +45,28 @@ class Constraint(Claim):
     childless: tuple[str, ...] = ()
     merged: tuple[str, ...] = ()
 
+    stands_alone = True
+
+    @property
+    def statement(self) -> str:
+        if self.causes:
+            names = listing(self.variables)
+            return f"The table of {names} keeps to the graph's limits (likelihood test)"
+        (first, *others), fixed = self.variables, held_fixed(self.given, in_full=True)
+        return f"{first} is independent of {together(others)}{fixed} (likelihood test)"
+
+    @property
+    def entry(self) -> Hashable:
+        """Joint independences are many and overlap, so they stand as one."""
+        return self.variables if self.causes else None
+
     def district(self, sizes: Mapping[str, int]) -> District:
-        own = tuple(2 if name in self.merged else sizes[name] for name in self.order)
-        return District(own, self.members, self.parents, self.causes)
+        shape = tuple(2 if name in self.merged else sizes[name] for name in self.order)
+        return District(shape, self.members, self.parents, self.causes)
+
+
+def together(names: Sequence[str]) -> str:
+    return f"{listing(names)} taken together" if names[1:] else names[0]
 
 
 class _Solvers(NamedTuple):
@@ -56,7 +76,7 @@ class _Solvers(NamedTuple):
     inflation: bool
 
 
-def constraints(structure: Structure, test: str) -> Implied[Constraint]:
+def constraints(method: MethodInfo, structure: Structure) -> Implied[Constraint]:
     width = len(structure.variables)
     sizes = dict(zip(structure.variables, structure.sizes_in_any_row, strict=True))
     # A measurement's bins hide nothing from the independence test, so they are no place to look.
@@ -66,61 +86,71 @@ def constraints(structure: Structure, test: str) -> Implied[Constraint]:
     searched = list(every_subset(width)) if is_small else subsets
     graph = structure.with_outcomes(structure.binned)
     projected = {subset: MDag.of(graph, subset) for subset in searched}
-    found: dict[Constraint, tuple[str, ...]] = {
-        claim: () for subset in subsets for claim in _constraint(projected[subset], structure)
-    }
-    held = _on_bins(structure) if structure.coarsened else {}
-    found |= {claim: binned for claim, binned in held.items() if claim not in found}
-    variants = {claim: _solvable(claim, sizes) for claim in found}
-    solvable = [Implication(each, binned=found[c]) for c, own in variants.items() for each in own]
+    found = [c for subset in subsets for c in _constraint(method, projected[subset], structure)]
+    found += _on_bins(method, structure) if structure.coarsened else ()
+    variants = {claim: _solvable(claim, sizes) for claim in dict.fromkeys(found)}
+    solvable = [variant for each in variants.values() for variant in each]
     kept = list(_within_cost(solvable, sizes))
-    too_large = [claim for claim, own in variants.items() if not own and not found[claim]]
-    joint = [claim for own in projected.values() for claim in _joint_independences(own, structure)]
+    too_large = [claim for claim, each in variants.items() if not each and not claim.binned]
+    joint = [
+        c for each in projected.values() for c in _joint_independences(method, each, structure)
+    ]
     small = [claim for claim in joint if claim.district(sizes).cells <= _MOST_JOINT_CELLS]
-    made = [*kept, *(Implication(claim, _JOINT_WEIGHT) for claim in small[:_MOST_JOINT])]
-    left_out = len(too_large) + len(solvable) + len(joint) - len(made)
+    claims = [*kept, *small[:_MOST_JOINT]]
+    left_out = len(too_large) + len(solvable) + len(joint) - len(claims)
     is_cut_short = next(near, None) is not None
     covered = _covered(len(searched), is_small, is_cut_short, left_out)
     is_complete = not (left_out or is_cut_short)
     # The pairs' separations fix every joint independence.
-    identifying = kept if "independence" in structure.settings.tests else made
-    identity = (frozenset(each.claim for each in identifying),)
-    made += islice(_untested(too_large, kept), _MOST_LISTED_UNTESTED)
+    identity = (frozenset(kept if "independence" in structure.settings.tests else claims),)
+    claims += islice(_untested(too_large, kept), _MOST_LISTED_UNTESTED)
     reason = f"This test found nothing that it could try. It looked at {covered}."
-    silent = [Check(test, "silent", reason, covered=covered, complete=False)]
-    return Implied(made, is_complete, silent * (not made and not is_complete), identity, covered)
+    can_be_fitted = structure.projection.causes and not structure.graph.selected
+    return Implied(
+        claims,
+        complete=is_complete,
+        covered=covered,
+        silent={} if claims or is_complete else {None: reason},
+        identity=identity,
+        model=ModelClaim(method, structure.variables) if can_be_fitted else None,
+    )
 
 
-def _untested(
-    too_large: Sequence[Constraint], kept: Sequence[Implication[Constraint]]
-) -> Iterator[Implication[Constraint]]:
+def _untested(too_large: Sequence[Constraint], kept: Sequence[Constraint]) -> Iterator[Constraint]:
     """Those that contain no smaller constraint, tested or listed."""
-    groups = [set(made.claim.order) for made in kept]
+    groups = [set(claim.order) for claim in kept]
     for claim in too_large:
         if not any(group <= set(claim.order) for group in groups):
             groups.append(set(claim.order))
-            yield Implication(claim, weight=0)
+            yield replace(claim, weight=0)
 
 
 def _covered(subsets: int, is_small: bool, is_cut_short: bool, left_out: int) -> str:
     text = "every group of three to five variables"
     if not is_small:
-        text = f"{'the smallest ' * is_cut_short}{counted(subsets, 'group')} at hidden causes"
-    return text + f", less {counted(left_out, 'claim')} past its limits" * bool(left_out)
+        text = f"{'the smallest ' if is_cut_short else ''}{counted(subsets, 'group')}"
+        text += " at hidden causes"
+    return f"{text}, less {counted(left_out, 'claim')} past its limits" if left_out else text
 
 
-def _constraint(projected: MDag, structure: Structure) -> Iterator[Constraint]:
+def _constraint(method: MethodInfo, projected: MDag, structure: Structure) -> Iterator[Constraint]:
     """The one, if any, whose district and parents are the whole subset."""
     graph = projected.simplified()
     for district in graph.districts if graph.causes else ():
         if district.bit_count() > 1 and graph.with_parents(district) == graph.nodes:
-            order, *shape = shape_of(graph, district)
-            names = tuple(structure.variables[v] for v in order)
+            order, places, parents, causes = shape_of(graph, district)
+            binary = District((2,) * len(order), places, parents, causes)
             # With every pair linked and a cause of them all, no limit is known.
-            if (own := District((2,) * len(order), *shape)).unlinked or not own.has_common_cause:
-                childless = structure.names(graph.nodes & ~graph.with_children)
-                claim = Constraint(structure.names(graph.nodes), (), names, *shape)
-                yield replace(claim, childless=childless)
+            if binary.unlinked or not binary.has_common_cause:
+                yield Constraint(
+                    method,
+                    structure.names(graph.nodes),
+                    order=tuple(structure.variables[v] for v in order),
+                    members=places,
+                    parents=parents,
+                    causes=causes,
+                    childless=structure.names(graph.nodes & ~graph.with_children),
+                )
 
 
 def shape_of(graph: MDag, district: int) -> tuple[Any, ...]:
@@ -130,32 +160,41 @@ def shape_of(graph: MDag, district: int) -> tuple[Any, ...]:
     def places(nodes: int) -> tuple[int, ...]:
         return tuple(sorted(map(order.index, members(nodes))))
 
-    own = places(district)
-    parents = tuple(places(graph.parents[order[place]]) for place in own)
-    return order, own, parents, tuple(sorted(places(c) for c in graph.causes if c & district))
+    inside = places(district)
+    parents = tuple(places(graph.parents[order[place]]) for place in inside)
+    return order, inside, parents, tuple(sorted(places(c) for c in graph.causes if c & district))
 
 
-def _on_bins(structure: Structure) -> dict[Constraint, tuple[str, ...]]:
+def _on_bins(method: MethodInfo, structure: Structure) -> Iterator[Constraint]:
     """The constraints that there would be if coarsened variables acted through their bins."""
     graph = structure.with_outcomes(structure.binned & ~structure.coarsened)
-    found: dict[Constraint, tuple[str, ...]] = {}
     for subset in islice(around_hidden_causes(structure.unselected_projection), _MOST_SUBSETS):
         projected = MDag.of(graph, subset)
         if binned := structure.names(projected.with_children & structure.coarsened):
-            found |= dict.fromkeys(_constraint(projected, structure), binned)
-    return found
+            yield from (
+                replace(c, binned=binned) for c in _constraint(method, projected, structure)
+            )
 
 
-def _joint_independences(graph: MDag, structure: Structure) -> Iterator[Constraint]:
+def _joint_independences(
+    method: MethodInfo, graph: MDag, structure: Structure
+) -> Iterator[Constraint]:
     for last in members(graph.nodes & ~graph.with_children):
         district = graph.district(last)
         given = structure.names(graph.with_parents(district) & ~(1 << last))
         others = structure.names(graph.nodes & ~graph.with_parents(district))
         # One other variable, with only parents held fixed, is a claim on a pair.
         if len(others) > (district == 1 << last):
-            own = structure.variables[last]
-            order, parents = (*given, *others, own), tuple(range(len(given)))
-            yield Constraint((own, *others), given, order, (len(order) - 1,), (parents,))
+            name = structure.variables[last]
+            yield Constraint(
+                method,
+                (name, *others),
+                given,
+                weight=_JOINT_WEIGHT,
+                order=(*given, *others, name),
+                members=(len(given) + len(others),),
+                parents=(tuple(range(len(given))),),
+            )
 
 
 def _solvers(district: District) -> _Solvers:
@@ -168,23 +207,22 @@ def _solvable(claim: Constraint, sizes: Mapping[str, int]) -> list[Constraint]:
     """As it is, and with its childless variables merged where that helps."""
     merged = replace(claim, merged=tuple(name for name in claim.childless if sizes[name] > 2))
     whole, cut = claim.district(sizes), merged.district(sizes)
-    own, after = _solvers(whole), _solvers(cut)
+    before, after = _solvers(whole), _solvers(cut)
     is_sharper = any(after) and whole.freedom >= _GAIN_OF_MERGING * cut.freedom
-    return [claim] * any(own) + [merged] * (sum(after) > sum(own) or is_sharper)
+    found = [claim] if any(before) else []
+    return [*found, merged] if sum(after) > sum(before) or is_sharper else found
 
 
-def _within_cost(
-    made: Sequence[Implication[Constraint]], sizes: Mapping[str, int]
-) -> Iterator[Implication[Constraint]]:
+def _within_cost(claims: Sequence[Constraint], sizes: Mapping[str, int]) -> Iterator[Constraint]:
     """Those that can reject come first, then those on the fewest variables, then the quickest."""
 
-    def cost(each: Implication[Constraint]) -> float:
-        district = each.claim.district(sizes)
+    def cost(claim: Constraint) -> float:
+        district = claim.district(sizes)
         functions = responses.functions(district) / _FUNCTIONS_PER_COST
         return 1 + functions + _COST_OF_INFLATION * inflation.can_solve(district)
 
     spent = 0.0
-    for each in sorted(made, key=lambda m: (bool(m.binned), len(m.claim.order), cost(m))):
-        if (spent := spent + cost(each)) > _MOST_COST:
+    for claim in sorted(claims, key=lambda c: (bool(c.binned), len(c.order), cost(c))):
+        if (spent := spent + cost(claim)) > _MOST_COST:
             return
-        yield each
+        yield claim

@@ -1,20 +1,23 @@
 """The likelihood test of hidden-node constraints and of joint independence."""
 
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from typing_extensions import TypedDict
 
+from hypotest.core.claim_results import ClaimResult, Wording
+from hypotest.core.claims import Implied
 from hypotest.core.fit import Fit
 from hypotest.core.text import decimals_apart, listing, p_value
-from hypotest.methods.base import Finding, Implied, Judgement, Method, Wording
-from hypotest.methods.likelihood.claims import Constraint, constraints
+from hypotest.methods.base import Finding
+from hypotest.methods.likelihood.claims import Constraint, constraints, together
 from hypotest.methods.likelihood.merging import merged_table
+from hypotest.methods.likelihood.model import best_fit
 from hypotest.methods.likelihood.statistic import Statistic
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import CountTable, Sample
 from hypotest.methods.structure import Structure
+from hypotest.methods.table_method import TableMethod
 from hypotest.methods.wording import held_fixed, link_advice, too_few_rows, wider_cause_advice
 from hypotest.stats.likelihood.district import UpperBound
 
@@ -45,38 +48,27 @@ class _Solved:
     levels: list[list[list[str]]]
 
 
-class Likelihood(Method[Constraint, _Solved]):
-    evidence = LikelihoodEvidence
+class Likelihood(TableMethod[Constraint, _Solved]):
+    title, label = "the likelihood test", "Whole tables (likelihood)"
+    claim_type, evidence = Constraint, LikelihoodEvidence
     priority = -3
-    claims_stand_alone = True
 
     def implied(self, structure: Structure) -> Implied[Constraint]:
-        return constraints(structure, self.name)
+        return constraints(self, structure)
 
-    def entry(self, claim: Constraint) -> Hashable:
-        """Joint independences are many and overlap, so they stand as one."""
-        return claim.variables if claim.causes else None
-
-    def state(self, claim: Constraint) -> str:
-        if claim.causes:
-            names = listing(claim.variables)
-            return f"The table of {names} keeps to the graph's limits (likelihood test)"
-        own, *others = claim.variables
-        fixed = held_fixed(claim.given, in_full=True)
-        return f"{own} is independent of {_together(others)}{fixed} (likelihood test)"
-
-    def test(self, claim: Constraint, sample: Sample) -> Finding[_Solved]:
-        counts, merged = sample.counts, list(map(claim.order.index, claim.merged))
-        table, sets = merged_table(counts, sample.positions(claim.order), merged)
-        named = zip(map(counts.levels_by_name.__getitem__, claim.order), table.shape, strict=True)
-        levels = [[list(own[i : i + 1]) for i in range(size)] for own, size in named]
+    def test(self, claim: Constraint, table: CountTable) -> Finding[_Solved]:
+        counts, merged = table.counts, list(map(claim.order.index, claim.merged))
+        cells, sets = merged_table(counts, counts.columns(claim.order), merged)
+        names = [counts.levels_by_name[name] for name in claim.order]
+        axes = zip(names, cells.shape, strict=True)
+        levels = [[list(named[i : i + 1]) for i in range(size)] for named, size in axes]
         for place, is_second in sets.items():
-            own = list(zip(counts.levels_by_name[claim.order[place]], is_second, strict=False))
-            levels[place] = [[level for level, at in own if at == side] for side in (False, True)]
-        district = claim.district(dict(zip(claim.order, table.shape, strict=True)))
-        log_merges = math.log(2) * sum(len(own) - 1 for own in sets.values())
-        statistic = Statistic(table, district, log_merges, sample.settings.alpha)
-        bound, guess = statistic.quick_bound(sample.settings.seed)
+            sides = list(zip(names[place], is_second, strict=False))
+            levels[place] = [[level for level, at in sides if at == side] for side in (False, True)]
+        district = claim.district(dict(zip(claim.order, cells.shape, strict=True)))
+        log_merges = math.log(2) * sum(len(is_second) - 1 for is_second in sets.values())
+        statistic = Statistic(cells, district, log_merges, table.settings.alpha)
+        bound, guess = statistic.quick_bound(table.settings.seed)
         found = Finding(
             _Solved(statistic, bound, levels),
             statistic.p(bound.value),
@@ -85,7 +77,9 @@ class Likelihood(Method[Constraint, _Solved]):
             work=0 if guess is None else _WORK_OF_PROGRAM,
         )
         # The findings on thinned samples are combined as they are.
-        return self.refine(claim, found, sample, sample.settings.alpha) if sample.whole else found
+        if table.is_thinned:
+            return self.refine(claim, found, table.sample, table.settings.alpha)
+        return found
 
     def refine(
         self, claim: Constraint, finding: Finding[_Solved], sample: Sample, level: float
@@ -97,24 +91,24 @@ class Likelihood(Method[Constraint, _Solved]):
             return replace(finding, detail=replace(solved, bound=bound), p=p, approximate_p=None)
         return replace(finding, approximate_p=None, work=0)
 
-    def describe(
-        self, claim: Constraint, finding: Finding[_Solved], judgement: Judgement, sample: Sample
+    def word(
+        self, claim: Constraint, finding: Finding[_Solved], result: ClaimResult, table: CountTable
     ) -> Wording:
         names = tuple(sorted(claim.names))
-        if judgement.verdict == "plausible":
+        if result.verdict == "plausible":
             return Wording(f"This test found no conflict in the table of {listing(names)}.")
-        if judgement.cause == "simulation-limit":
+        if result.cause == "simulation-limit":
             return Wording(
                 f"No model that was found fits the table of {listing(names)}, but the limit on "
                 "computing was reached before the test could say whether any does."
             )
-        if not judgement.fails:
-            return too_few_rows(sample)
+        if not result.fails:
+            return too_few_rows(table)
         evidence = _evidence(claim, finding.detail)
         seen, fitted = decimals_apart(100 * evidence["share"], 100 * evidence["closest_fit"], 1)
         outcome = [f"{n} = {listing(evidence['outcome'][n], last='or')}" for n in names]
         return Wording(
-            f"{_failure(claim)} ({p_value(judgement.p)}). The clearest excess is "
+            f"{_failure(claim)} ({p_value(result.p)}). The clearest excess is "
             f"{listing(outcome)}: {seen}% of rows, against {fitted}% in the closest fit within the "
             "graph's limits.",
             _advice(claim, finding.detail),
@@ -123,22 +117,14 @@ class Likelihood(Method[Constraint, _Solved]):
         )
 
     def fit(self, structure: Structure, sample: Sample) -> Fit | None:
-        if not structure.projection.causes:
-            return None
-        from hypotest.methods.likelihood.model import best_fit
-
-        return best_fit(structure, sample)
-
-
-def _together(names: list[str]) -> str:
-    return listing(names) + " taken together" * (len(names) > 1)
+        return best_fit(structure, sample.table) if sample.design.is_simple else None
 
 
 def _failure(claim: Constraint) -> str:
     if claim.causes:
         return f"No version of this graph produces the table of {listing(claim.variables)}"
-    own, *others = claim.variables
-    return f"{own} is related to {_together(others)}{held_fixed(claim.given)}, against this graph"
+    first, *others = claim.variables
+    return f"{first} is related to {together(others)}{held_fixed(claim.given)}, against this graph"
 
 
 def _advice(claim: Constraint, solved: _Solved) -> str:
@@ -146,7 +132,7 @@ def _advice(claim: Constraint, solved: _Solved) -> str:
     if not unlinked:
         return wider_cause_advice(claim.variables, max(map(len, claim.causes)))
     pairs = [sorted(claim.order[place] for place in pair) for pair in unlinked]
-    parents = sorted({claim.order[place] for own in claim.parents for place in own})
+    parents = sorted({claim.order[place] for places in claim.parents for place in places})
     return link_advice(*pairs, given=parents)
 
 
@@ -154,7 +140,7 @@ def _evidence(claim: Constraint, solved: _Solved) -> LikelihoodEvidence:
     statistic, bound = solved.statistic, solved.bound
     cell, fitted = statistic.clearest_excess(bound)
     return LikelihoodEvidence(
-        outcome={n: own[i] for n, own, i in zip(claim.order, solved.levels, cell, strict=True)},
+        outcome={n: axis[i] for n, axis, i in zip(claim.order, solved.levels, cell, strict=True)},
         share=float(statistic.shares[cell]),
         closest_fit=fitted,
         statistic=statistic.nats(bound.value),

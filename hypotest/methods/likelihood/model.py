@@ -14,7 +14,7 @@ from hypotest.core.mdag import MDag
 from hypotest.core.tables import WELL_FILLED_ROWS
 from hypotest.core.text import listing
 from hypotest.methods.likelihood.claims import shape_of
-from hypotest.methods.sample import Sample
+from hypotest.methods.rows import CountTable
 from hypotest.methods.structure import Structure
 from hypotest.stats.likelihood import fitting
 from hypotest.stats.likelihood.district import District, log_likelihood
@@ -52,14 +52,14 @@ class _Part:
             self.best = max(self.best, found, key=lambda each: each.log_likelihood)
 
 
-def best_fit(structure: Structure, sample: Sample) -> Fit | None:
+def best_fit(structure: Structure, table: CountTable) -> Fit | None:
     """None where the table is too large or too sparse to tell."""
     # A level with no rows would widen what counts as sampling error.
-    cells = math.prod(max(2, int(np.count_nonzero(own))) for own in sample.counts.marginals)
-    is_dense = cells <= _MOST_CELLS and sample.counts.rows >= WELL_FILLED_ROWS * cells
+    cells = math.prod(max(2, int(np.count_nonzero(own))) for own in table.counts.marginals)
+    is_dense = cells <= _MOST_CELLS and table.counts.rows >= WELL_FILLED_ROWS * cells
     if not is_dense:
         return None
-    counts = sample.counts.on_seen_levels()
+    counts = table.counts.on_seen_levels()
     projection = structure.with_outcomes(structure.binned)
     graph = MDag.of(projection, projection.variables)
     shares = counts.table(range(len(counts.variables))) / counts.rows
@@ -67,8 +67,8 @@ def best_fit(structure: Structure, sample: Sample) -> Fit | None:
     ladders = [list(fitting.state_counts(part.district)) for part in parts]
     if not all(ladders):
         return None
-    allowed = float(chdtri(cells - 1, sample.settings.alpha)) / (2 * counts.rows)
-    free, rng = log_likelihood(shares, shares), stream(sample.seed, "fit")
+    allowed = float(chdtri(cells - 1, table.settings.alpha)) / (2 * counts.rows)
+    free, rng = log_likelihood(shares, shares), stream(table.seed, "fit")
     for rung in (rung for rung in zip_longest(*ladders) for _ in range(_STARTS)):
         for part, states in zip(parts, rung, strict=True):
             if states is not None:

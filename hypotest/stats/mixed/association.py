@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scipy.special import chdtrc, ndtri, stdtrit
 
-from hypotest.core.results import Effect, Pattern
+from hypotest.core.claim_results import Effect, Pattern
 
 # A correlation must be this many times its allowance for bias, as that is only an estimate.
 _CLEAR_OF_BIAS = 3

@@ -13,8 +13,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from hypotest.core.arrays import Floats
+from hypotest.core.claim_results import Pattern
 from hypotest.core.design import Design
-from hypotest.core.results import Pattern
 from hypotest.core.tables import Crosstab
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.association import Association

@@ -1,0 +1,1 @@
+"""The last step: words for verdicts that are already decided."""

@@ -1,0 +1,98 @@
+"""A claim's result in words: its test's own, and then what could excuse a failure."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from hypotest.core.claim_results import Assumption, ClaimResult, Wording
+from hypotest.core.claims import Claim, EffectClaim
+from hypotest.core.text import listing, yaml_name
+from hypotest.methods.base import Finding
+from hypotest.methods.registry import method_of
+from hypotest.methods.rows import Sample
+
+
+def explain_claim(result: ClaimResult, finding: Finding[Any], sample: Sample) -> ClaimResult:
+    return replace(result, wording=_wording(result, finding, sample))
+
+
+def _wording(result: ClaimResult, finding: Finding[Any], sample: Sample) -> Wording:
+    claim = result.claim
+    if result.cause == "claim-limit":
+        return Wording(
+            f"This claim is past the limits of {claim.method.title}, so it went untested: "
+            f"{claim.statement}."
+        )
+    gaps = sample.gaps_in(claim.names)
+    if result.cause == "no-complete-rows":
+        return Wording(
+            f"No row has all of {listing(gaps)}, so this went untested: {claim.statement}."
+        )
+    wording = method_of(claim).describe(claim, finding, result, sample)
+    if result.assumptions:
+        excuses, advice = zip(*(_excuse(a, claim, sample) for a in result.assumptions), strict=True)
+        reason = f"{wording.reason} That does not reject the graph: {'; and '.join(excuses)}."
+        return replace(wording, reason=reason, advice=" ".join(advice))
+    if result.verdict == "rejected" and gaps:
+        suspect = (
+            f"Dropping the rows that lack {listing(gaps, last='or')} could also cause this, if "
+            "those gaps depend on the variables."
+        )
+        return replace(wording, advice=" ".join(filter(None, [wording.advice, suspect])))
+    return wording
+
+
+def _excuse(assumption: Assumption, claim: Claim, sample: Sample) -> tuple[str, str]:
+    """A clause that says how it could explain a failure, and advice on settling it."""
+    if assumption.cause == "binned":
+        return _binned(assumption.names, sample)
+    if assumption.cause == "missing":
+        return _missing(assumption, claim)
+    (column,) = assumption.names
+    return (
+        f"{column} repeats its values, and rows that share one may not be independent",
+        cluster_advice(column),
+    )
+
+
+def cluster_advice(column: str) -> str:
+    return (
+        f"Under `data`, add `cluster: {yaml_name(column)}`, or `cluster: none` if the rows are "
+        "independent."
+    )
+
+
+def _missing(assumption: Assumption, claim: Claim) -> tuple[str, str]:
+    dropped = f"this test leaves out the rows that lack {listing(assumption.names, last='or')}"
+    if assumption.differing:
+        return (
+            f"{dropped}, and those differ from the rest in {listing(assumption.differing)}, which "
+            "could explain it",
+            "No setting changes that, as this test needs gaps that are unrelated to the variables. "
+            "Mark the incomplete variables latent, or fill the gaps from the source.",
+        )
+    is_effect = isinstance(claim, EffectClaim)
+    safe = "do not depend on both of the pair" if is_effect else "are unrelated to the variables"
+    return (
+        f"{dropped}, and the reasons for those gaps could explain it",
+        f"If the gaps {safe}, add `missing: drop` under `data`.",
+    )
+
+
+def _binned(binned: Sequence[str], sample: Sample) -> tuple[str, str]:
+    first, is_one = sample.dataset.columns[binned[0]], len(binned) == 1
+    known = "it only by its bin" if is_one else "them only by their bins"
+    keys = "coarsened: false" if first.median is None else "cut: [NUMBER], coarsened: false"
+    advice = (
+        "If the effects depend only on which bin a value is in, as with a legal age limit, add "
+        f"`{keys}` to {'it' if is_one else 'each such variable'} under `observed`, as in "
+        f"`{yaml_name(binned[0])}: {{{keys}}}`."
+    )
+    if not first.is_continuous:
+        exact = "remove its `cut`" if first.values is not None else "give the exact values"
+        advice += f" Otherwise {exact}."
+    return (
+        f"this test holds {listing(binned)} fixed but knows {known}, and differences within a bin "
+        "could explain it",
+        f"{advice} Finer bins cannot settle it, but they shrink a dependence that binning caused.",
+    )

@@ -1,0 +1,184 @@
+"""The data as the methods see it: all the rows, or a table of the complete ones."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from threading import RLock
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
+
+from hypotest.bounds.graph_bounds import ceiling
+from hypotest.core.arrays import Floats
+from hypotest.core.counts import Counts
+from hypotest.core.dataset import Dataset
+from hypotest.core.problem import Settings
+from hypotest.core.results import Estimate
+from hypotest.core.scales import ascending
+from hypotest.stats.bootstrap import Bootstrap
+from hypotest.stats.completeness import related_to_completeness
+from hypotest.stats.entropy import information, plugin_entropies
+from hypotest.stats.random import seed_of, stream
+
+if TYPE_CHECKING:
+    from hypotest.stats.sampling_units import SamplingUnits
+
+V = TypeVar("V")
+
+# What is built for one pattern of gaps is as large as the data, so only the latest few are kept.
+KEPT_FOR_GAPS = 8
+# Only work on long arrays releases the interpreter lock for long enough to share among threads.
+_LONG_ROWS = 5000
+
+
+class Viewed:
+    """A method's claims often share work on the rows. It keeps that in a view of its own."""
+
+    def __init__(self) -> None:
+        self._views: dict[Callable[[Any], Any], Any] = {}
+        self._lock = RLock()
+
+    def view(self, build: Callable[[Self], V]) -> V:
+        """`build(self)`, which is called once."""
+        with self._lock:
+            if build not in self._views:
+                self._views[build] = build(self)
+            found: V = self._views[build]
+        return found
+
+
+class Sample(Viewed):
+    """All the rows, with their gaps and their design."""
+
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        super().__init__()
+        self.dataset, self.settings, self.design = dataset, settings, dataset.design
+        self.is_long = len(dataset.frequencies) >= _LONG_ROWS
+        # Claims ask the same of the same few sets of variables.
+        self.estimate = cache(self._estimate)
+        self.differing_when_complete = cache(self._differing_when_complete)
+        self._rows_without_gaps = cache(dataset.rows_with)
+        self._is_constant = cache(dataset.is_constant)
+        self._table_of = lru_cache(KEPT_FOR_GAPS)(self._counted)
+
+    @cached_property
+    def table(self) -> "CountTable":
+        """Of the rows that have every variable."""
+        return CountTable.of(self.dataset, self)
+
+    @property
+    def counts(self) -> Counts:
+        return self.dataset.counts
+
+    def table_for(self, names: Collection[str]) -> "CountTable":
+        """Of the rows that have these variables. It may hold others too."""
+        if not self.dataset.missing_cells or len(names) == len(self.dataset.columns):
+            return self.table
+        return self._table_of(frozenset(names))
+
+    def _counted(self, names: frozenset[str]) -> "CountTable":
+        return CountTable.of(self.dataset.select(names), self)
+
+    def gaps_in(self, names: Iterable[str]) -> tuple[str, ...]:
+        cells = self.dataset.missing_cells
+        return tuple(sorted(cells.keys() & names)) if cells else ()
+
+    def rows_with(self, names: Iterable[str]) -> int:
+        return self._rows_without_gaps(self.gaps_in(names))
+
+    def constant(self, names: Iterable[str], among: Iterable[str] = ()) -> list[str]:
+        """Those with one value in the rows that have them and all of `among`."""
+        return [n for n in sorted(names) if self._is_constant(n, self.gaps_in([n, *among]))]
+
+    def _differing_when_complete(self, names: frozenset[str]) -> tuple[str, ...]:
+        """Those of `names` in which the rows that have all of them differ from the other rows."""
+        return related_to_completeness(self.dataset.select(names), self.settings.alpha)
+
+    @cached_property
+    def continuous(self) -> tuple[str, ...]:
+        columns = self.dataset.columns
+        return tuple(name for name in sorted(columns) if columns[name].is_continuous)
+
+    @cached_property
+    def medians(self) -> dict[str, float]:
+        """Of the variables that the count table splits there."""
+        columns = sorted(self.dataset.columns.items())
+        return {name: column.median for name, column in columns if column.median is not None}
+
+    @cached_property
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        """Those of any row, complete or not."""
+        return {name: c.on_seen_levels.levels for name, c in sorted(self.dataset.columns.items())}
+
+    @cached_property
+    def orders(self) -> dict[str, Sequence[int]]:
+        """For each ordered variable, the places in `levels` from its lowest to its highest."""
+        orders = {name: ascending(levels) for name, levels in self.levels.items()}
+        return {name: order for name, order in orders.items() if order}
+
+    @cached_property
+    def ascending_levels(self) -> dict[str, tuple[str, ...]]:
+        return {
+            name: tuple(self.levels[name][code] for code in order)
+            for name, order in self.orders.items()
+        }
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap.of(self.counts, self.settings.resamples, self.table.seed, self.table.units)
+
+    def _estimate(self, c: float) -> Estimate:
+        """I_c, in the population."""
+        sizes = self.counts.sizes
+        is_open = [not self.dataset.columns[name].is_declared for name in self.counts.variables]
+        ceilings = ceiling(sizes, c), ceiling(np.add(sizes, is_open).tolist(), c)
+        return self.bootstrap.estimate(c, self.settings.alpha, sum(is_open), ceilings)
+
+
+class CountTable(Viewed):
+    """The rows of a `sample` that are complete for some variables, with measurements in bins.
+
+    With weights or clusters it has `units`, and its `thinned` tables have independent rows.
+    """
+
+    def __init__(
+        self,
+        counts: Counts,
+        sample: Sample,
+        units: "SamplingUnits | None" = None,
+        *,
+        is_thinned: bool = False,
+    ) -> None:
+        super().__init__()
+        self.counts, self.sample, self.settings = counts, sample, sample.settings
+        self.units, self.is_thinned = units, is_thinned
+        self.thinned = cache(self._thinned)
+
+    @classmethod
+    def of(cls, dataset: Dataset, sample: Sample) -> "CountTable":
+        if dataset.design.is_simple or not dataset.counts.rows:
+            return cls(dataset.counts, sample)
+        from hypotest.stats.sampling_units import SamplingUnits
+
+        return cls(dataset.counts, sample, SamplingUnits.of(dataset))
+
+    def _thinned(self, number: int) -> "CountTable":
+        rng = stream(self.seed, "thinning", str(number))
+        counts = self.units.thinned(rng) if self.units else self.counts
+        return CountTable(counts, self.sample, is_thinned=True)
+
+    @cached_property
+    def seed(self) -> int:
+        return seed_of(self.settings.seed, self.counts)
+
+    @property
+    def in_one_level(self) -> list[str]:
+        marginals = zip(self.counts.variables, self.counts.marginals, strict=True)
+        return [name for name, rows in marginals if rows.max() == self.counts.rows > 0]
+
+    def plugin(self, c: float) -> float:
+        """I_c of `counts` itself, with no weights."""
+        return float(information(*self._entropies, c))
+
+    @cached_property
+    def _entropies(self) -> tuple[Floats, Floats]:
+        return plugin_entropies(self.counts)
