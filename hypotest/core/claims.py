@@ -2,12 +2,19 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 from hypotest.core.problem import Settings
 
 if TYPE_CHECKING:
     from hypotest.core.claim_results import ClaimResult
+
+
+class Reference(NamedTuple):
+    """A work as a sentence cites it, such as 'Finner, 1992', and in full."""
+
+    cited: str
+    full: str
 
 
 class MethodInfo:
@@ -17,8 +24,8 @@ class MethodInfo:
     """As it stands inside a sentence, such as 'the covariance inequality'."""
     label: ClassVar[str]
     """As a heading, which says what the test looks at."""
-    references: ClassVar[Mapping[str, str]] = {}
-    """In full, by the short form in which `procedure` cites them."""
+    references: ClassVar[tuple[Reference, ...]] = ()
+    """Reports list those that `procedure` cites."""
     priority: ClassVar[int] = 0
     """Among equally strong results the highest leads, as the easiest to act on."""
     joint_event: ClassVar[str | None] = None
@@ -37,8 +44,8 @@ class MethodInfo:
 
     def procedure(self, tested: Sequence["ClaimResult"], settings: Settings) -> str:
         """For a paper's methods paragraph: how the family's claims were tested."""
-        citations = f" ({'; '.join(self.references)})" if self.references else ""
-        return f"We applied {self.title}{citations}."
+        cited = "; ".join(reference.cited for reference in self.references)
+        return f"We applied {self.title} ({cited})." if cited else f"We applied {self.title}."
 
 
 @dataclass(frozen=True)

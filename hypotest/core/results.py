@@ -106,7 +106,7 @@ class HypothesisResult:
 
     @property
     def rejected_by(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(result.test for result in self.results if result.rejects))
+        return tuple(dict.fromkeys(each.test for each in self.results if each.rejects))
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,6 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 # Evidence past this point is shown and ranked alike.
 OVERWHELMING_P = 1e-12
 
-_TITLES = {
-    "independence": "the independence test",
-    "covariance": "the covariance inequality",
-    "finner": "Finner's inequality",
-    "instrument": "the instrumental inequality",
-    "likelihood": "the likelihood test",
-}
-
 
 def printable(text: str) -> str:
     """Spell out characters that a terminal or a parser would act on."""
@@ -133,15 +125,6 @@ def p_value(p: float | None) -> str:
     """An untested claim has none, which is no evidence."""
     p = 1.0 if p is None else p
     return f"p < {OVERWHELMING_P:g}" if p < OVERWHELMING_P else f"p = {p:.2g}"
-
-
-def is_theorem(test: str) -> bool:
-    return test.startswith("theorem-")
-
-
-def title_of(test: str) -> str:
-    """As it stands inside a sentence."""
-    return _TITLES.get(test, test.replace("theorem-", "Theorem "))
 
 
 def capitalised(text: str) -> str:

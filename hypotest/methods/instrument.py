@@ -16,7 +16,7 @@ from typing_extensions import TypedDict
 from hypotest.core.arrays import Floats, Ints
 from hypotest.core.bits import mask_of, members
 from hypotest.core.claim_results import ClaimResult, Wording
-from hypotest.core.claims import Claim, Implied
+from hypotest.core.claims import Claim, Implied, Reference
 from hypotest.core.separation import Projection
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Finding
@@ -68,6 +68,13 @@ class Instrument(TableMethod[Inequality, float]):
     """A finding keeps the largest of the sums that the graph limits to 1."""
 
     title, label = "the instrumental inequality", "Instrumental inequality"
+    references = (
+        Reference(
+            "Evans, 2012",
+            "Evans RJ (2012). Graphical methods for inequality constraints in marginalized DAGs. "
+            "IEEE International Workshop on Machine Learning for Signal Processing.",
+        ),
+    )
     claim_type, evidence = Inequality, InstrumentEvidence
     priority = 3
 

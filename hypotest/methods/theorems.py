@@ -5,6 +5,7 @@ one part of alpha and need no correction among themselves.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NotRequired
 
@@ -13,9 +14,10 @@ from typing_extensions import TypedDict
 from hypotest.bounds.graph_bounds import ceiling
 from hypotest.bounds.packing import AnyOfSize, Packings
 from hypotest.core.claim_results import Cause, ClaimResult, Wording
-from hypotest.core.claims import Claim, Implied
+from hypotest.core.claims import Claim, Implied, Reference
+from hypotest.core.problem import Settings
 from hypotest.core.results import Bound, Estimate
-from hypotest.core.text import counted, decimals_apart, number, p_value
+from hypotest.core.text import counted, decimals_apart, listing, number, p_value
 from hypotest.methods.base import Finding
 from hypotest.methods.rows import CountTable, Sample
 from hypotest.methods.structure import Structure
@@ -42,8 +44,8 @@ class InformationBound(Claim):
 
     @property
     def statement(self) -> str:
-        bits = "bit" if self.bound.proven == 1 else "bits"
-        return f"The shared information I_{self.c:g} is at most {number(self.bound.proven)} {bits}"
+        bits = f"{number(self.bound.proven)} {'bit' if self.bound.proven == 1 else 'bits'}"
+        return f"The shared information I_{self.c:g} is at most {bits} ({self.method.title})"
 
 
 class TheoremEvidence(TypedDict):
@@ -58,9 +60,25 @@ class TheoremEvidence(TypedDict):
 
 class Theorem43(TableMethod[InformationBound, Estimate]):
     title, label = "Theorem 4.3", "Shared information, Theorem 4.3"
+    references = (
+        Reference(
+            "Guo and Richardson, 2021",
+            "Guo FR, Richardson TS (2021). Chernoff-type concentration of empirical probabilities "
+            "in relative entropy. IEEE Transactions on Information Theory 67(1), 549–558.",
+        ),
+    )
     claim_type, evidence = InformationBound, TheoremEvidence
     priority, cost = -1, 1
     joint_event = "divergence"
+
+    def procedure(self, tested: Sequence[ClaimResult], settings: Settings) -> str:
+        titles = sorted({result.claim.method.title for result in tested})
+        if Theorem43.title in titles:
+            titles[-1] += " (with its bound corrected as in hypotest's documentation)"
+        return (
+            f"I_c was compared with each graph's bound under their {listing(titles)}, using a "
+            "finite-sample tail bound (Guo and Richardson, 2021)."
+        )
 
     def implied(self, structure: Structure) -> Implied[InformationBound]:
         cover = structure.graph_bounds.cover

@@ -8,10 +8,8 @@ from hypotest.core.results import HypothesisResult, SpecResult
 from hypotest.core.text import (
     counted,
     effect_size,
-    is_theorem,
     p_value,
     reads_as_over_limit,
-    title_of,
 )
 
 _CAUSES: dict[Cause, str] = {
@@ -67,12 +65,6 @@ def not_holding(hypothesis: HypothesisResult) -> list[ClaimResult]:
     return [claim for claim in hypothesis.claims if claim.decides and claim.verdict != "plausible"]
 
 
-def statement(claim: ClaimResult) -> str:
-    """Both theorems may state the same bound."""
-    source = f" ({title_of(claim.test)})" if is_theorem(claim.test) else ""
-    return claim.statement + source
-
-
 def rows_differ(spec: SpecResult) -> bool:
     """Whether each claim has rows of its own."""
     return bool(spec.data and spec.data.dropped)
@@ -96,4 +88,4 @@ def row(claim: ClaimResult, *, with_rows: bool) -> Row:
     if not claim.decides:
         parts.append("not counted in the verdict")
     verdict = "holds" if claim.verdict == "plausible" else str(claim.verdict)
-    return Row(str(claim.verdict), verdict, statement(claim), "; ".join(parts))
+    return Row(str(claim.verdict), verdict, claim.statement, "; ".join(parts))

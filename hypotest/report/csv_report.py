@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from hypotest.core.results import Run
 from hypotest.core.text import printable
-from hypotest.report import claim_list
 
 _COLUMNS = (
     *("spec", "hypothesis", "test", "variables", "given", "statement", "verdict", "cause"),
@@ -27,7 +26,7 @@ def _rows(run: Run) -> Iterator[list[object]]:
             for claim in hypothesis.claims:
                 names = (", ".join(each) for each in (claim.variables, claim.given))
                 yield [
-                    *(spec.path, hypothesis.name, claim.test, *names, claim_list.statement(claim)),
+                    *(spec.path, hypothesis.name, claim.test, *names, claim.statement),
                     *(claim.verdict, claim.cause, claim.p, claim.exact, claim.rows),
                     *(getattr(claim.effect, key, None) for key in ("r", "low", "high", "measure")),
                     *(claim.pattern, claim.decides),

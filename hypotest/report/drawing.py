@@ -21,7 +21,8 @@ class Drawing:
 
     @classmethod
     def of(cls, hypothesis: HypothesisResult) -> "Drawing":
-        pairs = (c.variables for c in hypothesis.claims if c.effect and c.verdict == "rejected")
+        effects = (c.variables for c in hypothesis.claims if c.effect and c.verdict == "rejected")
+        pairs = (names for names in effects if len(names) == 2)
         marked = frozenset(hypothesis.lead.wording.culprits if hypothesis.lead else ())
         failing = tuple(dict.fromkeys(pairs))[:MOST_FAILING]
         return cls(hypothesis.graph, frozenset(failing[0]) if failing else marked, failing)

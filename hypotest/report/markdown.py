@@ -110,13 +110,12 @@ def _claims(hypothesis: HypothesisResult, spec: SpecResult) -> list[str]:
 
 
 def _tests(spec: SpecResult) -> list[str]:
-    tests = spec.settings.tests if spec.settings else ()
     words = sentences.CHECK_WORDS
-    rows = ([h.name, *(words[h.verdict_of(test)] for test in tests)] for h in spec.hypotheses)
+    rows = ([h.name, *(words[h.verdict_of(m.name)] for m in spec.methods)] for h in spec.hypotheses)
     notes = " ".join(
         [sentences.promise(spec), sentences.SILENT_GUIDE, *sentences.short_searches(spec)]
     )
-    return [_table(["Hypothesis", *map(sentences.test_label, tests)], rows), escape(notes)]
+    return [_table(["Hypothesis", *(each.label for each in spec.methods)], rows), escape(notes)]
 
 
 def _bounds(spec: SpecResult) -> list[str]:

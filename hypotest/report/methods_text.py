@@ -3,34 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hypotest.core.claim_results import ClaimResult, tolerated_r
+from hypotest.core.claim_results import tolerated_r
 from hypotest.core.problem import Settings
 from hypotest.core.results import DataSummary, SpecResult
-from hypotest.core.text import confidence, counted, is_theorem, listing, title_of
+from hypotest.core.text import confidence, counted, listing
 from hypotest.core.version import VERSION
 
 _REFERENCES = {
-    "Evans, 2012": "Evans RJ (2012). Graphical methods for inequality constraints in marginalized "
-    "DAGs. IEEE International Workshop on Machine Learning for Signal Processing.",
-    "Evans, 2016": "Evans RJ (2016). Graphs for margins of Bayesian networks. Scandinavian Journal "
-    "of Statistics 43(3), 625–648.",
-    "Finner, 1992": "Finner H (1992). A generalization of Hölder's inequality and some probability "
-    "inequalities. Annals of Probability 20(4), 1893–1901.",
-    "Guo and Richardson, 2021": "Guo FR, Richardson TS (2021). Chernoff-type concentration of "
-    "empirical probabilities in relative entropy. IEEE Transactions on Information Theory 67(1), "
-    "549–558.",
     "Kish, 1965": "Kish L (1965). Survey Sampling. Wiley.",
     "Moritz, Reichardt and Ay, 2014": "Moritz P, Reichardt J, Ay N (2014). Discriminating between "
     "causal structures in Bayesian networks given partial observations. Kybernetika 50(2), "
     "284–295.",
-    "Pearl, 2009": "Pearl J (2009). Causality, 2nd edition. Cambridge University Press.",
-    "Shah and Peters, 2020": "Shah RD, Peters J (2020). The hardness of conditional independence "
-    "testing and the generalised covariance measure. Annals of Statistics 48(3), 1514–1538.",
-}
-_INEQUALITIES = {
-    "covariance": " (a limit on how much the variables can move together)",
-    "finner": " (a limit on how often their values can coincide; Finner, 1992)",
-    "instrument": " (Evans, 2012)",
 }
 
 
@@ -42,48 +25,25 @@ class Methods(NamedTuple):
 def methods(spec: SpecResult) -> Methods:
     if spec.data is None or spec.settings is None:
         return Methods("", [])
-    every = (claim for hypothesis in spec.hypotheses for claim in hypothesis.claims)
-    claims = [claim for claim in every if claim.p is not None]
     sentences = [
         f"We tested {counted(len(spec.hypotheses), 'causal graph')} against "
         f"{counted(spec.data.rows + spec.data.dropped, 'row')} of {len(spec.observed)} variables "
         f"with hypotest {VERSION} (seed {spec.settings.seed}).",
         "We call the independences and inequalities that a graph implies its claims.",
-        *_independence([claim for claim in claims if claim.effect], spec.settings),
-        *_information(spec, spec.data, spec.settings, {claim.test for claim in claims}),
+        *_information(spec, spec.data, spec.settings),
+        *_procedures(spec, spec.settings),
+        *_medians(spec.data),
         *_rows(spec.data, spec.settings),
         *_selection(spec),
         *_verdicts(spec, spec.settings),
         *_repairs(spec),
     ]
     paragraph = " ".join(sentences)
-    return Methods(paragraph, [full for key, full in _REFERENCES.items() if key in paragraph])
+    known = _REFERENCES | dict(each for method in spec.methods for each in method.references)
+    return Methods(paragraph, [known[key] for key in sorted(known) if key in paragraph])
 
 
-def _independence(claims: list[ClaimResult], settings: Settings) -> Iterator[str]:
-    if not claims:
-        return
-    tests = {
-        True: "an exact permutation test within strata",
-        False: "a generalised covariance measure on ranks (Shah and Peters, 2020), which is "
-        "approximate",
-    }
-    used = [text for is_exact, text in tests.items() if any(c.exact == is_exact for c in claims)]
-    yield (
-        "For each pair of variables that a graph makes independent by d-separation (Pearl, 2009), "
-        "we tested independence given a minimal separating set, and again with the pair's observed "
-        f"parents added, using {' or '.join(used)}."
-    )
-    yield (
-        f"Effects are given as r with approximate {confidence(settings.alpha)} intervals: a "
-        "partial correlation or, for unordered categories and for dependence that is not a trend, "
-        "an unsigned measure on the same scale."
-    )
-
-
-def _information(
-    spec: SpecResult, data: DataSummary, settings: Settings, tests: set[str]
-) -> Iterator[str]:
+def _information(spec: SpecResult, data: DataSummary, settings: Settings) -> Iterator[str]:
     if spec.estimates:
         is_range = len(settings.c) > 2 and settings.c == tuple(range(1, len(settings.c) + 1))
         values = (
@@ -94,29 +54,23 @@ def _information(
             f"can produce (Moritz, Reichardt and Ay, 2014), was estimated at c = {values}, "
             f"with intervals from {counted(data.resamples, 'bootstrap resample')}."
         )
-    if theorems := [
-        title_of(test) for test in settings.tests if is_theorem(test) and test in tests
-    ]:
-        corrected = " (with the bound of 4.3 corrected as in hypotest's documentation)"
-        yield (
-            f"It was compared with each graph's bound under their {listing(theorems)}"
-            f"{corrected * ('theorem-4.3' in tests)}, using a finite-sample tail bound (Guo and "
-            "Richardson, 2021)."
-        )
-    others = [t for t in settings.tests if t in tests and t in _INEQUALITIES]
-    if others:
-        yield f"We also tested {listing([title_of(t) + _INEQUALITIES[t] for t in others])}."
-    if "likelihood" in tests:
-        yield (
-            "On groups of three to five variables, we compared the likelihood of a free table with "
-            "an upper bound on that of any model of the graph's projection onto them "
-            "(Evans, 2016), using a finite-sample tail bound."
-        )
-    if data.medians:
-        names = list(data.medians)
+
+
+def _procedures(spec: SpecResult, settings: Settings) -> Iterator[str]:
+    """Those of the tests that tested anything."""
+    tested = [r for hypothesis in spec.hypotheses for r in hypothesis.results if r.p is not None]
+    for family, method in {each.family: each for each in spec.methods}.items():
+        if results := [each for each in tested if each.claim.method.family == family]:
+            yield method.procedure(results, settings)
+
+
+def _medians(data: DataSummary) -> Iterator[str]:
+    if names := list(data.medians):
         was = "was" if len(names) == 1 else "were"
-        uses = listing(["I_c", "any inequalities", *["the likelihoods"] * ("likelihood" in tests)])
-        yield f"For {uses}, {listing(names, 20)} {was} split at the median."
+        yield (
+            f"For I_c and any test on the whole table, {listing(names, 20)} {was} split at the "
+            "median."
+        )
 
 
 def _rows(data: DataSummary, settings: Settings) -> Iterator[str]:

@@ -7,10 +7,8 @@ from hypotest.core.graph import Edge
 from hypotest.core.results import ExplainedEdit, HypothesisResult, Repair
 from hypotest.core.text import (
     counted,
-    is_theorem,
     listing,
     sample_size,
-    title_of,
     wrapped_names,
     yaml_name,
 )
@@ -53,11 +51,10 @@ def details(each: ExplainedEdit) -> list[str]:
     return lines
 
 
-def _short(claim: ClaimResult) -> str:
-    if claim.effect is None:
-        return f"the data is within the limit set by {title_of(claim.test)}"
-    held = f" with {listing(claim.given, 4)} held fixed" if claim.given else ""
-    return f"{listing(claim.variables)} are independent{held} (r = {claim.effect.r:z.2f})"
+def _short(result: ClaimResult) -> str:
+    if result.effect is None:
+        return f"the data is within the limit set by {result.claim.method.title}"
+    return f"{result.claim.statement} (r = {result.effect.r:z.2f})"
 
 
 def conclusions(repair: Repair) -> list[str]:
@@ -83,12 +80,8 @@ def conclusions(repair: Repair) -> list[str]:
 
 
 def _outcome(result: HypothesisResult) -> str:
-    verdicts = {c.test: result.verdict_of(c.test) for c in result.checks if is_theorem(c.test)}
-    theorems = [
-        f"{sentences.CHECK_WORDS[v]} under {title_of(test)}"
-        for test, v in verdicts.items()
-        if v != "silent"
-    ]
+    on_bounds = dict.fromkeys(c.method for c in result.checks if c.c and c.verdict != "silent")
+    theorems = [f"{result.verdict_of(each.name)} under {each.title}" for each in on_bounds]
     lines = [f"{sentences.verdict(result)}.", result.reason]
     if result.verdict == "undecided" and result.lead and result.lead.advice:
         lines.append(result.lead.advice)

@@ -11,7 +11,7 @@ _NEAR = 0.05
 
 @dataclass(frozen=True)
 class Bar:
-    """The hypotheses that share a bound, and Theorem 4.3's verdict on it if that test ran."""
+    """The hypotheses that share a bound, and the leading test's verdict on it if one ran."""
 
     names: tuple[str, ...]
     bound: Bound
@@ -63,8 +63,8 @@ def _plot(spec: SpecResult, position: int) -> Plot:
     bars: dict[object, Bar] = {}
     for hypothesis in spec.hypotheses:
         bound = hypothesis.bounds[position]
-        verdicts = [check.verdict for check in hypothesis.checks if check.c == bound.c]
-        verdict = verdicts[-1] if verdicts else None
+        checks = [check for check in hypothesis.checks if check.c == bound.c]
+        verdict = max(checks, key=lambda check: check.method.priority).verdict if checks else None
         key = (round(bound.proven, 9), bound.attained, bound.printed, verdict)
         earlier = bars[key].names if key in bars else ()
         bars[key] = Bar((*earlier, hypothesis.name), bound, verdict)

@@ -18,11 +18,9 @@ from hypotest.core.text import (
     capitalised,
     confidence,
     counted,
-    is_theorem,
     listing,
     number,
     percent,
-    title_of,
 )
 
 VERDICT_GUIDE: dict[Verdict, str] = {
@@ -58,13 +56,6 @@ MEASURE_GUIDE = (
     "some cause reaches more than c of them. Each graph sets a bound on it, and data clearly over "
     "that bound rejects the graph."
 )
-_TEST_LABELS = {
-    "independence": "Independence of pairs",
-    "covariance": "Moving together (covariance)",
-    "finner": "Values coinciding (Finner)",
-    "instrument": "Instrumental inequality",
-    "likelihood": "Whole tables (likelihood)",
-}
 UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
 
 
@@ -124,7 +115,7 @@ def broken_claim(hypothesis: HypothesisResult) -> str:
 
 
 def rejected_by(hypothesis: HypothesisResult) -> str | None:
-    tests = [title_of(test) for test in hypothesis.rejected_by]
+    tests = list(dict.fromkeys(r.claim.method.title for r in hypothesis.results if r.rejects))
     return f"Rejected by {listing(tests)}." if tests else None
 
 
@@ -142,17 +133,8 @@ def repair_hint(spec: SpecResult) -> str | None:
     return "Next, `hypotest repair` looks for the fewest edits that mend the graph."
 
 
-def test_label(test: str) -> str:
-    """As a heading, which says what the test looks at."""
-    return (
-        f"Shared information, {title_of(test)}"
-        if is_theorem(test)
-        else _TEST_LABELS.get(test, test)
-    )
-
-
 def check_title(check: Check) -> str:
-    title = capitalised(title_of(check.test))
+    title = capitalised(check.method.title)
     return f"{title} at c = {check.c:g}" if check.c else title
 
 
@@ -188,13 +170,13 @@ def twins(names: Sequence[str], *, verdicts_differ: bool = False) -> str:
 
 def short_searches(spec: SpecResult) -> list[str]:
     partial = {
-        check.test: check.covered
+        check.method: check.covered
         for hypothesis in spec.hypotheses
         for check in hypothesis.checks
         if not check.complete and check.covered and check.cause != "no-variation"
     }
-    covered = "; ".join(f"{title_of(test)} covered {what}" for test, what in partial.items())
-    return [f"Where a search stopped short, {covered}."] * bool(partial)
+    covered = "; ".join(f"{each.title} covered {what}" for each, what in partial.items())
+    return [f"Where a search stopped short, {covered}."] if partial else []
 
 
 def estimate_line(estimate: Estimate, alpha: float) -> str:

@@ -92,11 +92,12 @@ def _print_explanation(console: Console, hypothesis: HypothesisResult) -> None:
 
 
 def _print_tests(console: Console, spec: SpecResult, verbose: bool) -> None:
-    tests = spec.settings.tests if spec.settings else ()
     section(console, "Test by test")
-    rows = [[plain(sentences.test_label(test)), _results(spec, test, verbose)] for test in tests]
+    rows = [[plain(each.label), _results(spec, each.name, verbose)] for each in spec.methods]
     print_table(console, ["", ""], rows, wraps=1)
-    has_silent = any(h.verdict_of(test) == "silent" for h in spec.hypotheses for test in tests)
+    has_silent = any(
+        h.verdict_of(m.name) == "silent" for h in spec.hypotheses for m in spec.methods
+    )
     has_effects = any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims)
     notes = [sentences.SILENT_GUIDE] * has_silent + [claim_list.GUIDE] * has_effects
     console.print()
@@ -128,7 +129,7 @@ def _print_checks(console: Console, spec: SpecResult) -> None:
         for check in hypothesis.checks:
             name = sentences.check_title(check)
             is_open = check.p is not None and check.verdict != "rejected"
-            p = f" ({p_value(check.p or 1.0)})" if is_open else ""
+            p = f" ({p_value(check.p)})" if is_open else ""
             covered = f" Covered: {check.covered}." if check.covered else ""
             line = Text.assemble(
                 f"{name}: ", (sentences.CHECK_WORDS[check.verdict], STYLES[check.verdict]), f"{p}. "

@@ -57,4 +57,4 @@ def print_implied(console: Console, spec: SpecResult) -> None:
                 console, "It is untestable: it rules out nothing that these tests look for.", 2
             )
         for claim in hypothesis.claims:
-            paragraph(console, f"{claim_list.statement(claim)}.", 2, label=Text("- "))
+            paragraph(console, f"{claim.statement}.", 2, label=Text("- "))

@@ -1,65 +1,144 @@
 """A new test is one module and one line in the registry."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import jsonschema
+import pytest
 
-from tests.support.specs import ROOT, inline
+from hypotest.methods.registry import METHODS
+from tests.support.specs import ROOT, SPECS, inline
 
 MODULE = """
+import math
+from dataclasses import dataclass
+from itertools import combinations
+
+from scipy.special import ndtr, ndtri
 from typing_extensions import TypedDict
 
-from hypotest.core.claims import Claim, Implied
-from hypotest.core.claim_results import Wording
-from hypotest.core.claims import Claim, Implied
+from hypotest.core.claim_results import Effect, Wording
+from hypotest.core.claims import EffectClaim, Implied, Reference
 from hypotest.methods.base import Finding
 from hypotest.methods.table_method import TableMethod
 
 
-class CoinEvidence(TypedDict):
-    heads: int
+class AgreementEvidence(TypedDict):
+    agreeing_rows: int
 
 
-class FairCoin(Claim):
+class ChanceAgreement(EffectClaim):
     @property
     def statement(self):
-        return f"{self.variables[0]} is a fair coin"
+        return " and ".join(self.variables) + " agree half of the time"
 
 
-class Coin(TableMethod):
-    title, label = "the coin test", "Fair coins"
-    claim_type, evidence = FairCoin, CoinEvidence
+@dataclass
+class Excess:
+    r: float
+    rows: int
+
+    def interval(self, error):
+        margin = -ndtri(error / 2) / math.sqrt(self.rows)
+        return Effect("correlation", self.r, self.r - margin, self.r + margin)
+
+    def upper_limit(self, error):
+        return self.interval(error).reach
+
+    def measure(self, error, tolerance, *, is_found):
+        return self
+
+
+class Agreement(TableMethod):
+    title, label = "the agreement test", "Pairs agreeing"
+    references = (Reference("Toy, 1900", "Toy (1900). On agreement."),)
+    claim_type, evidence = ChanceAgreement, AgreementEvidence
 
     def implied(self, structure):
-        return Implied([FairCoin(self, (name,)) for name in structure.graph.roots])
+        roots = [name for name in structure.graph.roots if name in structure.variables]
+        return Implied([ChanceAgreement(self, pair) for pair in combinations(roots, 2)])
 
     def test(self, claim, table):
-        rows, heads = table.counts.rows, table.counts.marginals[0][1]
-        return Finding(int(heads), p=2 * 2.7 ** (-2 * (heads - rows / 2) ** 2 / rows), least_p=0)
+        counts = table.counts
+        agreeing = int(counts.table(counts.columns(claim.variables)).trace())
+        excess = Excess(2 * agreeing / counts.rows - 1, counts.rows)
+        p = 2 * float(ndtr(-abs(excess.r) * math.sqrt(counts.rows)))
+        return Finding(agreeing, p, least_p=0, dependence=excess)
 
     def word(self, claim, finding, result, table):
-        return Wording("It favours one side.", evidence=CoinEvidence(heads=finding.detail))
+        evidence = AgreementEvidence(agreeing_rows=finding.detail)
+        return Wording("They agree too often.", culprits=claim.variables, evidence=evidence)
 """
+CLAIM, EFFECT = "A and B agree half of the time", "r = 0.60 (0.40 to 0.80)"
+VERDICT = ["They agree too often.", "Rejected by the agreement test."]
+METHODS_PART = ["We applied the agreement test (Toy, 1900).", "Toy (1900). On agreement."]
+SHOWN = {
+    "terminal": [*VERDICT, CLAIM, EFFECT, "Pairs agreeing"],
+    "markdown": [*VERDICT, CLAIM, EFFECT, "Pairs agreeing", *METHODS_PART],
+    "html": [
+        *(VERDICT[0], CLAIM, EFFECT, "Pairs agreeing", *METHODS_PART),
+        *("The agreement test.</b>", "agreeing rows", '<circle class="correlation"'),
+    ],
+    "csv": ['"agreement"', CLAIM, '"rejected"', "0.6000", '"correlation"'],
+    "json": ['"test": "agreement"', '"agreeing_rows": 80', '"r": 0.6000', VERDICT[0]],
+    "junit": VERDICT,
+    "github": VERDICT,
+}
 
 
-def test_a_module_and_a_line_reach_the_spec_the_reports_and_the_schema(work):
+def copy_of_the_package(edit_registry):
+    """In the working folder, where `python -m` looks first."""
     shutil.copytree(ROOT / "hypotest", "hypotest", ignore=shutil.ignore_patterns("__pycache__"))
-    work.write("hypotest/methods/coin.py", MODULE)
     registry = Path("hypotest/methods/registry.py")
-    line = 'METHODS = {\n    "coin": "hypotest.methods.coin:Coin",\n'
-    registry.write_text(registry.read_text().replace("METHODS = {\n", line))
-    work.write("s.yaml", inline("AB", [[0, 0, 10], [1, 1, 90]], h="A -> B", tests=["coin"]))
+    registry.write_text(edit_registry(registry.read_text()))
 
-    def run(*arguments):
-        return subprocess.check_output([sys.executable, "-m", "hypotest", *arguments], text=True)
 
-    printed = run("check", "s.yaml", "--output", "r.json", "--output", "r.html")
-    assert "rejected  A is a fair coin" in printed
-    assert "Coin.</b> It favours one side." in Path("r.html").read_text()
-    jsonschema.validate(
-        json.loads(Path("r.json").read_text()), json.loads(run("schema", "--report"))
-    )
+def run(*arguments):
+    command = [sys.executable, "-m", "hypotest", *arguments]
+    done = subprocess.run(command, text=True, capture_output=True, check=False)
+    assert done.returncode < 2, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def with_toy(work):
+    line = 'METHODS = {\n    "agreement": "hypotest.methods.agreement:Agreement",\n'
+    copy_of_the_package(lambda text: text.replace("METHODS = {\n", line))
+    work.write("hypotest/methods/agreement.py", MODULE)
+    spec = inline("AB", [[0, 0, 40], [0, 1, 10], [1, 0, 10], [1, 1, 40]], tests=["agreement"])
+    work.write("s.yaml", spec | {"hypotheses": {"h": {"dag": "A; B", "expect": "plausible"}}})
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_a_module_and_a_line_reach_every_format(with_toy, name):
+    report = " ".join(run("check", "s.yaml", "--format", name).split())
+    assert [text for text in SHOWN[name] if text not in report] == []
+
+
+def test_they_reach_the_schema_the_list_of_claims_and_repairs(with_toy):
+    report = json.loads(run("check", "s.yaml", "--format", "json"))
+    jsonschema.validate(report, json.loads(run("schema", "--report")))
+    assert CLAIM in run("claims", "s.yaml")
+    assert f"the failed claim that {CLAIM} (r = 0.60)" in " ".join(run("repair", "s.yaml").split())
+
+
+def test_no_result_follows_the_order_of_the_registry(work):
+    def results():
+        (spec,) = json.loads(run("check", SPECS / "fig3.yaml", "--format", "json"))["specs"]
+        return spec["shared_ancestor"], [(h["reason"], h["claims"]) for h in spec["hypotheses"]]
+
+    expected = results()
+    copy_of_the_package(lambda text: text + "METHODS = dict(reversed(METHODS.items()))\n")
+    assert results() == expected
+
+
+def test_neither_the_engine_nor_the_reports_name_a_test():
+    named = re.compile("|".join(f"[\"']{re.escape(name)}[\"']" for name in METHODS))
+    files = [
+        f for part in ("core", "engine", "report") for f in ROOT.glob(f"hypotest/{part}/**/*.py")
+    ]
+    assert [file.name for file in files if named.search(file.read_text())] == []

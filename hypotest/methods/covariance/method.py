@@ -5,7 +5,7 @@ The winnings are an e-value, and so is their mean over splits.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from hypotest.bounds.packing import Cover, Packings
 from hypotest.core.arrays import Floats, Ints
 from hypotest.core.claim_results import ClaimResult, Wording
+from hypotest.core.problem import Settings
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Finding
 from hypotest.methods.covariance.scores import TRAINING_SHARE, Scoring, Splits
@@ -66,6 +67,9 @@ class Covariance(PackingMethod[_Found]):
     title, label = "the covariance inequality", "Moving together (covariance)"
     claim_type, evidence = CovarianceLimit, CovarianceEvidence
     priority, cost = 2, 2
+
+    def procedure(self, tested: Sequence[ClaimResult], settings: Settings) -> str:
+        return f"We applied {self.title}, a limit on how much the variables can move together."
 
     def test(self, claim: PackingClaim, table: CountTable) -> Finding[_Found]:
         splits = table.view(_splits)

@@ -5,6 +5,7 @@ every possible outcome of every subset, seen or not. After that, any search is f
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -14,7 +15,9 @@ from typing_extensions import TypedDict
 from hypotest.bounds.packing import Packings
 from hypotest.core.arrays import Floats
 from hypotest.core.claim_results import ClaimResult, Wording
+from hypotest.core.claims import Reference
 from hypotest.core.counts import Counts
+from hypotest.core.problem import Settings
 from hypotest.core.text import counted, decimals_apart, listing, p_value
 from hypotest.methods.base import Finding
 from hypotest.methods.finner.coincidences import Coincidence, Coincidences, cautious_surprisals
@@ -104,8 +107,18 @@ class FinnerLimit(PackingClaim):
 
 class Finner(PackingMethod[_Searched]):
     title, label = "Finner's inequality", "Values coinciding (Finner)"
+    references = (
+        Reference(
+            "Finner, 1992",
+            "Finner H (1992). A generalization of Hölder's inequality and some probability "
+            "inequalities. Annals of Probability 20(4), 1893–1901.",
+        ),
+    )
     claim_type, evidence = FinnerLimit, FinnerEvidence
     priority, cost = 1, 3
+
+    def procedure(self, tested: Sequence[ClaimResult], settings: Settings) -> str:
+        return f"We applied {self.title} (Finner, 1992), a limit on how often values can coincide."
 
     def test(self, claim: PackingClaim, table: CountTable) -> Finding[_Searched]:
         packings = claim.packings

@@ -15,13 +15,14 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any, cast
 
 from hypotest.core.claim_results import ClaimResult, Wording, correlation_of
-from hypotest.core.claims import Implied
+from hypotest.core.claims import Implied, Reference
+from hypotest.core.problem import Settings
 from hypotest.core.progress import Progress
 from hypotest.methods.base import Doubt, Finding, Method
 from hypotest.methods.independence import exact
 from hypotest.methods.independence.claims import Independency, independencies
 from hypotest.methods.independence.exact import Table
-from hypotest.methods.independence.wording import IndependenceEvidence, wording_of
+from hypotest.methods.independence.wording import IndependenceEvidence, procedure_of, wording_of
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.wording import never_varies
@@ -48,8 +49,21 @@ class _Findings:
 
 class Independence(Method[Independency, _Findings]):
     title, label = "the independence test", "Independence of pairs"
+    references = (
+        Reference(
+            "Pearl, 2009", "Pearl J (2009). Causality, 2nd edition. Cambridge University Press."
+        ),
+        Reference(
+            "Shah and Peters, 2020",
+            "Shah RD, Peters J (2020). The hardness of conditional independence testing and the "
+            "generalised covariance measure. Annals of Statistics 48(3), 1514–1538.",
+        ),
+    )
     claim_type, evidence = Independency, IndependenceEvidence
     priority, cost = 4, 4
+
+    def procedure(self, tested: Sequence[ClaimResult], settings: Settings) -> str:
+        return procedure_of(tested, settings.alpha)
 
     def implied(self, structure: Structure) -> Implied[Independency]:
         return independencies(self, structure)

@@ -1,12 +1,13 @@
 """The finding on an independence claim, in words."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
 
 from hypotest.core.claim_results import ClaimResult, Effect, Wording, correlation_of
 from hypotest.core.scales import has_natural_order
-from hypotest.core.text import counted, effect_size, listing, p_value, sample_size
+from hypotest.core.text import confidence, counted, effect_size, listing, p_value, sample_size
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.rows import Sample
@@ -32,6 +33,22 @@ class IndependenceEvidence(TypedDict):
     correlation: NotRequired[float]
     allowance: NotRequired[float]
     rows: NotRequired[int]
+
+
+def procedure_of(tested: Sequence[ClaimResult], alpha: float) -> str:
+    tests = {
+        True: "an exact permutation test within strata",
+        False: "a generalised covariance measure on ranks (Shah and Peters, 2020), which is "
+        "approximate",
+    }
+    used = [text for is_exact, text in tests.items() if any(r.exact == is_exact for r in tested)]
+    return (
+        "For each pair of variables that a graph makes independent by d-separation (Pearl, 2009), "
+        "we tested independence given a minimal separating set, and again with the pair's observed "
+        f"parents added, using {' or '.join(used)}. Effects are given as r with approximate "
+        f"{confidence(alpha)} intervals: a partial correlation or, for unordered categories and "
+        "for dependence that is not a trend, an unsigned measure on the same scale."
+    )
 
 
 def wording_of(

@@ -1,14 +1,16 @@
 """The likelihood test of hidden-node constraints and of joint independence."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from typing_extensions import TypedDict
 
 from hypotest.core.claim_results import ClaimResult, Wording
-from hypotest.core.claims import Implied
+from hypotest.core.claims import Implied, Reference
 from hypotest.core.fit import Fit
+from hypotest.core.problem import Settings
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Finding
 from hypotest.methods.likelihood.claims import Constraint, constraints, together
@@ -50,8 +52,22 @@ class _Solved:
 
 class Likelihood(TableMethod[Constraint, _Solved]):
     title, label = "the likelihood test", "Whole tables (likelihood)"
+    references = (
+        Reference(
+            "Evans, 2016",
+            "Evans RJ (2016). Graphs for margins of Bayesian networks. Scandinavian Journal of "
+            "Statistics 43(3), 625–648.",
+        ),
+    )
     claim_type, evidence = Constraint, LikelihoodEvidence
     priority = -3
+
+    def procedure(self, tested: Sequence[ClaimResult], settings: Settings) -> str:
+        return (
+            "On groups of three to five variables, we compared the likelihood of a free table with "
+            "an upper bound on that of any model of the graph's projection onto them "
+            "(Evans, 2016), using a finite-sample tail bound."
+        )
 
     def implied(self, structure: Structure) -> Implied[Constraint]:
         return constraints(self, structure)
