@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from hypotest.core.claim_results import Cause, ClaimResult, Verdict
-from hypotest.core.claims import Implied, MethodInfo, ModelClaim
+from hypotest.core.claims import Implied, MethodInfo
 from hypotest.core.text import counted
 
 CheckVerdict = Verdict | Literal["silent"]
@@ -62,18 +62,15 @@ def checks_of(
     checks: list[Check] = []
     for method, search in implied.items():
         by_c: dict[float | None, list[ClaimResult]] = {}
-        models: list[Check] = []
         for result in results:
-            if result.claim.method is method and isinstance(result.claim, ModelClaim):
-                models.append(Check.of(result))
-            elif result.claim.method is method:
+            if result.claim.method is method:
                 by_c.setdefault(result.claim.c, []).append(result)
         found = [
             Check(method, "silent", reason, c, covered=search.covered, complete=search.complete)
             for c, reason in search.silent.items()
-            if not models
+            if c not in by_c
         ]
-        found += [check for group in by_c.values() for check in _summary(group, search)] + models
+        found += [check for group in by_c.values() for check in _summary(group, search)]
         checks += sorted(found, key=lambda check: check.c or 0) or [
             Check(method, "silent", _SILENT)
         ]
