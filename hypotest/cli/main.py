@@ -1,6 +1,5 @@
 """The entry point."""
 
-import gc
 import io
 import os
 import sys
@@ -19,13 +18,7 @@ def start() -> NoReturn:
     """`main`, in a process of its own."""
     # The matrices here are small, and starting a pool of BLAS threads costs more than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make most of the objects, and none of them is garbage.
-    gc.set_threshold(100_000)
-    # Once it has freed a block this large, glibc reuses memory for numpy's arrays, rather than
-    # asking the system for fresh pages each time.
-    bytes(32_000_000)
-    # Every write has been flushed, so nothing is gained by taking the modules apart.
-    os._exit(main())
+    sys.exit(main())
 
 
 def main(argv: Sequence[str] | None = None) -> int:

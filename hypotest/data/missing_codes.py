@@ -36,8 +36,7 @@ def suspected_labels(labels: Mapping[str, str], *, with_codes: bool) -> list[str
 
 def far_off(numbers: Floats) -> list[str]:
     """The codes at either end that lie much further from the rest than those do from each other."""
-    # Without counts, numpy would import its masked arrays for this.
-    values, _ = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    values = np.unique(numbers[np.isfinite(numbers)])
     below = _below_zero(values) or _far_end(values[::-1])[::-1]
     return below + _far_end(values[len(below) :])
 

@@ -33,14 +33,9 @@ def paragraph(
     """A `label` hangs to the left of the first line."""
     body, margin = plain(text, style) if isinstance(text, str) else text, label or Text()
     room = max(10, width_of(console) - indent - len(margin))
-    is_short = body.cell_len <= room and not body.plain.endswith(" ")
-    for line in [body] if is_short else body.wrap(console, room, overflow="fold"):
-        # Without colours there is nothing to render, which takes most of the time in a long list.
-        if console.color_system is None:
-            console.file.write(f"{' ' * indent}{margin.plain}{line.plain.rstrip()}\n")
-        else:
-            line.rstrip()
-            console.print(Text.assemble(" " * indent, margin, line), soft_wrap=True)
+    for line in body.wrap(console, room, overflow="fold"):
+        line.rstrip()
+        console.print(Text.assemble(" " * indent, margin, line), soft_wrap=True)
         margin = Text(" " * len(margin))
 
 
