@@ -262,15 +262,8 @@ def test_a_very_long_cell(quote):
     assert read(f"A,B,C,note\nx,1,o,{quote}{'z' * 140_000}{quote}\n") == {("x", "1", "o"): 1}
 
 
-@pytest.mark.parametrize(
-    ("cell", "fragment"), [('"Big" Sur', "quoted cell"), ('  "a,b"', "spaces before")]
-)
-def test_an_odd_quote_far_down_is_not_passed_over(cell, fragment, way_of_reading):
-    text = "A,B,C,D\n" + "x,1,o,\n" * 3000 + f"x,1,{cell},\n"
-    if (way_of_reading, fragment) == ("short", "spaces before"):
-        assert read(text) == {("x", "1", "o"): 3000, ("x", "1", "a,b"): 1}
-    else:
-        assert fragment in fault(text)
+def test_an_odd_quote_far_down_is_not_passed_over():
+    assert "quoted cell" in fault("A,B,C,D\n" + "x,1,o,\n" * 3000 + 'x,1,"Big" Sur,\n')
 
 
 def test_the_scan_for_quotes_agrees_with_a_regular_expression():

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import hypotest
+from tests.data.reading import fault, read
 
 ROWS = 20_000
 
@@ -37,3 +38,29 @@ def test_it_matches_the_frame(work, name, suffix):
         expected.missing,
         expected.sha256,
     )
+
+
+AWKWARD = {
+    '  "x, y"': "x, y",
+    ' "x, y" ': "x, y",
+    '"two\nlines"': "two\nlines",
+    '"say ""x"""': 'say "x"',
+    '5" pipe': '5" pipe',
+    "  spaced  ": "spaced",
+}
+
+
+@pytest.mark.parametrize("cell", AWKWARD)
+@pytest.mark.parametrize("rows", [10, 60_000])
+def test_an_awkward_cell_reads_the_same_at_any_length(work, cell, rows):
+    """In an observed column and in an unused one, on the first lines and on the last."""
+    awkward, plain = f"{cell},1,o,\nx,2,o,{cell}\n" * 2, "x,1,o,note\n" * rows
+    expected = {("x", "1", "o"): rows, ("x", "2", "o"): 2, (AWKWARD[cell], "1", "o"): 2}
+    assert read(f"A,B,C,D\n{awkward}{plain}") == expected
+    assert read(f"A,B,C,D\n{plain}{awkward}") == expected
+
+
+@pytest.mark.parametrize("row", ['x,1,o,"Big" Sur', "x,1,o,note,more", "x,1", 'x,1,o,"open'])
+@pytest.mark.parametrize("rows", [10, 60_000])
+def test_a_fault_is_placed_at_any_length(work, row, rows):
+    assert fault("A,B,C,D\n" + "x,1,o,note\n" * rows + f"{row}\n").startswith(f"t.csv:{rows + 2}:")

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hypotest.core import limits
 from hypotest.core.arrays import Ints
@@ -13,14 +12,9 @@ from hypotest.core.problem import FileSource
 from hypotest.data.cells import clean, decimal_mark
 from hypotest.data.raw import RawColumn, RawTable
 from hypotest.data.readers.base import Match, Reader, Report, Wanted
+from hypotest.data.readers.delimited_query import DelimitedQuery
 from hypotest.data.readers.delimited_rows import TextFile
 from hypotest.data.readers.header import Header, Row, body_rows, find_header, has_row_names
-
-if TYPE_CHECKING:
-    from hypotest.data.readers.delimited_query import DelimitedQuery
-
-# Python reads this much in less time than DuckDB takes to start.
-_SHORT_BYTES = 400_000
 
 
 class DelimitedReader(Reader):
@@ -66,26 +60,16 @@ class DelimitedReader(Reader):
 
     def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
         marks = self._decimal_marks(wanted)
-        # Python would be slow to parse each number of a measurement.
-        if self._is_short and not any(column.is_measurement for column in wanted):
-            table = super().read(wanted, report)
-        else:
-            table = self._query().read(wanted, marks, report)
+        table = self._query().read(wanted, marks, report)
         if any("\0" in text for column in table.columns for text in column.texts):
             raise self.place(1).error("a cell holds a NUL byte. Export the table again.")
         columns = [replace(c, decimal=mark) for c, mark in zip(table.columns, marks, strict=True)]
         return replace(table, columns=columns)
 
     def hashes(self, position: int) -> Ints:
-        return super().hashes(position) if self._is_short else self._query().hashes(position)
+        return self._query().hashes(position)
 
-    @property
-    def _is_short(self) -> bool:
-        return not self._text.is_gzip and self._text.path.stat().st_size <= _SHORT_BYTES
-
-    def _query(self) -> "DelimitedQuery":
-        from hypotest.data.readers.delimited_query import DelimitedQuery
-
+    def _query(self) -> DelimitedQuery:
         return DelimitedQuery(
             self._text, self._delimiter, self.header, self._first_line, self._rows
         )

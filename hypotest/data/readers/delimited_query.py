@@ -1,15 +1,16 @@
-"""Delimited text through DuckDB, for all but short files."""
+"""The cells of delimited text, read by DuckDB."""
 
+import csv
 import os
 import re
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NoReturn
+from typing import IO, NoReturn
 
 import duckdb
 import numpy as np
@@ -61,7 +62,7 @@ class DelimitedQuery:
     def _refuse(self) -> NoReturn:
         deque(self.rows(), maxlen=0)
         raise Place(str(self.text.path), 1, 1).error(
-            "the cells of some row cannot be told apart. Remove any spaces before an opening quote."
+            "the cells of some row cannot be told apart. Export the table again."
         )
 
     @contextmanager
@@ -69,11 +70,15 @@ class DelimitedQuery:
         """Columns are c0, c1, ..., so that no header text enters a query. Nothing is guessed."""
         width = len(self.header.names) + _SPARE_COLUMNS
         columns = ", ".join(f"'c{i}': 'VARCHAR'" for i in range(width))
-        with self._as_utf8() as (text, skipped):
+        with ExitStack() as copies:
+            text, skipped = self.text, 1
+            is_utf8 = text.encoding.lower() in ("utf-8", "utf8", "utf-8-sig")
+            if not is_utf8 or self.first_line != 2 or self.delimiter == " ":
+                text, skipped = copies.enter_context(self._copy(self._write_lines)), 0
             with text.open("rb") as file:
                 is_plain = has_plain_quotes(file, self.delimiter, limits.LINE_BYTES)
             if not is_plain:
-                self._check_quotes()
+                text, skipped = copies.enter_context(self._copy(self._write_rows)), 0
             # An empty cell stays '', so that a null means a row that ended early.
             yield (
                 f"read_csv({sql_path(text.path)}, columns={{{columns}}}, skip={skipped}, "
@@ -83,36 +88,29 @@ class DelimitedQuery:
                 "hive_partitioning=false)"
             )
 
-    def _check_quotes(self) -> None:
-        deque(self.rows(), maxlen=0)
-        # DuckDB would split such a cell, as it takes a quote after two spaces for text.
-        mark = re.escape(self.delimiter)
-        padded = re.compile(f'(?:^|{mark})  +"[^"]*{mark}')
-        if self.delimiter != " " and any(map(padded.search, self.text.lines())):
-            self._refuse()
-
-    @contextmanager
-    def _as_utf8(self) -> Iterator[tuple[TextFile, int]]:
-        """The rows as DuckDB needs them, and how many lines to skip.
-
-        That is UTF-8, under one line of headings at most, with one separator between cells. A copy
-        has no name on disk, so it cannot outlive the process.
-        """
-        is_utf8 = self.text.encoding.lower() in ("utf-8", "utf8", "utf-8-sig")
-        if is_utf8 and self.first_line == 2 and self.delimiter != " ":
-            yield self.text, 1
-            return
+    def _write_lines(self, copy: IO[str]) -> None:
+        """DuckDB needs UTF-8, one line of headings at most, and one separator between cells."""
         lines = (
             islice(self.text.lines(), self.first_line - 1, None) if self.first_line else iter(())
         )
         if self.delimiter == " ":
             lines = (" ".join(re.findall(r'(?:"[^"]*"|[^ \n])+', line)) + "\n" for line in lines)
+        copy.writelines(lines)
+
+    def _write_rows(self, copy: IO[str]) -> None:
+        """Readers differ on odd quotes. Written out again, the cells are those of the preview."""
+        writer = csv.writer(copy, delimiter=self.delimiter, lineterminator="\n")
+        writer.writerows(cells for _, cells in self.rows())
+
+    @contextmanager
+    def _copy(self, write: Callable[[IO[str]], None]) -> Iterator[TextFile]:
+        """It has no name on disk, so it cannot outlive the process."""
         try:
             with tempfile.TemporaryFile("w", encoding="utf-8", newline="") as copy:
-                copy.writelines(lines)
+                write(copy)
                 copy.seek(0)
                 name = copy.name if os.name == "nt" else f"/dev/fd/{copy.fileno()}"
-                yield TextFile(Path(name), "utf-8"), 0
+                yield TextFile(Path(name), "utf-8")
         except OSError as error:
             raise Place(str(self.text.path), 1, 1).error(
                 f"cannot write to the temporary folder: {str(error.strerror).lower()}. "
