@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import io
 import os
 import sys
@@ -18,7 +19,10 @@ def start() -> NoReturn:
     """`main`, in a process of its own."""
     # The matrices here are small, and starting a pool of BLAS threads costs more than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.exit(main())
+    code = main()
+    # Python's last collections would go through every object of every library, to no purpose.
+    gc.freeze()
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -37,26 +37,26 @@ class Crosstab:
         # Arithmetic on long columns is several times quicker in a narrow type.
         cells = math.prod(sizes)
         kind = np.min_scalar_type(cells) if cells < 2**32 else np.dtype(np.int64)
-        self._keys: Keys = np.zeros(len(columns[0]) if len(columns) else rows, kind)
+        self.keys: Keys = np.zeros(len(columns[0]) if len(columns) else rows, kind)
         for i, (column, size) in enumerate(zip(columns, sizes, strict=True)):
             # Room is left for the last two columns, which stay as they are.
             if self._span * size * math.prod(sizes[max(i + 1, len(sizes) - 2) :]) >= _LARGEST_SPAN:
-                seen, self._keys = distinct(self._keys, self._span)
+                seen, self.keys = distinct(self.keys, self._span)
                 self._span = len(seen)
-            self._keys *= size
-            np.add(self._keys, column, out=self._keys, dtype=kind, casting="unsafe")
+            self.keys *= size
+            np.add(self.keys, column, out=self.keys, dtype=kind, casting="unsafe")
             self._span *= size
 
     def dense(self, weights: Weights = None) -> Floats:
         """With an axis for each column."""
-        totals = np.bincount(self._keys, weights, self._span)
+        totals = np.bincount(self.keys, weights, self._span)
         return np.asarray(totals, np.float64).reshape(self._sizes)
 
     def occupied(self, weights: Weights = None) -> Cells:
         """The weights must be over 0."""
-        if self._span > DENSE_SPAN * len(self._keys):
+        if self._span > DENSE_SPAN * len(self.keys):
             return Cells(self._ranked[0], self.totals(weights))
-        totals = np.asarray(np.bincount(self._keys, weights), np.float64)
+        totals = np.asarray(np.bincount(self.keys, weights), np.float64)
         keys = np.flatnonzero(totals > 0)
         return Cells(keys, totals[keys])
 
@@ -78,4 +78,4 @@ class Crosstab:
 
     @cached_property
     def _ranked(self) -> tuple[Ints, Ints]:
-        return distinct(self._keys, self._span)
+        return distinct(self.keys, self._span)

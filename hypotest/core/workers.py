@@ -5,7 +5,7 @@ places, so results are the same to the bit. Tasks are short, so that Ctrl-C is s
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
@@ -20,6 +20,8 @@ Outcome = TypeVar("Outcome")
 
 # Memory bandwidth is used up before this many are busy.
 _MOST_THREADS = 8
+# Only work on arrays this long releases the interpreter lock for long enough to share.
+_LONG_ARRAY = 5000
 _SETTING = "HYPOTEST_THREADS"
 
 
@@ -52,11 +54,14 @@ def start_workers(threads: int) -> Iterator[Workers]:
         pool.shutdown(cancel_futures=True)
 
 
+def is_long(array: Sized) -> bool:
+    return len(array) >= _LONG_ARRAY
+
+
 def in_parallel(
-    work: Callable[[Task], Outcome], tasks: Sequence[Task], is_long: bool = True
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], is_worth_sharing: bool = True
 ) -> Iterator[Outcome]:
-    """Only work on long arrays releases the interpreter lock for long enough to share."""
-    with start_workers(thread_count() if is_long and len(tasks) > 1 else 1) as workers:
+    with start_workers(thread_count() if is_worth_sharing and len(tasks) > 1 else 1) as workers:
         yield from workers.map(work, tasks)
 
 

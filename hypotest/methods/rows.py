@@ -14,6 +14,7 @@ from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
 from hypotest.core.scales import ascending
+from hypotest.core.workers import is_long
 from hypotest.stats.bootstrap import Bootstrap
 from hypotest.stats.completeness import related_to_completeness
 from hypotest.stats.entropy import information, plugin_entropies
@@ -26,8 +27,6 @@ V = TypeVar("V")
 
 # What is built for one pattern of gaps is as large as the data, so only the latest few are kept.
 KEPT_FOR_GAPS = 8
-# Only work on long arrays releases the interpreter lock for long enough to share among threads.
-_LONG_ROWS = 5000
 
 
 class Viewed:
@@ -52,7 +51,7 @@ class Sample(Viewed):
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         super().__init__()
         self.dataset, self.settings, self.design = dataset, settings, dataset.design
-        self.is_long = len(dataset.frequencies) >= _LONG_ROWS
+        self.is_long = is_long(dataset.frequencies)
         # Claims ask the same of the same few sets of variables.
         self.estimate = cache(self._estimate)
         self.differing_when_complete = cache(self._differing_when_complete)

@@ -6,7 +6,7 @@ BLAS, and sparse where they are many.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,11 +46,10 @@ class Indicators(ABC):
 
     def by_row(self, level_values: Floats) -> Floats:
         """For each row, the sum over its levels."""
-        total = np.zeros(self._columns.shape[1])
-        for values, codes in zip(
-            np.split(level_values, self.starts[1:]), self._columns, strict=True
-        ):
-            total += values.take(codes, mode="clip")
+        values, total = np.split(level_values, self.starts[1:]), np.zeros(1)
+        for columns, table in self._counts.runs:
+            by_cell = reduce(np.add.outer, values[columns.start : columns.stop]).ravel()
+            total = total + by_cell.take(table.keys[self._rows], mode="clip")
         return total
 
     @abstractmethod
