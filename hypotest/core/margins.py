@@ -49,17 +49,25 @@ class Margins:
             columns, weights = [column[rows] for column in columns], weights[rows]
         return Crosstab(columns, list(map(self.size, subset))).occupied(weights)
 
+    def batches(
+        self, work: Callable[[list[int], list[Cells]], T], subsets: Sequence[Subset]
+    ) -> Iterator[T]:
+        """Hand `work` some places in `subsets` with their tables, until it has had them all."""
+
+        def run(families: list[_Family]) -> T:
+            places = [place for family in families for place in family.members]
+            tables = [table for family in families for table in self._tables(family, subsets)]
+            return work(places, tables)
+
+        return in_parallel(run, list(self._tasks(subsets)))
+
     def map(
         self, work: Callable[[list[int], list[Cells]], Sequence[T]], subsets: Sequence[Subset]
     ) -> Iterator[tuple[int, T]]:
-        """Hand `work` some places in `subsets` with their tables, and yield its result for each."""
-
-        def run(families: list[_Family]) -> list[tuple[int, T]]:
-            places = [place for family in families for place in family.members]
-            tables = [table for family in families for table in self._tables(family, subsets)]
-            return list(zip(places, work(places, tables), strict=True))
-
-        return chain.from_iterable(in_parallel(run, list(self._tasks(subsets))))
+        """As `batches`, for `work` that has a result for each place."""
+        return chain.from_iterable(
+            self.batches(lambda at, tables: zip(at, work(at, tables), strict=True), subsets)
+        )
 
     def _tables(self, family: _Family, subsets: Sequence[Subset]) -> Iterator[Cells]:
         if family.columns is None:

@@ -32,9 +32,9 @@ def test_tables_with_more_cells_than_an_integer_holds(score):
     assert_scores(noisy_rows((100,) * 11, 60), score, 10)
 
 
-@pytest.mark.parametrize("batch", [100, 500, 2000])
-def test_counting_in_many_batches_with_merged_rows(score, batch, monkeypatch):
-    monkeypatch.setattr(cells, "_BATCH", batch)
+@pytest.mark.parametrize("batch", [7, 50, 2000])
+def test_counting_in_many_batches(score, batch, monkeypatch):
+    monkeypatch.setattr(cells, "_SETS_AT_ONCE", batch)
     monkeypatch.setattr(local, "_CELLS_AT_ONCE", 16)
     assert_scores(noisy_rows((2, 3, 2, 2, 4, 2, 2, 3), 2000), score, 2)
 
