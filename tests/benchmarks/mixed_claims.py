@@ -31,6 +31,13 @@ NULLS = {
     "the product of 6 signs": (6, lambda z, e: np.sign(z).prod(axis=0) + e),
     "a fast wave in the radius of 6": (6, lambda z, e: np.cos(6 * np.linalg.norm(z, axis=0)) + e),
 }
+# On 300 rows, these get a true claim rejected.
+KNOWN_FAILURES = (
+    "an oblique ripple in 8",
+    "a fine chequerboard in 2",
+    "the product of 6 signs",
+    "a fast wave in the radius of 6",
+)
 # What is added to y, from x's own noise u, y's noise v, a confounder z and b = 5 / √rows.
 EFFECTS = {
     "linear": lambda u, v, z, b: b * u + v,

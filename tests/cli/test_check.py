@@ -1,15 +1,18 @@
 import io
 import json
 import os
+import pstats
+import select
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from hypotest.cli import progress_bar
-from tests.support.specs import SPECS, inline
+from tests.support.specs import PATIENCE, SPECS, inline
 
 COPIES = [[0, 0, 50], [1, 1, 50]]
 COMMAND = [sys.executable, "-m", "hypotest"]
@@ -167,11 +170,29 @@ def test_heavy_libraries_load_only_when_needed(work):
     assert imported("check", small) & {*heavy, "numpy"} == {"numpy"}
 
 
+def test_the_command_can_be_profiled_and_its_coverage_measured(work):
+    arguments = ["-m", "hypotest", "check", SPECS / "fig8.yaml"]
+    subprocess.run([sys.executable, "-m", "cProfile", "-o", "profile", *arguments], check=True)
+    assert "judge_graph" in pstats.Stats("profile").get_stats_profile().func_profiles
+    subprocess.run([sys.executable, "-m", "coverage", "run", *arguments], check=True)
+    assert "verdict.py" in subprocess.check_output(
+        [sys.executable, "-m", "coverage", "report"], text=True
+    )
+
+
 def test_a_closed_pipe_keeps_the_exit_code():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, "check", SPECS / "fig8.yaml"], **pipes) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def read_until(screen, text):
+    shown, deadline = b"", time.monotonic() + PATIENCE
+    while text not in shown:
+        assert select.select([screen], [], [], max(0, deadline - time.monotonic()))[0], shown
+        shown += os.read(screen, 4096)
+    return shown
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
@@ -184,13 +205,13 @@ def test_a_long_run_shows_progress_and_stops_cleanly_on_ctrl_c(work):
         [*COMMAND, "check", "s.yaml"], stdout=subprocess.PIPE, stderr=terminal, env=environment
     ) as process:
         os.close(terminal)
-        shown = b""
-        while b"%" not in shown:
-            shown += os.read(screen, 4096)
-        process.send_signal(signal.SIGINT)
-        while b"Interrupted" not in shown:
-            shown += os.read(screen, 4096)
-        assert (process.wait(), process.stdout.read()) == (130, b"")
+        try:
+            shown = read_until(screen, b"%")
+            process.send_signal(signal.SIGINT)
+            shown += read_until(screen, b"Interrupted")
+            assert (process.wait(PATIENCE), process.stdout.read()) == (130, b"")
+        finally:
+            process.kill()
     os.close(screen)
     assert b"Traceback" not in shown
 

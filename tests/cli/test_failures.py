@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from hypotest.cli.streams import write
-from tests.support.specs import SPECS, inline
+from tests.support.specs import PATIENCE, SPECS, inline
 
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and /proc")
@@ -118,11 +118,15 @@ def test_nothing_is_left_on_disk_after_a_signal(work, name):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as process:
-        while not is_copying(process, scratch):
-            assert process.poll() is None
-            time.sleep(0.005)
-        process.send_signal(number)
-        assert b"Traceback" not in process.stderr.read()
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while not is_copying(process, scratch):
+                assert process.poll() is None and time.monotonic() < deadline
+                time.sleep(0.005)
+            process.send_signal(number)
+            assert b"Traceback" not in process.communicate(timeout=PATIENCE)[1]
+        finally:
+            process.kill()
     assert process.returncode in (128 + number, -number)
     assert set(Path().rglob("*")) == before
 
@@ -135,5 +139,7 @@ def test_a_signal_while_a_report_is_written_leaves_no_draft(work, name):
         f"pathlib.Path.write_text = lambda *_, **__: signal.raise_signal(signal.{name}); "
         "sys.exit(start())"
     )
-    result = subprocess.run([sys.executable, "-c", code, *FIGURE_8, "-o", "r.json"], check=False)
+    result = subprocess.run(
+        [sys.executable, "-c", code, *FIGURE_8, "-o", "r.json"], check=False, timeout=PATIENCE
+    )
     assert (result.returncode, list(Path().iterdir())) == (128 + getattr(signal, name), [])

@@ -10,7 +10,7 @@ import pytest
 
 import hypotest
 from tests.benchmarks.common import generator
-from tests.support import networks, worlds
+from tests.support import mixed, networks, worlds
 
 
 def numbers(outcome):
@@ -101,13 +101,32 @@ def test_threads_change_no_number_on_a_long_table(monkeypatch):
     assert reports[0] == reports[1]
 
 
-def test_a_verdict_is_the_same_among_a_hundred_graphs():
-    spec, frame = wide_spec(16, 2, 1500, 100)
-    together = hypotest.check(spec, frame).verdicts
-    for name in list(together)[:25:2]:
-        alone = {"hypotheses": {name: spec["hypotheses"][name]}}
-        assert hypotest.check(alone, frame).verdicts[name] == together[name]
-    assert {"rejected", "plausible"} <= set(together.values())
+def categories():
+    return wide_spec(21, 2, 1500, 201)
+
+
+def measurements_with_gaps_and_hidden_causes():
+    rng = generator("among others")
+    study = mixed.random_study(mixed.additive, 500, rng, nodes=6)
+    frame = study.frame.mask(rng.random(study.frame.shape) < [0.05, 0, 0, 0, 0, 0])
+    names, hypotheses = list(frame), {}
+    for i in range(201):
+        lines = [
+            f"{a} {rng.choice(['->', '<->'])} {b}" for a, b in study.edges if rng.random() < 0.8
+        ]
+        hypotheses[f"h{i}"] = {"dag": [*names, *lines, " <-> ".join(rng.permutation(names)[:2])]}
+    return study.spec() | {"hypotheses": hypotheses, "data": {"missing": "drop"}}, frame
+
+
+@pytest.mark.parametrize("make", [categories, measurements_with_gaps_and_hidden_causes])
+def test_every_claim_is_the_same_alone_and_beside_200_other_graphs(make):
+    spec, frame = make()
+    together = hypotest.check(spec, frame)
+    assert len(together) == 201
+    assert {"rejected", "plausible"} <= set(together.verdicts.values())
+    for name in list(together)[::-12]:
+        alone = hypotest.check(spec | {"hypotheses": {name: spec["hypotheses"][name]}}, frame)[name]
+        assert (alone.reason, alone.results) == (together[name].reason, together[name].results)
 
 
 def test_many_levels_need_no_more_simulation_than_is_allowed():

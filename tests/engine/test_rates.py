@@ -1,4 +1,9 @@
-"""Quick slices of the benchmarks of error rates and power."""
+"""Quick slices of the benchmarks of error rates and power.
+
+False rejections are counted over several cells at once, as a few runs could not show a wrong rate.
+"""
+
+from collections import Counter
 
 import pytest
 
@@ -14,12 +19,23 @@ from tests.benchmarks import (
 )
 from tests.support import hidden, studies, worlds
 
+# With this many runs, a test that rejects 15% of true graphs fails 19 times in 20.
+POOLED_RUNS = 200
 
-@pytest.mark.parametrize("name", promise.WORLDS)
-def test_true_graphs_are_rarely_rejected(name):
-    found = [promise.measure(name, rows, 15) for rows in (10, 50, 500, 10**6)]
-    for false_claims in zip(*found, strict=True):
-        assert sum(false_claims) <= worlds.most_false_rejections(60)
+
+def assert_level(cells):
+    """Each cell is a number of false rejections and of runs."""
+    rejected, runs = map(sum, zip(*cells.values(), strict=True))
+    assert runs >= POOLED_RUNS
+    assert rejected <= worlds.most_false_rejections(runs), cells
+    assert all(count <= worlds.most_false_rejections(n) for count, n in cells.values()), cells
+
+
+@pytest.mark.parametrize("rows", [10, 50, 500, 10**6])
+def test_true_graphs_are_rarely_rejected(rows):
+    found = {name: promise.measure(name, rows, 12) for name in promise.WORLDS}
+    assert_level({name: (rejected, 12) for name, (rejected, _) in found.items()})
+    assert_level({name: (overclaimed, 12) for name, (_, overclaimed) in found.items()})
 
 
 @pytest.mark.parametrize("name", power.CASES)
@@ -37,30 +53,45 @@ def test_what_only_hidden_node_constraints_show_is_rejected(name):
     )
 
 
-@pytest.mark.parametrize("name", likelihood.TRUE)
-def test_graphs_that_are_only_just_true_are_rarely_rejected(name):
-    runs = {30: 8, 1000: 8, 10**5: 8, 10**12: 1}
-    found = [likelihood.measure("true", name, rows, seeds) for rows, seeds in runs.items()]
-    assert sum(cell["rejected"] for cell in found) <= worlds.most_false_rejections(25)
-    assert not any(cell["likelihood"] for cell in found)
+def test_graphs_that_are_only_just_true_are_rarely_rejected():
+    runs = {30: 6, 1000: 6, 10**5: 5, 10**12: 1}
+    found = {
+        name: sum((likelihood.measure("true", name, *cell) for cell in runs.items()), Counter())
+        for name in likelihood.TRUE
+    }
+    assert_level({name: (cell["rejected"], sum(runs.values())) for name, cell in found.items()})
+    assert not any(cell["likelihood"] for cell in found.values())
 
 
 def test_true_graphs_with_hidden_causes_are_found_plausible():
     assert likelihood.measure("fit", "random", 5000, 50)["plausible"] >= 45
 
 
-@pytest.mark.parametrize("group", mixed_promise.GROUPS)
-@pytest.mark.parametrize("rows", [300, 3000])
-def test_true_graphs_of_measurements_are_rarely_rejected(group, rows):
-    names = mixed_promise.GROUPS[group]
-    cells = [mixed_promise.verdicts(name, rows, 18 // len(names), nodes=8) for name in names]
-    assert sum(cell["rejected"] for cell in cells) <= worlds.most_false_rejections(18)
-    assert rows < 3000 or sum(cell["plausible"] for cell in cells) >= 0.8 * 18
+def test_true_graphs_of_measurements_are_rarely_rejected():
+    cells = {
+        (name, rows): mixed_promise.verdicts(name, rows, runs, nodes=8)
+        for group in mixed_promise.GROUPS.values()
+        for name in group
+        for rows, runs in ((300, 11), (3000, 4))
+    }
+    assert_level({key: (cell["rejected"], cell.total()) for key, cell in cells.items()})
+    ample = sum((cell for (_, rows), cell in cells.items() if rows == 3000), Counter())
+    assert ample["plausible"] >= mixed_promise.LEAST_PLAUSIBLE * ample.total()
 
 
-@pytest.mark.parametrize("name", list(mixed_claims.NULLS)[:7])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(
+            name, marks=pytest.mark.xfail(strict=True, reason="too intricate for the rows")
+        )
+        if name in mixed_claims.KNOWN_FAILURES
+        else name
+        for name in mixed_claims.NULLS
+    ],
+)
 def test_curved_confounding_is_not_taken_for_a_link(name):
-    assert mixed_claims.rates(name, True, 1000, 5) == [0]
+    assert mixed_claims.rates(name, True, 300, 25) == [0]
 
 
 @pytest.mark.parametrize("name", list(mixed_claims.EFFECTS)[1:])
@@ -68,25 +99,24 @@ def test_dependence_that_is_no_trend_is_found(name):
     assert mixed_claims.rates(name, False, 3000, 20)[0] >= 0.85
 
 
-@pytest.mark.parametrize("name", gaps.CASES)
-def test_gaps_do_not_get_true_graphs_rejected(name):
-    for mode in (mode for mode in gaps.MODES if gaps.is_promised(name, mode)):
-        assert gaps.false_rejections(name, mode, 10) <= worlds.most_false_rejections(10)
+@pytest.mark.parametrize(("mode", "runs"), [("unknown", 16), ("drop", 19)])
+def test_gaps_do_not_get_true_graphs_rejected(mode, runs):
+    names = [name for name in gaps.CASES if gaps.is_promised(name, mode)]
+    assert_level({name: (gaps.false_rejections(name, mode, runs), runs) for name in names})
 
 
 def test_each_claims_own_rows_find_more_than_the_complete_ones():
     assert gaps.found_edges("drop", 15) > 2 * gaps.found_edges("complete rows", 15)
 
 
-@pytest.mark.parametrize("name", studies.POPULATIONS)
-def test_weights_and_clusters_do_not_get_true_graphs_rejected(name):
-    cells = [
-        designs.measure(name, *design, 6) for design in [(250, 0), (1, 10), (1, 100), (9, 100)]
-    ]
-    rejected, covered, reliable = (
-        sum(c[k] for c in cells) for k in ("rejected", "covered", "reliable")
-    )
-    assert rejected <= worlds.most_false_rejections(24)
+def test_weights_and_clusters_do_not_get_true_graphs_rejected():
+    cells = {
+        (name, design): designs.measure(name, *design, 13)
+        for name in studies.POPULATIONS
+        for design in [(250, 0), (1, 10), (1, 100), (9, 100)]
+    }
+    assert_level({key: (cell["rejected"], 13) for key, cell in cells.items()})
+    covered, reliable = (sum(cell[k] for cell in cells.values()) for k in ("covered", "reliable"))
     assert reliable - covered <= worlds.most_false_rejections(reliable)
 
 

@@ -10,6 +10,8 @@ from hypotest.spec.load import load_text
 
 ROOT = Path(__file__).parents[2]
 SPECS = ROOT / "specs"
+# The seconds after which a process is taken to hang.
+PATIENCE = 120
 
 
 def inline(observed, counts, /, **more):
