@@ -19,8 +19,11 @@ from hypotest.core import limits
 from hypotest.spec import models
 from tests.support.specs import ROOT, SPECS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+PAGES = [
+    ROOT / "README.md",
+    *sorted([*ROOT.glob("docs/**/*.md"), *ROOT.glob("tests/benchmarks/*.md")]),
+]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def run_line(work, line):
@@ -100,8 +103,8 @@ def test_blocks(work, page):
 
 @each_page
 def test_links(page):
-    for target, anchor in re.findall(r"\]\(([\w./-]+\.md)(?:#([\w-]+))?\)", page.read_text()):
-        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
+    for target, anchor in re.findall(r"\]\(([\w./-]+\.md)?(?:#([\w-]+))?\)", page.read_text()):
+        headings = re.findall(r"^#+ (.*)", (page.parent / (target or page)).read_text(), re.M)
         assert anchor in [
             "",
             *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
@@ -112,6 +115,6 @@ def test_every_key_and_limit_is_documented():
     text = "".join(page.read_text() for page in PAGES)
     for model in models.Model.__subclasses__():
         assert [key for key in model.model_fields if not re.search(rf"[`{{ ]{key}[`:]", text)] == []
-    listed = (ROOT / "docs" / "limits.md").read_text()
+    listed = (ROOT / "docs/reference/limits.md").read_text()
     for name in ("NESTING", "NODES", "EDGES", "HYPOTHESES", "OBSERVED", "LEVELS", "RESAMPLES"):
         assert f"{getattr(limits, name):,}" in listed

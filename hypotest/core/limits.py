@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md lists them for users."""
+"""Sizes past which input is refused. docs/reference/limits.md lists them for users."""
 
 FILE_BYTES = 2 * 1024 * 1024
 LINE_BYTES = 2_000_000

@@ -1,4 +1,4 @@
-"""Check a likelihood certificate by brute force, as docs/likelihood.md describes."""
+"""Check a likelihood certificate by brute force, as docs/methods/likelihood.md describes."""
 
 import math
 from collections import Counter

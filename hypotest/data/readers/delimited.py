@@ -1,4 +1,7 @@
-"""CSV, TSV and columns between spaces, plain or gzipped."""
+"""CSV, TSV and columns between spaces, plain or gzipped.
+
+Python's `csv` finds the header, previews the first rows and locates faults. DuckDB reads the cells.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

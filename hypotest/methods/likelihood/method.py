@@ -30,7 +30,7 @@ _WORK_OF_PROGRAM = 25_000_000
 class LikelihoodEvidence(TypedDict):
     """The `outcome` that most exceeds the closest fit, and the `statistic` in nats.
 
-    The `certificate` proves the statistic, given the data. docs/likelihood.md says how to check it.
+    The `certificate` proves the statistic, given the data, as docs/methods/likelihood.md says.
     """
 
     outcome: dict[str, list[str]]

@@ -2,7 +2,8 @@
 
 A member's response function gives its value for every value of its parents. The hidden causes only
 choose the functions, so Q is a mixture of them. EM finds the best mixture, and by Jensen's
-inequality every one of its steps gives a valid bound. docs/likelihood.md has the proof.
+inequality every one of its steps gives a valid bound.
+docs/methods/likelihood.md has the proof.
 """
 
 import math
