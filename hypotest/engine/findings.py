@@ -13,7 +13,8 @@ from hypotest.core.claims import Claim, ModelClaim
 from hypotest.core.fit import Fit
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.workers import in_parallel
-from hypotest.engine.plan import Plan
+from hypotest.engine.assumptions import open_assumptions
+from hypotest.engine.plan import Plan, decides
 from hypotest.methods.base import AnyMethod, Finding
 from hypotest.methods.registry import method_of
 from hypotest.methods.rows import Sample
@@ -21,8 +22,8 @@ from hypotest.methods.structure import Structure
 
 Found = dict[Claim, Finding[Any]]
 
-# In cells simulated, of which a core does some 20 million a second. Once a claim has failed the
-# graph cannot be plausible, so only a little more is spent, on the list of its faults.
+# In cells simulated, of which a core does some 20 million a second. Once one of a test's claims has
+# failed, or any claim beyond excuse, only a little more is spent, on listing the faults.
 _BUDGET, _BUDGET_ONCE_FAILED = 200_000_000, 5_000_000
 # An approximate p-value within this factor of a claim's level might turn out to pass it.
 MARGIN = 20
@@ -42,9 +43,16 @@ class Findings:
 
     def of(self, plan: Plan, progress: Progress = no_progress) -> Found:
         found = self.screened(plan.shares, progress)
+        failing = [c for c, each in found.items() if each.p <= plan.level(c) and each.is_confirmed]
+        is_refuted = any(
+            decides(claim, plan.settings) and not any(open_assumptions(claim, self.sample))
+            for claim in failing
+        )
         for method, claims in groupby(plan.shares, method_of):
             screened = {claim: found[claim] for claim in claims if claim.weight}
-            found |= self._within_budget(method, screened, plan, progress)
+            has_failed = is_refuted or any(claim.method is method for claim in failing)
+            budget = _BUDGET_ONCE_FAILED if has_failed else _BUDGET
+            found |= self._within_budget(method, screened, plan, budget, progress)
         return found
 
     def screened(self, claims: Iterable[Claim], progress: Progress = no_progress) -> Found:
@@ -66,11 +74,10 @@ class Findings:
         return method_of(claim).fit(structure, self.sample)
 
     def _within_budget(
-        self, method: AnyMethod, screened: Found, plan: Plan, progress: Progress
+        self, method: AnyMethod, screened: Found, plan: Plan, budget: int, progress: Progress
     ) -> Found:
         """The findings that refining changes, or that the budget leaves open."""
-        has_failure = any(finding.p <= plan.level(c) for c, finding in screened.items())
-        budget, spent = _BUDGET_ONCE_FAILED if has_failure else _BUDGET, 0
+        spent = 0
 
         def is_affordable(claim: Claim) -> bool:
             """Once false it stays so, which lets a thread look ahead and change no result."""

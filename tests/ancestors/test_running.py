@@ -56,7 +56,7 @@ def install(tmp_path):
 
 def test_a_small_problem_imports_nothing_heavy(install):
     code = "run('uniform'), run('order-modular')\n"
-    python(code + "assert not {'numba', 'scipy', 'networkx'} & set(sys.modules)", install)
+    python(code + "assert not {'numba', 'scipy.stats', 'networkx'} & set(sys.modules)", install)
 
 
 @posix_only

@@ -198,6 +198,17 @@ def test_every_claim_on_three_variables_can_fail():
         assert any(can_fail(district, support / support.sum()) for support in supports), district
 
 
+def test_the_slow_solver_is_spared_where_another_test_has_rejected(monkeypatch):
+    solve, sizes = inflation._solve, []
+    monkeypatch.setattr(
+        inflation, "_solve", lambda *args: sizes.append(len(args[-1])) or solve(*args)
+    )
+    world = replace(hidden.copies(0), joint=worlds.shared_event(0.004, 0.008).joint)
+    found = result_of(world, 20_000)["h"]
+    assert (found.rejected_by, sizes) == (("finner",), [0])
+    assert found.checks[-1].cause == "simulation-limit"
+
+
 def test_a_rejection_names_the_variables_and_the_excess():
     world = hidden.bell_among_twelve(2.83, generator("twelve"))
     (found,) = worlds.run(world.problem(), world.sample(20_000, generator("rows"))).hypotheses
