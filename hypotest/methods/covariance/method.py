@@ -25,11 +25,15 @@ from hypotest.stats.betting import Bet
 from hypotest.stats.indicators import Indicators
 from hypotest.stats.random import stream
 
+# The share of the wealth that one row can lose. Under 1, so that no row can end the bet.
 _MOST_AT_RISK = 0.75
+# No bet is placed on fewer rows.
 _ROWS_TO_FIT = 8
+# A bet that wins this much less than the others adds under 1% to their sum.
 _NEGLIGIBLE_NATS = 5.0
 # Winnings past the first need no more bets. The second leaves room for heavy tails, which win less.
 _OVERWHELMING_NATS, _AMPLE_PROMISE = 80.0, 300.0
+# The first keeps rounding from winning a bet. The second is past what rounds to 100%.
 _ROUNDING, _CLEARLY_OVER = 1 + 1e-9, 1.005
 
 
@@ -205,13 +209,15 @@ def _bets(splits: Splits, fit: Scoring, seed: int) -> Iterator[_FittedBet]:
             kept = rng.binomial(np.array([training, testing], np.int64), _AMPLE_PROMISE / promise)
             rows = np.flatnonzero(kept[0] + kept[1])
             training, testing = kept.take(rows, axis=1) * 1.0
-        own = Scoring(fit.scores[:, split], fit.weights[:, split])
-        totals, allowances = map(Indicators.of(counts, rows).by_row, (own.scores, costs[:, split]))
+        scoring = Scoring(fit.scores[:, split], fit.weights[:, split])
+        totals, allowances = map(
+            Indicators.of(counts, rows).by_row, (scoring.scores, costs[:, split])
+        )
         gains, tested = totals**2 - allowances, np.flatnonzero(testing > 0)
         if (mean := training @ gains) > 0 and len(tested):
             stake = min(mean / (training @ gains**2), most)
             bet = Bet(testing[tested], totals[tested], allowances[tested], stake)
-            yield _FittedBet(bet, own, bet.log_wealth_guess())
+            yield _FittedBet(bet, scoring, bet.log_wealth_guess())
 
 
 def _p_value(bets: list[_FittedBet], attempts: int) -> float:

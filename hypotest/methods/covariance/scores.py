@@ -17,13 +17,16 @@ from hypotest.core.workers import in_parallel
 from hypotest.stats.indicators import Indicators
 from hypotest.stats.random import stream
 
+# A quarter of the rows is enough to fit on. Each further deal steadies the p-value a little less.
 _PARTS, _MOST_DEALS = 4, 5
 TRAINING_SHARE = 1 / _PARTS
+# In cells of the count table. A larger one is dealt once, and its products are shared among threads.
 _WORK = 500_000
+# Power iterations. The scores need only be good, as any are valid.
 _ROUNDS = 20
 # Rare levels get tame scores, since the largest possible score caps the bet.
-_PSEUDO_ROWS = 1.0
-_MOST_DEVIATIONS = 4.0
+_PSEUDO_ROWS, _MOST_DEVIATIONS = 1.0, 4.0
+# Keeps a constant variable from dividing by zero.
 _TINY = 1e-12
 
 
@@ -57,7 +60,9 @@ class Splits:
         return Indicators.of(self.counts, rows).gram(weights[rows])
 
     def _products(self, scores: Floats) -> Floats:
-        return np.array([gram(own) for gram, own in zip(self._grams, scores.T, strict=True)]).T
+        return np.array(
+            [gram(column) for gram, column in zip(self._grams, scores.T, strict=True)]
+        ).T
 
     def training_sides(self, fit: Scoring) -> tuple[Floats, Floats]:
         """The inequality's two sides, summed over each split's training rows."""
@@ -66,7 +71,9 @@ class Splits:
 
     def squares(self, scores: Floats) -> Floats:
         """For each column, the sum over all the rows of the square of their total score."""
-        return np.array([sum(own @ gram(own) for gram in self._grams[:_PARTS]) for own in scores.T])
+        return np.array(
+            [sum(each @ gram(each) for gram in self._grams[:_PARTS]) for each in scores.T]
+        )
 
     def _fit_scores(self, weights: tuple[float, ...]) -> Scoring:
         """The best scores under one packing."""

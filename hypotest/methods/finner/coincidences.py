@@ -16,8 +16,10 @@ from hypotest.core.margins import Margins, Subset
 from hypotest.core.tables import Cells
 from hypotest.stats.indicators import Indicators
 
+# Subsets times distinct rows, within limits that cover every subset of 10 and of 6 variables.
 _WORK = 10_000_000
 _MOST_SUBSETS, _FEWEST_SUBSETS = 1500, 120
+# A coincidence among more variables shows among some of them too, or in the whole set.
 _LARGEST_GROWN = 6
 # Of a subset's outcomes, only those that look best under equal weights are kept for any packing.
 _KEPT, _MANY = 32, 4096
@@ -108,9 +110,9 @@ class Coincidences:
             np.zeros(len(keys)),
         )
         for place in reversed(range(size)):
-            own = variables[:, place][owner]
-            keys, outcomes[1 + place] = np.divmod(keys, np.take(self._counts.sizes, own))
-            allowed += self._surprisals[self._indicators.starts[own] + outcomes[1 + place]]
+            variable = variables[:, place][owner]
+            keys, outcomes[1 + place] = np.divmod(keys, np.take(self._counts.sizes, variable))
+            allowed += self._surprisals[self._indicators.starts[variable] + outcomes[1 + place]]
         starts, promises = lengths.cumsum() - lengths, allowed / self._surprisal(outcomes[0], size)
         # A table with fewer outcomes repeats its last.
         picks = np.minimum(np.arange(_KEPT), lengths[:, None] - 1)

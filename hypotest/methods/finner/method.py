@@ -26,6 +26,7 @@ from hypotest.methods.rows import CountTable
 from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
 from hypotest.stats.binomial import lower_limit, smallest_level, upper_limit
 
+# Each takes a linear program, and the best is nearly always among the first few.
 _FINALISTS = 6
 # Outcomes and weights are chosen to suit this share of alpha. Any choice is valid at any level.
 _TYPICAL_SHARE = 0.25

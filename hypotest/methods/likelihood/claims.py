@@ -15,11 +15,13 @@ from hypotest.methods.wording import held_fixed
 from hypotest.stats.likelihood import inflation, responses
 from hypotest.stats.likelihood.district import District
 
+# Seven variables have 91 groups. A graph with more is searched where it has hidden causes.
 _EVERY_SUBSET_UP_TO, _MOST_SUBSETS = 7, 2000
 # In units of the usual time for a small solve.
 _MOST_COST, _FUNCTIONS_PER_COST, _COST_OF_INFLATION = 500, 2048, 10
 # Seven variables have at most 350 joint independences.
 _MOST_JOINT, _MOST_JOINT_CELLS = 350, 20_000
+# Further untested constraints are only counted.
 _MOST_LISTED_UNTESTED = 20
 # Merging is tried too where it divides the degrees of freedom by this.
 _GAIN_OF_MERGING = 4

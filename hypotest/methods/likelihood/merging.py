@@ -32,10 +32,10 @@ def _leading_contrast(codes: Codes, size: int, groups: Ints, rows: Ints) -> NDAr
     """The signs of the levels on the first axis of a correspondence analysis."""
     from scipy.sparse import csr_array
 
-    own = np.sqrt(np.bincount(codes, rows, size))
-    scaled = rows / own[codes] / np.sqrt(np.bincount(groups, rows))[groups]
+    roots = np.sqrt(np.bincount(codes, rows, size))
+    scaled = rows / roots[codes] / np.sqrt(np.bincount(groups, rows))[groups]
     table = csr_array((scaled, (codes, groups)), (size, groups.max() + 1))
-    trivial = np.outer(own, own) / rows.sum()
+    trivial = np.outer(roots, roots) / rows.sum()
     # Taken out twice, the axis on which all levels are alike comes last even without dependence.
     axis = np.linalg.eigh((table @ table.T).toarray() - 2 * trivial)[1][:, -1]
     signs = axis > 0

@@ -22,6 +22,7 @@ from hypotest.stats.random import stream
 
 # Each step of a fit solves a system with an equation for each cell.
 _MOST_CELLS = 256
+# Random starts for each number of states, as a fit can stop at a local best.
 _STARTS = 3
 # In nats over all the rows: a district this near to its free table needs no better fit.
 _CLOSE = 0.05
@@ -41,10 +42,10 @@ class _Part:
     def of(cls, graph: MDag, members: int, shares: Floats, rows: int) -> "_Part":
         order, *shape = shape_of(graph, members)
         first = np.moveaxis(shares, order, range(len(order)))
-        own = first.sum(tuple(range(len(order), shares.ndim)))
-        district = District(own.shape, *shape)
-        goal = log_likelihood(own, district.free_kernel(own)) - _CLOSE / rows
-        return cls(order, district, own, goal, fitting.Mixture(-math.inf, []))
+        margin = first.sum(tuple(range(len(order), shares.ndim)))
+        district = District(margin.shape, *shape)
+        goal = log_likelihood(margin, district.free_kernel(margin)) - _CLOSE / rows
+        return cls(order, district, margin, goal, fitting.Mixture(-math.inf, []))
 
     def improve(self, states: tuple[int, ...], rng: np.random.Generator) -> None:
         if self.best.log_likelihood < self.goal:
@@ -55,7 +56,7 @@ class _Part:
 def best_fit(structure: Structure, table: CountTable) -> Fit | None:
     """None where the table is too large or too sparse to tell."""
     # A level with no rows would widen what counts as sampling error.
-    cells = math.prod(max(2, int(np.count_nonzero(own))) for own in table.counts.marginals)
+    cells = math.prod(max(2, int(np.count_nonzero(rows))) for rows in table.counts.marginals)
     is_dense = cells <= _MOST_CELLS and table.counts.rows >= WELL_FILLED_ROWS * cells
     if not is_dense:
         return None
@@ -84,15 +85,15 @@ def best_fit(structure: Structure, table: CountTable) -> Fit | None:
 def _nodes(part: _Part, structure: Structure, counts: Counts) -> dict[str, Node]:
     district, tables = part.district, iter(part.best.tables)
     names = [structure.variables[v] for v in part.order]
-    causes = {_name_of([names[v] for v in own], structure): own for own in district.causes}
+    causes = {_name_of([names[v] for v in group], structure): group for group in district.causes}
     nodes = {
         name: Node(tuple(map(str, range(len(table)))), (), table)
         for name, table in zip(causes, tables, strict=False)
     }
     for v, parents, table in zip(district.members, district.parents, tables, strict=True):
-        own = [name for name, children in causes.items() if v in children]
+        hidden = [name for name, children in causes.items() if v in children]
         levels = counts.levels_by_name[names[v]]
-        nodes[names[v]] = Node(levels, (*own, *(names[p] for p in parents)), table)
+        nodes[names[v]] = Node(levels, (*hidden, *(names[p] for p in parents)), table)
     return nodes
 
 
@@ -100,5 +101,5 @@ def _name_of(children: list[str], structure: Structure) -> str:
     """The graph's own for a cause of just these variables, or else one made of theirs."""
     graph, mask = structure.graph, structure.mask(children)
     first_met = graph.reach(structure.variables, through=False)
-    own = (node for node in graph.order if node in graph.hidden and first_met[node] == mask)
-    return next(own, f"cause of {listing(sorted(children))}")
+    drawn = (node for node in graph.order if node in graph.hidden and first_met[node] == mask)
+    return next(drawn, f"cause of {listing(sorted(children))}")

@@ -20,6 +20,7 @@ _CLOSE_NATS, _CLOSE_SHARE = 0.1, 0.02
 _DECISIVE = 5e-5
 # In nats a row, on three copies of a coin.
 _GAP_OF_TRIANGLE = 0.58
+# For each hidden cause, in quick fits that may show the slow solver to be needless.
 _SCREENING_STATES = (2, 3, 4, 6, 6, 10)
 
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from hypotest.core.bits import mask_of, members, union
 from hypotest.core.separation import Projection
 
+# Two variables are the independence test's, and six are past the solvers.
 SIZES = (3, 4, 5)
 
 
