@@ -17,10 +17,10 @@ from hypotest.ancestors.kernels.jit import compiled
 from hypotest.ancestors.orders import Orders
 from hypotest.ancestors.path_probabilities import PathProbabilities
 from hypotest.ancestors.scaled import Scaled
-from hypotest.ancestors.sets import bit_sums, by_size
+from hypotest.ancestors.sets import THREADS_FROM, bit_sums, by_size
 from hypotest.core.arrays import Floats, Ints
 from hypotest.core.progress import Progress
-from hypotest.core.workers import Workers
+from hypotest.core.workers import in_parallel
 
 # The most posterior probability that may be lost by dropping unlikely sets.
 DROPPED_MASS = 1e-11
@@ -29,9 +29,7 @@ NUMPY_TRANSITIONS = 60_000_000
 _LABEL = "Tracing ancestors"
 
 
-def order_modular_paths(
-    alpha: Scaled, orders: Orders, workers: Workers, progress: Progress
-) -> PathProbabilities:
+def order_modular_paths(alpha: Scaled, orders: Orders, progress: Progress) -> PathProbabilities:
     n = len(alpha.mantissa)
     mass = orders.start_probability()
     pools = _predecessor_probability(alpha, orders)
@@ -55,14 +53,13 @@ def order_modular_paths(
     done, total = 0, int(lengths.sum())
     for source, row in enumerate(blocks):
         starts = np.full(1 << n, -1)
+        work = partial(step, starts, source)
         for k, sets in enumerate(row):
             first = len(states) - (len(sets) << k) if k % 2 else 0
             starts[sets] = first + (np.arange(len(sets)) << k)
             size = max(1, states_per_task >> k)
             tasks = [sets[i : i + size] for i in range(0, len(sets), size)]
-            for task, _ in zip(
-                tasks, workers.map(partial(step, starts, source), tasks), strict=True
-            ):
+            for task, _ in zip(tasks, in_parallel(work, tasks, n >= THREADS_FROM), strict=True):
                 done += len(task) << k
                 progress(_LABEL, done / total)
         # Reversed, the last block is indexed by the descendants.

@@ -8,7 +8,7 @@ from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.sets import by_size, member_table
 from hypotest.core.arrays import Floats, Ints
 from hypotest.core.progress import Progress
-from hypotest.core.workers import Workers
+from hypotest.core.workers import in_parallel
 
 _SETS_AT_ONCE = 4096
 
@@ -24,7 +24,7 @@ class Orders(NamedTuple):
         return (self.forward * self.backward).over(self.backward[:1])
 
 
-def sum_orders(alpha: Scaled, workers: Workers, progress: Progress) -> Orders:
+def sum_orders(alpha: Scaled, progress: Progress) -> Orders:
     n, count = alpha.mantissa.shape
     flat = alpha.reshape(-1)
     forward, backward = Scaled.zeros(count), Scaled.zeros(count)
@@ -39,7 +39,7 @@ def sum_orders(alpha: Scaled, workers: Workers, progress: Progress) -> Orders:
 
     done = 1
     for layer in by_size(np.arange(count), n)[1:]:
-        workers.run(extend, np.array_split(layer, -(-len(layer) // _SETS_AT_ONCE)))
+        list(in_parallel(extend, np.array_split(layer, -(-len(layer) // _SETS_AT_ONCE))))
         done += len(layer)
         progress("Summing orders", done / count)
     return Orders(forward, backward)

@@ -6,10 +6,11 @@ import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.scores.local import LocalScores
+from hypotest.ancestors.sets import THREADS_FROM
 from hypotest.core.ancestry import Prior
 from hypotest.core.arrays import Floats
 from hypotest.core.progress import Progress
-from hypotest.core.workers import Workers
+from hypotest.core.workers import in_parallel
 
 
 def size_prior(prior: Prior, n: int) -> Floats:
@@ -19,7 +20,7 @@ def size_prior(prior: Prior, n: int) -> Floats:
     return np.array([1 / math.comb(n - 1, size) for size in range(n)])
 
 
-def parent_sums(scores: LocalScores, prior: Prior, workers: Workers, progress: Progress) -> Scaled:
+def parent_sums(scores: LocalScores, prior: Prior, progress: Progress) -> Scaled:
     """Indexed by v and S. Whether S holds v makes no difference."""
     n = len(scores.parents)
     prior_weight = size_prior(prior, n)
@@ -38,7 +39,7 @@ def parent_sums(scores: LocalScores, prior: Prior, workers: Workers, progress: P
             alpha[v].reshape(-1, 2, 1 << v)[:] = table[row].reshape(-1, 1, 1 << v)
 
     groups = _row_groups(n)
-    for done, _ in enumerate(workers.map(fill, groups), 1):
+    for done, _ in enumerate(in_parallel(fill, groups, n >= THREADS_FROM), 1):
         progress("Summing parent sets", done / len(groups))
     return alpha
 

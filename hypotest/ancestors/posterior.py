@@ -14,10 +14,7 @@ from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.arrays import Floats
 from hypotest.core.counts import Counts
 from hypotest.core.progress import Progress
-from hypotest.core.workers import start_workers, thread_count
 
-# Below this many variables, handing work to threads costs more than it saves.
-THREADS_FROM = 12
 # Allowances for rounding: a fixed one, and one for each distinct row that enters the scores.
 _ROUNDING = 1e-12
 _ROUNDING_PER_ROW = 1e-15
@@ -40,11 +37,10 @@ def exact_posterior(counts: Counts, settings: AncestorSettings, progress: Progre
     max_parents = min(settings.max_parents, n - 1)
     scores = local_scores(counts, settings.score, settings.ess, max_parents, progress)
     trace = uniform_paths if settings.prior == "uniform" else order_modular_paths
-    with start_workers(thread_count() if n >= THREADS_FROM else 1) as workers:
-        alpha = parent_sums(scores, settings.prior, workers, progress)
-        del scores
-        paths = trace(alpha, sum_orders(alpha, workers, progress), workers, progress)
-        arcs = arc_posterior(alpha, paths.pools, workers, progress)
+    alpha = parent_sums(scores, settings.prior, progress)
+    del scores
+    paths = trace(alpha, sum_orders(alpha, progress), progress)
+    arcs = arc_posterior(alpha, paths.pools, progress)
     error = paths.shortfall + _ROUNDING + _ROUNDING_PER_ROW * len(counts.counts)
     return Posterior(counts.variables, _tidy(paths.ancestors), _tidy(arcs), error)
 

@@ -4,6 +4,9 @@ import numpy as np
 
 from hypotest.core.arrays import Floats, Ints
 
+# Below this many variables, handing work to threads costs more than it saves.
+THREADS_FROM = 12
+
 
 def by_size(sets: Ints, n: int) -> list[Ints]:
     """The `sets` of each size from 0 to n."""

@@ -21,10 +21,10 @@ from hypotest.ancestors.kernels.jit import compiled
 from hypotest.ancestors.orders import Orders
 from hypotest.ancestors.path_probabilities import PathProbabilities
 from hypotest.ancestors.scaled import Scaled
-from hypotest.ancestors.sets import bit_sums, by_size
+from hypotest.ancestors.sets import THREADS_FROM, bit_sums, by_size
 from hypotest.core.arrays import Ints
 from hypotest.core.progress import Progress
-from hypotest.core.workers import Workers
+from hypotest.core.workers import in_parallel
 
 # Sets that start an order less often than this are dropped. Their 2^20 at most, times 20! < 2^62
 # orders and under 2^72 ways to layer a DAG, leave the loss far below rounding.
@@ -33,9 +33,7 @@ _NEGLIGIBLE = 2.0**-220
 NUMPY_TERMS = 30_000_000
 
 
-def uniform_paths(
-    alpha: Scaled, orders: Orders, workers: Workers, progress: Progress
-) -> PathProbabilities:
+def uniform_paths(alpha: Scaled, orders: Orders, progress: Progress) -> PathProbabilities:
     n, count = alpha.mantissa.shape
     sets = np.flatnonzero(orders.start_probability()[:-1] > _NEGLIGIBLE)
     if _terms(sets, n).sum() <= NUMPY_TERMS:
@@ -56,7 +54,8 @@ def uniform_paths(
     shrink = partial(collect, alpha.mantissa, alpha.exponent, tails.mantissa, tails.exponent, pools)
     # Each pass is sequential, but the two need nothing from each other.
     for done, (early, late) in enumerate(zip(tasks, reversed(tasks), strict=True), 1):
-        workers.run(lambda job: job(), [partial(grow, early), partial(shrink, late)])
+        jobs = [partial(grow, early), partial(shrink, late)]
+        list(in_parallel(lambda job: job(), jobs, n >= THREADS_FROM))
         progress("Tracing ancestors", done / len(tasks))
 
     pools *= Scaled(heads.mantissa, heads.exponent + tails.exponent).over(heads[-1:])

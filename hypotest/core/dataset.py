@@ -128,20 +128,7 @@ class Dataset:
 
     def rows_with(self, names: Collection[str]) -> int:
         """How many are complete for these variables."""
-        if not (gaps := [self._is_present[name] for name in names if name in self.missing_cells]):
-            return self.rows
-        bits = np.bitwise_and.reduce(gaps)
-        if self._is_ungrouped:
-            return int(np.bitwise_count(bits).sum())
-        return int(self.frequencies @ np.unpackbits(bits, count=len(self.frequencies)))
-
-    @cached_property
-    def _is_present(self) -> dict[str, NDArray[np.uint8]]:
-        return {name: np.packbits(~self.columns[name].missing) for name in self.missing_cells}
-
-    @cached_property
-    def _is_ungrouped(self) -> bool:
-        return bool((self.frequencies == 1).all())
+        return int(self.frequencies @ self.complete_in(names))
 
     def is_constant(self, name: str, among: Collection[str]) -> bool:
         """Whether it has one value in the rows that are complete for `among`."""
@@ -171,9 +158,9 @@ class Dataset:
         columns = [self.columns[name] for name in sorted(names)]
         return Crosstab([c.codes[rows] for c in columns], [len(c.levels) for c in columns])
 
-    @cached_property
+    @property
     def incomplete_rows(self) -> int:
-        return int(self.frequencies[~self.complete].sum())
+        return self.rows - self.counts.rows
 
     @cached_property
     def missing_cells(self) -> dict[str, int]:

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from hypotest.core.arrays import Floats, Ints, Mask, distinct
 from hypotest.core.results import Sampling
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 Reals = NDArray[np.floating[Any]]
 R = TypeVar("R", bound=Reals)
@@ -94,7 +92,5 @@ class Design:
         return pair, pairs // self.units, pairs % self.units
 
     @cached_property
-    def _membership(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
+    def _membership(self) -> csr_array:
         return csr_array((np.ones(self.rows), (np.arange(self.rows), np.asarray(self.clusters))))

@@ -6,14 +6,11 @@ places, so results are the same to the bit. Tasks are short, so that Ctrl-C is s
 
 import os
 from collections.abc import Callable, Iterator, Sequence, Sized
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from hypotest.core import limits
 from hypotest.core.errors import Place
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -25,35 +22,6 @@ _LONG_ARRAY = 5000
 _SETTING = "HYPOTEST_THREADS"
 
 
-class Workers:
-    def __init__(self, pool: "Executor | None" = None) -> None:
-        self._pool = pool
-
-    def map(self, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[Outcome]:
-        if self._pool is None or len(tasks) < 2:
-            return map(work, tasks)
-        return self._pool.map(work, tasks)
-
-    def run(self, work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
-        for _ in self.map(work, tasks):
-            pass
-
-
-@contextmanager
-def start_workers(threads: int) -> Iterator[Workers]:
-    """No thread outlives the block, however it is left."""
-    if threads < 2:
-        yield Workers()
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(threads, "hypotest")
-    try:
-        yield Workers(pool)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def is_long(array: Sized) -> bool:
     return len(array) >= _LONG_ARRAY
 
@@ -61,8 +29,15 @@ def is_long(array: Sized) -> bool:
 def in_parallel(
     work: Callable[[Task], Outcome], tasks: Sequence[Task], is_worth_sharing: bool = True
 ) -> Iterator[Outcome]:
-    with start_workers(thread_count() if is_worth_sharing and len(tasks) > 1 else 1) as workers:
-        yield from workers.map(work, tasks)
+    """No thread outlives the iterator, however it is left."""
+    if not is_worth_sharing or len(tasks) < 2 or (threads := thread_count()) < 2:
+        yield from map(work, tasks)
+        return
+    pool = ThreadPoolExecutor(threads, "hypotest")
+    try:
+        yield from pool.map(work, tasks)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def thread_count() -> int:

@@ -26,7 +26,7 @@ from hypotest.methods.table_method import TableMethod
 from hypotest.methods.wording import held_fixed, link_advice, not_broken, too_few_rows
 from hypotest.stats.binomial import lower_limit, smallest_level
 
-# Sets of mediators tried: all those of six variables for a pair, and a second or two's worth in all.
+# Sets of mediators tried: all those of six variables for a pair, and a few seconds' worth in all.
 _MOST_TRIED_PER_PAIR = 64
 _MOST_TRIED = 20_000
 # Those on more variables have thin strata, and would only dilute the test's share of alpha.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from threading import RLock
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -19,9 +19,7 @@ from hypotest.stats.bootstrap import Bootstrap
 from hypotest.stats.completeness import related_to_completeness
 from hypotest.stats.entropy import information, plugin_entropies
 from hypotest.stats.random import seed_of, stream
-
-if TYPE_CHECKING:
-    from hypotest.stats.sampling_units import SamplingUnits
+from hypotest.stats.sampling_units import SamplingUnits
 
 V = TypeVar("V")
 
@@ -143,7 +141,7 @@ class CountTable(Viewed):
         self,
         counts: Counts,
         sample: Sample,
-        units: "SamplingUnits | None" = None,
+        units: SamplingUnits | None = None,
         *,
         is_thinned: bool = False,
     ) -> None:
@@ -154,11 +152,8 @@ class CountTable(Viewed):
 
     @classmethod
     def of(cls, dataset: Dataset, sample: Sample) -> "CountTable":
-        if dataset.design.is_simple or not dataset.counts.rows:
-            return cls(dataset.counts, sample)
-        from hypotest.stats.sampling_units import SamplingUnits
-
-        return cls(dataset.counts, sample, SamplingUnits.of(dataset))
+        has_units = dataset.counts.rows and not dataset.design.is_simple
+        return cls(dataset.counts, sample, SamplingUnits.of(dataset) if has_units else None)
 
     def _thinned(self, number: int) -> "CountTable":
         rng = stream(self.seed, "thinning", str(number))

@@ -9,7 +9,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import stdtrit
@@ -20,9 +19,7 @@ from hypotest.core.counts import Counts
 from hypotest.core.results import Estimate
 from hypotest.stats.entropy import entropy, information, plugin_entropies
 from hypotest.stats.resamples import entropies, of_rows, of_units
-
-if TYPE_CHECKING:
-    from hypotest.stats.sampling_units import SamplingUnits
+from hypotest.stats.sampling_units import SamplingUnits
 
 # With this many rows for each cell of the full table, resampling misses little.
 RELIABLE_ROWS_PER_CELL = 20
@@ -43,12 +40,12 @@ class Bootstrap:
     counts: Counts
     marginal: Floats
     joint: Floats
-    units: "SamplingUnits | None" = None
+    units: SamplingUnits | None = None
     _rare: dict[float, float] = field(default_factory=dict)
 
     @classmethod
     def of(
-        cls, counts: Counts, resamples: int, seed: int, units: "SamplingUnits | None" = None
+        cls, counts: Counts, resamples: int, seed: int, units: SamplingUnits | None = None
     ) -> "Bootstrap":
         cells = max(units.masses.shape) if units else len(counts.counts)
         # Large tables get fewer resamples; the t quantile pays for it.

@@ -7,16 +7,14 @@ BLAS, and sparse where they are many.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from hypotest.core.arrays import Floats, Ints
 from hypotest.core.counts import Counts
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _MOST_DENSE = 640
 _CACHED_ENTRIES = 2**18
@@ -63,9 +61,7 @@ class Indicators(ABC):
 
 class SparseIndicators(Indicators):
     @cached_property
-    def matrix(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
+    def matrix(self) -> csr_array:
         width, rows = self._columns.shape
         levels = np.add(self._columns.T, self.starts, order="C").ravel()
         pointers = np.arange(0, rows * width + 1, width)

@@ -1,7 +1,5 @@
 """The two entropies behind I_c in resamples of a count table, a stretch of its cells at a time."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from hypotest.core.arrays import Floats, Ints
@@ -10,9 +8,7 @@ from hypotest.core.workers import in_parallel
 from hypotest.stats.entropy import entropy, entropy_terms
 from hypotest.stats.indicators import EXACT_IN_SINGLE, Indicators
 from hypotest.stats.random import stream
-
-if TYPE_CHECKING:
-    from hypotest.stats.sampling_units import SamplingUnits
+from hypotest.stats.sampling_units import SamplingUnits
 
 _CELLS_AT_ONCE, _DRAWS_AT_ONCE = 8192, 300_000
 # Drawing this many rows takes about as long as drawing the count of one cell.
@@ -56,7 +52,7 @@ def _drawn(counts: Ints, totals: Ints, rng: np.random.Generator) -> Ints:
     return np.array([np.bincount(own, minlength=len(counts)) for own in picks])
 
 
-def of_units(units: "SamplingUnits", resamples: int, seed: int) -> Floats:
+def of_units(units: SamplingUnits, resamples: int, seed: int) -> Floats:
     """As `of_rows`, where whole units are drawn."""
     step = max(1, _DRAWS_AT_ONCE // max(*units.masses.shape, sum(units.counts.sizes)))
 

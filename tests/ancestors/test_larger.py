@@ -6,7 +6,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from hypotest.ancestors import order_modular, posterior
+from hypotest.ancestors import order_modular
 from hypotest.ancestors.prior import prior_probability
 from hypotest.core.bits import members
 from tests.ancestors.reference import DIGITS, log_likelihood, subsets
@@ -74,7 +74,7 @@ def test_kernels_agree_and_threads_change_no_bit(use_kernels, monkeypatch, prior
         use_kernels(name)
         runs = []
         for threads in 1, 3:
-            monkeypatch.setattr(posterior, "thread_count", lambda threads=threads: threads)
+            monkeypatch.setenv("HYPOTEST_THREADS", str(threads))
             found = posterior_of(counts, prior, max_parents=3)
             runs.append(np.array([found.ancestors, found.arcs]))
         assert runs[0].tobytes() == runs[1].tobytes()

@@ -24,7 +24,7 @@ def residuals(targets, terms):
 
 
 def screen_of(variables, weights=None, clusters=None):
-    return Screen(variables, Design(len(variables["x"].codes), weights, clusters).normalised())
+    return Screen(variables.get, Design(len(variables["x"].codes), weights, clusters).normalised())
 
 
 def test_scores_are_normal_scores_of_midranks():

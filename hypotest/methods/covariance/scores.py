@@ -20,7 +20,7 @@ from hypotest.stats.random import stream
 # A quarter of the rows is enough to fit on. Each further deal steadies the p-value a little less.
 _PARTS, _MOST_DEALS = 4, 5
 TRAINING_SHARE = 1 / _PARTS
-# In cells of the count table. A larger one is dealt once, and its products are shared among threads.
+# In cells of the count table. A larger one is dealt once, and threads share its products.
 _WORK = 500_000
 # Power iterations. The scores need only be good, as any are valid.
 _ROUNDS = 20

@@ -52,7 +52,7 @@ class Unknown:
 def test(claim: Independency, sample: Sample) -> Finding[Associations]:
     screen = sample.view(RankedRows).screen_for(claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given) if screen.rows else []
-    terms = sum(len(screen.variables[name].basis) for name in claim.given if screen.rows)
+    terms = sum(len(screen.variable(name).basis) for name in claim.given if screen.rows)
     clusters = None if screen.design.clusters is None else screen.design.units
     found = Associations([contrast.association for contrast in contrasts], terms, clusters)
     return Finding(
@@ -81,7 +81,7 @@ def refine(
         return replace(finding, p=finding.approximate_p or 1.0)
     screen = sample.view(RankedRows).screen_for(claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given)
-    given = [screen.variables[name] for name in claim.given]
+    given = [screen.variable(name) for name in claim.given]
     found, each = finding.detail, list(finding.detail.each)
     p = min((contrast.p for contrast in contrasts if contrast.p > level), default=1.0)
     unguarded_p, work = 1.0, 0

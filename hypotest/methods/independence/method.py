@@ -12,23 +12,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from hypotest.core.claim_results import ClaimResult, Wording, correlation_of
 from hypotest.core.claims import Implied, Reference
 from hypotest.core.problem import Settings
 from hypotest.core.progress import Progress
 from hypotest.methods.base import Doubt, Finding, Method
-from hypotest.methods.independence import exact
+from hypotest.methods.independence import approximate, exact
+from hypotest.methods.independence.approximate import Associations
 from hypotest.methods.independence.claims import Independency, independencies
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.independence.wording import IndependenceEvidence, procedure_of, wording_of
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.wording import never_varies
-
-if TYPE_CHECKING:
-    from hypotest.methods.independence.approximate import Associations
 
 # The exact test sees what a regression misses in a measurement whose values are really codes.
 _EXACT_SHARE = 0.2
@@ -43,8 +41,8 @@ class _Findings:
     """`lead` is the detail of the one whose effect is shown."""
 
     exact: Finding[Table] | None = None
-    approximate: "Finding[Associations] | None" = None
-    lead: "Table | Associations | None" = None
+    approximate: Finding[Associations] | None = None
+    lead: Table | Associations | None = None
 
 
 class Independence(Method[Independency, _Findings]):
@@ -89,8 +87,6 @@ class Independence(Method[Independency, _Findings]):
         table, regression = finding.detail.exact, finding.detail.approximate
         share = 0.0 if table is None else 1.0 if regression is None else _exact_share(claim, sample)
         if regression is not None:
-            from hypotest.methods.independence import approximate
-
             regression = approximate.refine(claim, regression, sample, level * (1 - share or 1))
         is_settled = regression is not None and regression.p <= level * (1 - share)
         guess = None if table is None or is_settled else table.approximate_p
@@ -117,20 +113,13 @@ def _screened(
         return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
     regression = None
     if table is None or not _is_enough(table, claim, sample):
-        # It needs scipy's sparse matrices and trees, which well-filled tables need not wait for.
-        from hypotest.methods.independence import approximate
-
         regression = approximate.test(claim, sample)
     return _joined(table, regression, _exact_share(claim, sample), sample.settings.alpha)
 
 
 def _exact_share(claim: Independency, sample: Sample) -> float:
     """Of the claim's level, where both tests run."""
-    return (
-        _EXACT_SHARE
-        if sample.continuous and not set(claim.names).isdisjoint(sample.continuous)
-        else 1.0
-    )
+    return 1.0 if set(claim.names).isdisjoint(sample.continuous) else _EXACT_SHARE
 
 
 def _is_enough(table: Finding[Table], claim: Independency, sample: Sample) -> bool:
@@ -148,7 +137,7 @@ def _is_enough(table: Finding[Table], claim: Independency, sample: Sample) -> bo
 
 def _joined(
     table: Finding[Table] | None,
-    regression: "Finding[Associations] | None",
+    regression: Finding[Associations] | None,
     share: float,
     level: float,
 ) -> Finding[_Findings]:

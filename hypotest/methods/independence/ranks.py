@@ -1,6 +1,6 @@
 """The rows as the approximate test takes them: ranked columns in a seeded order."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import numpy as np
@@ -54,7 +54,7 @@ class RankedRows:
             codes = self._ranks(name)[kept]
             return Ranked(codes, design.weights, is_ordered=is_ordered, is_continuous=is_continuous)
 
-        return Screen(_Variables(ranked), design)
+        return Screen(cache(ranked), design)
 
     def _ranks_of(self, name: str) -> Ints:
         """That of a missing cell has no meaning."""
@@ -63,13 +63,3 @@ class RankedRows:
             return np.unique(column.exact[self._drawn], return_inverse=True)[1]
         codes = column.on_seen_levels.codes[self._drawn].astype(np.int64)
         return np.argsort(orders[name])[codes] if name in orders else codes
-
-
-class _Variables(dict[str, Ranked]):
-    """Each is ranked when a claim first needs it."""
-
-    def __init__(self, ranked: Callable[[str], Ranked]) -> None:
-        self._ranked = ranked
-
-    def __missing__(self, name: str) -> Ranked:
-        return self.setdefault(name, self._ranked(name))

@@ -1,21 +1,19 @@
 """The finding on an independence claim, in words."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NotRequired
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
 from hypotest.core.claim_results import ClaimResult, Effect, Wording, correlation_of
 from hypotest.core.scales import has_natural_order
 from hypotest.core.text import confidence, counted, effect_size, listing, p_value, sample_size
+from hypotest.methods.independence.approximate import Associations
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.rows import Sample
 from hypotest.methods.wording import held_fixed, link_advice
-
-if TYPE_CHECKING:
-    from hypotest.methods.independence.approximate import Associations
-    from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.association import Association
 
 
 class IndependenceEvidence(TypedDict):
@@ -53,7 +51,7 @@ def procedure_of(tested: Sequence[ClaimResult], alpha: float) -> str:
 
 def wording_of(
     claim: Independency,
-    detail: "Table | Associations",
+    detail: Table | Associations,
     result: ClaimResult,
     effect: Effect,
     sample: Sample,
@@ -99,7 +97,7 @@ def wording_of(
 
 def _not_failed(
     claim: Independency,
-    detail: "Table | Associations",
+    detail: Table | Associations,
     result: ClaimResult,
     size: str,
     sample: Sample,
@@ -147,7 +145,7 @@ def _exact_remarks(claim: Independency, effect: Effect, sample: Sample) -> str:
     return f"{remarks} The test is exact." if sample.continuous else remarks
 
 
-def _pattern(claim: Independency, found: "Association", subject: str | None, sample: Sample) -> str:
+def _pattern(claim: Independency, found: Association, subject: str | None, sample: Sample) -> str:
     first, second = claim.variables
     other = first if subject == second else second
     match found.kind:

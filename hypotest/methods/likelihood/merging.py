@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from hypotest.core.arrays import Codes, Floats, Ints
 from hypotest.core.counts import Counts
@@ -30,8 +31,6 @@ def merged_table(
 
 def _leading_contrast(codes: Codes, size: int, groups: Ints, rows: Ints) -> NDArray[np.bool_]:
     """The signs of the levels on the first axis of a correspondence analysis."""
-    from scipy.sparse import csr_array
-
     roots = np.sqrt(np.bincount(codes, rows, size))
     scaled = rows / roots[codes] / np.sqrt(np.bincount(groups, rows))[groups]
     table = csr_array((scaled, (codes, groups)), (size, groups.max() + 1))

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.spatial import KDTree
 
 from hypotest.core.arrays import Ints
 from hypotest.stats.mixed.regression import Regression
@@ -60,6 +59,8 @@ def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
             yield _Pairs(*_consecutive(each.order), _CHANCE_ALONG, factor)
     if len(given) < 2:
         return
+    from scipy.spatial import KDTree
+
     points = np.vstack([each.scores for each in given]).T
     rows = len(points)
     # The rows are in random order, so this breaks ties at random.

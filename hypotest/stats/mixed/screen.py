@@ -6,9 +6,9 @@ leave a dependence too. So a small p-value here only sends the features on to `c
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -87,10 +87,10 @@ class _Candidate:
 
 
 class Screen:
-    def __init__(self, variables: Mapping[str, Ranked], design: Design) -> None:
-        self.variables, self.design, self.rows = variables, design, design.rows
-        self._products: dict[tuple[str, str], Floats] = {}
-        self._cluster_totals: dict[str, Floats] = {}
+    def __init__(self, variable: Callable[[str], Ranked], design: Design) -> None:
+        self.variable, self.design, self.rows = variable, design, design.rows
+        # Every claim draws on these.
+        self._product, self.cluster_totals = cache(self._multiplied), cache(self._cluster_totals)
 
     def contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
         """A trend, or a difference between groups, comes first. Too few rows give none."""
@@ -120,7 +120,7 @@ class Screen:
     def gram(self, first: Sequence[str], second: Sequence[str]) -> Floats:
         """The products of the bases of `first` with those of `second`."""
         if not first:
-            return np.zeros((0, sum(len(self.variables[name].basis) for name in second)))
+            return np.zeros((0, sum(len(self.variable(name).basis) for name in second)))
         return np.vstack(
             [
                 np.hstack(
@@ -130,20 +130,11 @@ class Screen:
             ]
         )
 
-    def cluster_totals(self, name: str) -> Floats:
-        if name not in self._cluster_totals:
-            weighted = self.design.weighted(self.variables[name].basis)
-            self._cluster_totals[name] = self.design.totals(weighted)
-        return self._cluster_totals[name]
+    def _cluster_totals(self, name: str) -> Floats:
+        return self.design.totals(self.design.weighted(self.variable(name).basis))
 
-    def _product(self, first: str, second: str) -> Floats:
-        if (first, second) not in self._products:
-            self._products[first, second] = self._multiplied(
-                self.variables[first], self.variables[second]
-            )
-        return self._products[first, second]
-
-    def _multiplied(self, first: Ranked, second: Ranked) -> Floats:
+    def _multiplied(self, *names: str) -> Floats:
+        first, second = map(self.variable, names)
         sizes = len(first.sizes), len(second.sizes)
         if math.prod(sizes) <= self.rows:
             table = Crosstab([first.codes, second.codes], sizes).dense(self.design.weights)
@@ -163,7 +154,7 @@ class _AdditiveFit:
 
     def __init__(self, screen: Screen, given: Sequence[str]) -> None:
         self.screen, self.given = screen, given
-        self.design, variables = screen.design, [screen.variables[name] for name in given]
+        self.design, variables = screen.design, [screen.variable(name) for name in given]
         self.holds_clusters = sandwich.holds_clusters(self.design, variables)
         self.bases = [each.basis for each in variables]
         self.floor = ROUNDING * screen.rows
@@ -204,7 +195,7 @@ class _Residual:
     """One of the pair, less its fit. `score` is None unless it is ordered and not determined."""
 
     def __init__(self, fit: _AdditiveFit, name: str) -> None:
-        self.name, self.variable = name, fit.screen.variables[name]
+        self.name, self.variable = name, fit.screen.variable(name)
         self.coordinates = fit.whitener @ fit.screen.gram(fit.given, [name])
         self.gram = fit.screen.gram([name], [name]) - self.coordinates.T @ self.coordinates
         self.score: Features | None = None
@@ -298,7 +289,7 @@ def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Feature
     """The product of the two residuals, with each score of the variables held fixed."""
     product, square, found = fit.design.weighted(x * y), fit.design.weighted(x * x), []
     for name in fit.given:
-        scores = fit.screen.variables[name].scores[:_MOST_MODIFYING_LEVELS]
+        scores = fit.screen.variable(name).scores[:_MOST_MODIFYING_LEVELS]
         norms = np.sqrt(np.maximum(scores**2 @ square, fit.floor) * len(x))
         found += [
             (r, name, score) for r, score in zip(scores @ product / norms, scores, strict=True)
@@ -313,7 +304,7 @@ def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Feature
 
 
 def _by_stratum(fit: _AdditiveFit, x: Ranked, y: Ranked) -> Iterator[_Candidate]:
-    given = [fit.screen.variables[name] for name in fit.given]
+    given = [fit.screen.variable(name) for name in fit.given]
     is_table = not any(each.is_smooth for each in (x, y, *given))
     if is_table and (found := within_strata(x, y, given, fit.design)):
         association = fit.association("modified", found.r, (found.degrees_of_freedom, 1))
