@@ -21,7 +21,10 @@ _LEAST_NULL_VARIANCE, _LEAST_VARIANCE_PER_NAT = 0.5, 2.0
 
 @dataclass(frozen=True)
 class ConditionalInformation:
-    """At a true amount t, the variance is `null_variance` + `variance_per_nat` t."""
+    """At a true amount t, the variance is `null_variance` + `variance_per_nat` t.
+
+    A table `is_balanced` if every cell is filled, exactly in proportion to the margins.
+    """
 
     rows: float
     excess: float
@@ -30,6 +33,7 @@ class ConditionalInformation:
     unseen_variance: float
     variance_per_nat: float
     most_bits: float
+    is_balanced: bool
 
     @classmethod
     def of_each(
@@ -45,6 +49,9 @@ class ConditionalInformation:
         unseen, unseen_variance = np.where(first[0] <= second[0], first, second)
         deviations = strata.log_ratios - (plugin / strata.rows)[strata.table][strata.stratum]
         spread = strata.cells_by_table(strata.counts * deviations**2)
+        cells = strata.cells_by_table(np.ones(len(strata.counts)))
+        is_full = cells == strata.by_table(np.ones(len(strata.sizes))) * strata.levels.prod(axis=1)
+        is_proportional = strata.cells_by_table(np.abs(strata.log_ratios)) < 1e-12 * cells
         fields = (
             strata.rows,
             plugin - null_means,
@@ -53,6 +60,7 @@ class ConditionalInformation:
             unseen_variance,
             np.maximum(_LEAST_VARIANCE_PER_NAT, spread / np.maximum(plugin, 1.0)),
             np.log2(strata.levels.min(axis=1)),
+            is_full & is_proportional,
         )
         return list(map(cls, *(field.tolist() for field in fields)))
 
@@ -62,7 +70,11 @@ class ConditionalInformation:
         skew = max(0.0, z**2 - 1)
         low = self._limit(self.excess - skew / 2, self.null_variance, -z)
         high = self._limit(self.generous - skew / 3, self.null_variance + self.unseen_variance, z)
-        amounts = (self.excess, low, max(high, self.generous))
+        high = max(high, self.generous)
+        if self.is_balanced:
+            # As in the rule of three: a dependence of t leaves such a table a chance near e^-t.
+            high = min(high, -math.log(error))
+        amounts = (self.excess, low, high)
         bits = (min(max(0.0, nats) / self.rows / math.log(2), self.most_bits) for nats in amounts)
         return Effect("information", *map(correlation_of, bits))
 

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from hypotest.core.arrays import Ints
+from hypotest.core.arrays import Floats, Ints
 from hypotest.methods.independence.tables import ValueTables
 from hypotest.methods.rows import KEPT_FOR_GAPS, Sample
 from hypotest.stats.mixed.scores import Ranked
@@ -28,7 +28,7 @@ class RankedRows:
         terms = sum(max(2, len(each.on_seen_levels.levels)) for each in tables.columns.values())
         terms += _TERMS_PER_MEASUREMENT * len(sample.continuous)
         self._most = min(_MOST_ROWS, _MOST_CELLS // terms)
-        fewest = data.rows - max(data.missing_cells.values(), default=0)
+        fewest = max(1, data.rows - max(data.missing_cells.values(), default=0))
         size = min(data.rows, self._most * min(_MOST_EXTRA, -(-data.rows // fewest)))
         rng = stream(seed_of(sample.settings.seed, tables.complete), "rows")
         drawn = rng.choice(data.rows, size, replace=False)
@@ -51,15 +51,21 @@ class RankedRows:
         def ranked(name: str) -> Ranked:
             is_continuous = data.columns[name].is_continuous
             is_ordered = is_continuous or name in sample.orders
-            codes = self._ranks(name)[kept]
-            return Ranked(codes, design.weights, is_ordered=is_ordered, is_continuous=is_continuous)
+            values, codes = self._ranks(name)
+            return Ranked(
+                codes[kept],
+                design.weights,
+                is_ordered=is_ordered,
+                is_continuous=is_continuous,
+                values=values,
+            )
 
         return Screen(cache(ranked), design)
 
-    def _ranks_of(self, name: str) -> Ints:
-        """That of a missing cell has no meaning."""
+    def _ranks_of(self, name: str) -> tuple[Floats | None, Ints]:
+        """A measurement's values, and each row's rank. That of a missing cell has no meaning."""
         column, orders = self._sample.dataset.columns[name], self._sample.orders
         if column.is_continuous:
-            return np.unique(column.exact[self._drawn], return_inverse=True)[1]
+            return np.unique(np.asarray(column.values)[self._drawn], return_inverse=True)
         codes = column.on_seen_levels.codes[self._drawn].astype(np.int64)
-        return np.argsort(orders[name])[codes] if name in orders else codes
+        return None, np.argsort(orders[name])[codes] if name in orders else codes

@@ -1,7 +1,7 @@
 """The partial correlation of two features, with its p-value and interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scipy.special import chdtrc, ndtri, stdtrit
 
@@ -17,9 +17,10 @@ class Association:
     """`error` is the standard error of `r` under independence.
 
     `dimensions` count the features that each of the two was combined from, to make `r` largest.
-    `others` is the sum of -log(1 - r²) over their other canonical correlations. `allowance` is how
-    much of `r` may be left from confounding that the regression missed. Where `r` is from a part of
-    the rows, the interval may come from a closer estimate `on_all_rows`.
+    `others` is the sum of -log(1 - r²) over their other canonical correlations, and `tried` counts
+    the pairs of features that it was the strongest of. `allowance` is how much of `r` may be left
+    from confounding that the regression missed. The interval may come from a closer `estimate`.
+    One row's product of residuals can go against `r` by `worst_row` at most.
 
     With weights or clusters, `error` is itself an estimate with some degrees of `freedom`, and
     holds at the observed `r`. Then `null_error` is the one under independence.
@@ -31,7 +32,9 @@ class Association:
     dimensions: tuple[int, int] = (1, 1)
     others: float = 0.0
     allowance: float = 0.0
-    on_all_rows: "Association | None" = None
+    tried: int = 1
+    estimate: "Association | None" = None
+    worst_row: float = math.inf
     freedom: float = math.inf
     null_error: float = 0.0
 
@@ -45,14 +48,16 @@ class Association:
         is_clear = abs(self.r) > _CLEAR_OF_BIAS * self.allowance
         return self._tail(abs(self.r) - self.allowance) if is_clear else 1.0
 
+    def p_if_filled(self, share: float) -> float:
+        """With that `share` more rows, each as much against `r` as a row can be."""
+        left = max(0.0, abs(self.r) - share * self.worst_row)
+        return replace(self, r=left / math.sqrt(1 + share)).p
+
     def interval(self, error: float) -> Effect:
         """Only a trend has a sign. Any other kind is measured by its information."""
-        if self.on_all_rows:
-            return self.on_all_rows.interval(error)
-        quantile = (
-            ndtri(error / 2) if math.isinf(self.freedom) else stdtrit(self.freedom, error / 2)
-        )
-        margin, r = -float(quantile) * self.error, min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
+        if self.estimate:
+            return replace(self.estimate, allowance=self.allowance).interval(error)
+        margin, r = self._margin(error), min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
         if self.kind == "trend":
             low, high = (math.tanh(math.atanh(r) + side * margin) for side in (-1, 1))
             return Effect(
@@ -64,9 +69,9 @@ class Association:
         # The root of this has a standard error of at most `error`, at any size.
         first = -math.log1p(-(r**2))
         chance = sum(math.sqrt(each - 1) for each in self.dimensions) ** 2
-        r, low, high = (
-            self._beyond(chance, math.sqrt(first) + side * margin) for side in (0, -1, 1)
-        )
+        # The strongest of many is more than 0 by chance, whatever the truth.
+        shifts = 0, -self._margin(error / self.tried), margin
+        r, low, high = (self._beyond(chance, math.sqrt(first) + shift) for shift in shifts)
         # Nothing tries to explain the other correlations away, so they only raise the upper limit.
         whole = self._beyond(
             math.prod(self.dimensions) - 1, math.sqrt(first + self.others) + margin
@@ -74,6 +79,12 @@ class Association:
         high = max(high, whole, math.tanh(margin))
         return Effect(
             "information", r, max(0.0, low - self.allowance), min(1.0, high + self.allowance)
+        )
+
+    def _margin(self, error: float) -> float:
+        is_normal = math.isinf(self.freedom)
+        return (
+            -float(ndtri(error / 2) if is_normal else stdtrit(self.freedom, error / 2)) * self.error
         )
 
     def _beyond(self, chance: float, root: float) -> float:

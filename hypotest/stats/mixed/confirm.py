@@ -16,7 +16,8 @@ from hypotest.core.arrays import Ints
 from hypotest.core.design import Design
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.neighbours import missed_covariance, tie_agreement
+from hypotest.stats.mixed.lack_of_fit import MOST_GROUPS_PER_ROW, differs_by
+from hypotest.stats.mixed.neighbours import missed_covariance, shared_by_next_row, tie_agreement
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import (
     Features,
@@ -30,10 +31,14 @@ from hypotest.stats.mixed.scores import (
 from hypotest.stats.mixed.screen import ROUNDING, Contrast
 from hypotest.stats.mixed.selection import ForwardSelection
 
-_MOST_ROUNDS, _MOST_PRODUCTS = 8, 100
+# Later rounds add little, and the allowance covers what they would.
+_MOST_ROUNDS, _MOST_PRODUCTS = 9, 100
 # Rows for each term of the first fit: to admit products, and to admit indicators of codes.
 _ROWS_FOR_PRODUCTS, _ROWS_FOR_CODES = 6, 2
-_TIES_AGREE, _MOST_GROUPS_PER_ROW = 2.0, 0.75
+# In standard errors. Needless intercepts cost only some power.
+_TIES_AGREE = 2.0
+# The share of a correlation that may be local, for a part of the rows to stand for all.
+_MOST_LOCAL = 0.05
 # The search stops once z is this share of what the level asks. That can only remove rejections.
 _GIVE_UP = 0.75
 # Most claims are settled on a part of many rows. A strong association needs those that give it
@@ -56,8 +61,9 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
     design, rows, work = contrast.fit.design, features.shape[1], 0
     ample = max(_FEWEST_ROWS, math.ceil((_AMPLE_Z / screened.r) ** 2))
     parts = [*(size for size in _PARTS if 2 * size < ample), ample] if given else []
-    for size in (size for size in parts if 2 * size < rows):
-        part = _Part(screened, contrast.products(size), level)
+    parts = [size for size in parts if 2 * size < rows]
+    for size in parts if parts and not _is_local(contrast, given) else ():
+        part = _Part(screened, contrast.residuals(size).prod(axis=0), level)
         heads = [each.head(size) for each in given]
         fit, found = _confirm(
             contrast, features[:, :size], heads, design.head(size), part.might_reach, level
@@ -71,6 +77,12 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
         contrast, features, given, design, lambda f: _might_reach(f, screened, level), level
     )
     return replace(found, work=work + found.work)
+
+
+def _is_local(contrast: Contrast, given: Sequence[Ranked]) -> bool:
+    """Whether neighbouring rows share confounding. A part of the rows would lose the neighbours."""
+    shared = shared_by_next_row(contrast.residuals(contrast.fit.design.rows), given)
+    return contrast.fit.has_ties or shared > _MOST_LOCAL * abs(contrast.association.r)
 
 
 @dataclass(frozen=True)
@@ -97,8 +109,8 @@ class _Part:
         if fit.design.clusters is not None:
             on_all = max(on_all, self.screened.error)
         error = math.hypot(on_all, error / max(1 - r**2, ROUNDING))
-        closer = replace(found, r=r, error=error)
-        return replace(found, on_all_rows=closer) if error < found.error and abs(r) < 1 else found
+        closer = replace(found, r=r, error=error, estimate=None)
+        return replace(found, estimate=closer) if error < found.error and abs(r) < 1 else found
 
     def _explained(self, fit: Regression) -> tuple[float, float]:
         """With its standard error."""
@@ -119,11 +131,12 @@ def _confirm(
     level: float,
 ) -> tuple[Regression, Confirmation]:
     screened, means, work = contrast.association, None, 0
+    known = contrast.fit.products[:, : design.rows]
     if screened.kind == "spreads":
         # Misfit makes both residuals large in the same rows, so the means are fitted in full first.
-        means, work = _grown(features, given, design, lambda _: True)
+        means, work = _grown(features, given, known, design, lambda _: True)
         features = sizes(means.plain_residuals / np.sqrt(means.freedom()))
-    fit, more = _grown(features, given, design, goes_on)
+    fit, more = _grown(features, given, known, design, goes_on)
     found = _association(fit, contrast)
     if found.unguarded_p <= level:
         found = replace(found, allowance=sum(_allowance(f, given) for f in (means, fit) if f))
@@ -133,18 +146,21 @@ def _confirm(
 def _grown(
     features: Features,
     given: Sequence[Ranked],
+    known: Features,
     design: Design,
     goes_on: Callable[[Regression], bool],
 ) -> tuple[Regression, int]:
+    """`known` are terms that the screen found lacking."""
     products = _products(given, features.shape[1])
-    fit = _first_fit(standardised(features, design.weights), given, products, design)
+    fit = _first_fit(standardised(features, design.weights), given, known, products, design)
     work, selection = fit.rows * (1 + len(fit.basis)), None
-    for _ in range(_MOST_ROUNDS if given else 0):
+    for rounds_left in reversed(range(_MOST_ROUNDS if given else 0)):
         if _is_determined(fit) or not goes_on(fit):
             break
         selection = selection or ForwardSelection(fit, given, products)
         work += fit.rows * len(fit.basis)
-        if not selection.add_round():
+        # Cycles come last, so that they are not taken for what a curve fits better.
+        if not ((rounds_left and selection.add_round()) or selection.add_cycles()):
             break
     return fit, work
 
@@ -155,10 +171,10 @@ def _products(given: Sequence[Ranked], rows: int) -> Features:
 
 
 def _first_fit(
-    targets: Features, given: Sequence[Ranked], products: Features, design: Design
+    targets: Features, given: Sequence[Ranked], known: Features, products: Features, design: Design
 ) -> Regression:
     rows = targets.shape[1]
-    terms = [np.zeros((0, rows), np.float32), *(each.basis for each in given)]
+    terms = [known, *(each.basis for each in given)]
     if _ROWS_FOR_PRODUCTS * (sum(map(len, terms)) + len(products)) <= design.effective_rows:
         terms.append(products)
     for each in given:
@@ -174,12 +190,15 @@ def _first_fit(
 
 
 def _batches(fit: Regression, given: Sequence[Ranked]) -> Ints | None:
-    """The tied values of a measurement, or the strata of the rest, if they move both residuals."""
+    """The tied values of a measurement, or the strata of the rest, if they move the residuals."""
     strata = strata_of([each for each in given if not each.is_smooth], fit.rows)
     groupings = [strata, *(each.codes for each in given if each.is_smooth)]
-    usable = [each for each in groupings if 0 < each.max() < _MOST_GROUPS_PER_ROW * fit.free_rows]
+    usable = [each for each in groupings if 0 < each.max() < MOST_GROUPS_PER_ROW * fit.free_rows]
     agreements = [tie_agreement(fit, groups) for groups in usable]
-    return usable[int(np.argmax(agreements))] if max(agreements, default=0) > _TIES_AGREE else None
+    if max(agreements, default=0) > _TIES_AGREE:
+        return usable[int(np.argmax(agreements))]
+    tied = (groups for groups in usable if groups is not strata)
+    return next((each for each in tied if any(differs_by(each, e) for e in fit.residuals)), None)
 
 
 def _might_reach(fit: Regression, screened: Association, level: float) -> bool:
@@ -197,25 +216,25 @@ def _association(fit: Regression, contrast: Contrast) -> Association:
     screened, least_error = contrast.association, 1 / math.sqrt(fit.rows)
     if _is_determined(fit):
         return replace(screened, r=0.0, error=least_error)
-    if not fit.design.is_simple:
-        return _design_association(fit, contrast)
-    norm = math.sqrt(squares(fit.residuals).prod())
-    r = float(np.clip(fit.residuals[0] @ fit.residuals[1] / norm, -1, 1))
-    return replace(screened, r=r, error=max(math.sqrt(fit.product_variance()) / norm, 1e-9))
-
-
-def _design_association(fit: Regression, contrast: Contrast) -> Association:
-    """A heavy row pulls the fit towards itself, so each residual is first scaled back up."""
-    design, screened = fit.design, contrast.association
+    # A row of high leverage pulls the fit towards itself, so its residuals are scaled back up.
+    design, restored = fit.design, fit.residuals / np.sqrt(fit.freedom())
+    products, norm = restored.prod(axis=0), math.sqrt(squares(restored).prod())
+    r = float(np.clip(products.sum() / norm, -1, 1))
+    x, y = design.weighted(normalised(restored), -1 / 2)
+    corners = np.outer([x.min(), x.max()], [y.min(), y.max()])
+    found = replace(screened, r=r, worst_row=float((-math.copysign(1, r) * corners).max()))
+    if design.is_simple:
+        # The test takes the residuals as they are, whose variance is better known.
+        norm = math.sqrt(squares(fit.residuals).prod())
+        found = replace(found, error=max(math.sqrt(fit.product_variance()) / norm, 1e-9))
+        tested = float(np.clip(fit.residuals[0] @ fit.residuals[1] / norm, -1, 1))
+        return replace(found, r=tested, estimate=found)
     cluster_freedom = 1.0 if contrast.fit.holds_clusters else fit.cluster_freedom()
-    residuals = fit.residuals / np.sqrt(fit.freedom())
-    products, norm = residuals.prod(axis=0), math.sqrt(squares(residuals).prod())
     variance = max(
         fit.product_variance(), sandwich.null_variance(design, products, cluster_freedom)
     )
-    error, freedom = sandwich.correlation_error(design, residuals, cluster_freedom)
-    r, null_error = float(np.clip(products.sum() / norm, -1, 1)), math.sqrt(variance) / norm
-    return replace(screened, r=r, error=error, freedom=freedom, null_error=null_error)
+    error, freedom = sandwich.correlation_error(design, restored, cluster_freedom)
+    return replace(found, error=error, freedom=freedom, null_error=math.sqrt(variance) / norm)
 
 
 def _allowance(fit: Regression, given: Sequence[Ranked]) -> float:

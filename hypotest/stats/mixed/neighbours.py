@@ -39,6 +39,14 @@ def missed_covariance(fit: Regression, given: Sequence[Ranked]) -> float:
     return max((_agreement(fit, terms, pairs) for pairs in _neighbours(given)), default=0.0)
 
 
+def shared_by_next_row(residuals: Features, given: Sequence[Ranked]) -> float:
+    """A lower limit on the part of two standardised residuals' correlation that is local."""
+    sign, rows = np.sign(residuals[0] @ residuals[1]), residuals.shape[1]
+    in_order = (residuals[:, each.order] for each in given if each.is_smooth)
+    shared = (sign * (x[1:] @ y[:-1] + y[1:] @ x[:-1]) / (2 * rows) for x, y in in_order)
+    return float(max(shared, default=0.0)) - _CHANCE_ALONG / math.sqrt(rows)
+
+
 def tie_agreement(fit: Regression, groups: Ints) -> float:
     """The same covariance between different units in one group, in standard errors."""
     design = fit.design
@@ -57,6 +65,9 @@ def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
         if each.is_smooth:
             factor = min(_MOST_FACTOR, _LEAST_FACTOR + _ROWS_PER_FACTOR / len(each.codes))
             yield _Pairs(*_consecutive(each.order), _CHANCE_ALONG, factor)
+            # A few equal values, as among postcodes, would be lost among the other neighbours.
+            is_tied = np.diff(each.codes[each.order]) == 0
+            yield _Pairs(each.order[1:][is_tied], each.order[:-1][is_tied], _CHANCE_ALONG, factor)
     if len(given) < 2:
         return
     from scipy.spatial import KDTree

@@ -1,4 +1,4 @@
-"""A variable as the numbers that regressions use. They depend on its ranks alone."""
+"""A variable as the numbers that regressions use. They depend on its ranks."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -25,14 +25,22 @@ _NEAREST_END = 1e-6
 class Ranked:
     """`codes` number its values from 0, in ascending order if it `is_ordered`.
 
-    With `weights`, ranks, means and variances are those of the population.
+    With `weights`, ranks, means and variances are those of the population. A measurement has the
+    `values` that the codes stand for.
     """
 
     def __init__(
-        self, codes: Ints, weights: Features | None = None, *, is_ordered: bool, is_continuous: bool
+        self,
+        codes: Ints,
+        weights: Features | None = None,
+        *,
+        is_ordered: bool,
+        is_continuous: bool,
+        values: Floats | None = None,
     ) -> None:
         self.weights = weights
-        _, self.codes = distinct(codes, int(codes.max()) + 1)
+        seen, self.codes = distinct(codes, int(codes.max()) + 1)
+        self.values = None if values is None else values[seen]
         self.sizes = np.bincount(self.codes)
         self.is_ordered, self.is_continuous = is_ordered or len(self.sizes) <= 2, is_continuous
         self.is_smooth = is_continuous and len(self.sizes) > limits.DISCRETE_VALUES
@@ -41,7 +49,13 @@ class Ranked:
         if rows >= len(self.codes):
             return self
         codes, weights = self.codes[:rows], None if self.weights is None else self.weights[:rows]
-        return Ranked(codes, weights, is_ordered=self.is_ordered, is_continuous=self.is_continuous)
+        return Ranked(
+            codes,
+            weights,
+            is_ordered=self.is_ordered,
+            is_continuous=self.is_continuous,
+            values=self.values,
+        )
 
     @property
     def quantiles(self) -> Floats:

@@ -1,7 +1,8 @@
 """What is left of a pair's dependence after an additive regression on the variables held fixed.
 
 It is quick, as one Gram matrix serves every claim. It is not safe: confounders that act jointly
-leave a dependence too. So a small p-value here only sends the features on to `confirm`.
+leave a dependence too. So a small p-value here only sends the features on to `confirm`. The fit
+gains terms only where it plainly lacks them, as what it misses would hide a dependence.
 """
 
 import math
@@ -18,6 +19,7 @@ from hypotest.core.design import Design
 from hypotest.core.tables import Crosstab
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.lack_of_fit import missed_products, missed_ties
 from hypotest.stats.mixed.scores import Features, Ranked, sizes, standardised, whitener
 from hypotest.stats.mixed.tables import within_strata
 
@@ -30,9 +32,11 @@ _SHARES: dict[Pattern, float] = {
     "modified": 0.08,
     "shape": 0.03,
 }
-_MOST_MODIFYING_LEVELS = 8
+# A fit that leaves fewer rows free, in number or as a share, says nothing.
 _LEAST_FREE_ROWS, _LEAST_FREE_SHARE = 8, 0.25
+# Products are summed in blocks that fit the processor's cache.
 _CACHED_ROWS = 4096
+# As `ROUNDING`, for what is held in single precision.
 _SINGLE_ROUNDING = 1e-4
 ROUNDING = 1e-9
 """A residual variance under this, out of 1, means that the regression determines the feature."""
@@ -51,19 +55,16 @@ class Contrast:
     features: Callable[[], Features]
     fit: "_AdditiveFit"
 
-    def products(self, rows: int) -> Features:
-        """Of the two residuals in the first rows, standardised and weighted there."""
-        return np.asarray(self._residuals(rows).prod(axis=0))
-
     def with_design_error(self) -> "Contrast":
         fit = self.fit
         error, freedom = sandwich.correlation_error(
-            fit.design, self._residuals(fit.design.rows), fit.cluster_freedom
+            fit.design, self.residuals(fit.design.rows), fit.cluster_freedom
         )
         error *= math.sqrt(fit.design.effective_rows / fit.free_rows)
         return replace(self, association=replace(self.association, error=error, freedom=freedom))
 
-    def _residuals(self, rows: int) -> Features:
+    def residuals(self, rows: int) -> Features:
+        """Of the two features in the first rows, standardised and weighted there."""
         fit, features = self.fit, self.features()
         if self.association.kind == "spreads":
             features = sizes(fit.residuals(features, fit.coordinates(features)), fit.design.weights)
@@ -78,12 +79,9 @@ class Contrast:
 
 @dataclass(frozen=True)
 class _Candidate:
-    """`tried` counts the pairs of features that it was the strongest of."""
-
     association: Association
     features: Callable[[], Features]
     subject: str | None = None
-    tried: int = 1
 
 
 class Screen:
@@ -98,7 +96,13 @@ class Screen:
         least = max(_LEAST_FREE_ROWS, _LEAST_FREE_SHARE * self.design.effective_rows)
         if fit.free_rows < least or self.design.units < 2:
             return []
-        candidates = list(_candidates(fit, *(_Residual(fit, name) for name in pair)))
+        residuals = [_Residual(fit, name) for name in pair]
+        scores = [each.score for each in residuals if each.score is not None]
+        products, ties = (missed(scores, fit.held) for missed in (missed_products, missed_ties))
+        if (products or ties) and fit.free_rows - len(products) - len(ties) >= least:
+            fit = _AdditiveFit(self, given, products, ties)
+            residuals = [_Residual(fit, name) for name in pair]
+        candidates = list(_candidates(fit, *residuals))
         if not candidates:
             # What is held fixed determines one of the pair, which leaves nothing to be related.
             return [
@@ -106,7 +110,7 @@ class Screen:
             ]
         tried: Counter[Pattern] = Counter()
         for each in candidates:
-            tried[each.association.kind] += each.tried
+            tried[each.association.kind] += each.association.tried
         total = sum(_SHARES[kind] for kind in tried)
         factors = {kind: count * total / _SHARES[kind] for kind, count in tried.items()}
         contrasts = [
@@ -139,9 +143,12 @@ class Screen:
         if math.prod(sizes) <= self.rows:
             table = Crosstab([first.codes, second.codes], sizes).dense(self.design.weights)
             return np.asarray(first.basis_by_code @ table @ second.basis_by_code.T)
+        return self.products(first.basis, second.basis)
+
+    def products(self, first: Features, second: Features) -> Floats:
         blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
         return np.asarray(
-            sum(self._weighted(first.basis, b) @ second.basis[:, b].T.astype(float) for b in blocks)
+            sum(self._weighted(first, b) @ second[:, b].T.astype(float) for b in blocks)
         )
 
     def _weighted(self, features: Features, block: slice) -> Floats:
@@ -150,24 +157,46 @@ class Screen:
 
 
 class _AdditiveFit:
-    """Least squares on the bases of `given`, in coordinates that make them orthonormal."""
+    """Least squares on the bases of `given`, in coordinates that make them orthonormal.
 
-    def __init__(self, screen: Screen, given: Sequence[str]) -> None:
-        self.screen, self.given = screen, given
-        self.design, variables = screen.design, [screen.variable(name) for name in given]
-        self.holds_clusters = sandwich.holds_clusters(self.design, variables)
-        self.bases = [each.basis for each in variables]
+    The `products` and the means of `ties` are further terms, where it lacked them.
+    """
+
+    def __init__(
+        self,
+        screen: Screen,
+        given: Sequence[str],
+        products: Sequence[Features] = (),
+        ties: Sequence[Features] = (),
+    ) -> None:
+        self.screen, self.given, self.design = screen, given, screen.design
+        self.held = [screen.variable(name) for name in given]
+        self.holds_clusters = sandwich.holds_clusters(self.design, self.held)
+        self._further = np.array([*products, *ties], np.float32).reshape(-1, screen.rows)
+        self.bases = [each.basis for each in self.held]
+        gram = screen.gram(given, given)
+        if len(self._further):
+            self._further = standardised(self._further, self.design.weights)
+            self.bases.append(self._further)
+            further = np.hstack([screen.products(self._further, basis) for basis in self.bases])
+            gram = np.vstack([np.hstack([gram, further[:, : len(gram)].T]), further])
+        self.products, self.has_ties = self._further[: len(products)], bool(ties)
         self.floor = ROUNDING * screen.rows
-        self.whitener = whitener(screen.gram(given, given), self.floor)
+        self.whitener = whitener(gram, self.floor)
         self.free_rows = self.design.effective_rows - 1 - len(self.whitener)
+
+    def gram_with(self, name: str) -> Floats:
+        gram, basis = self.screen.gram(self.given, [name]), self.screen.variable(name).basis
+        if not len(self._further):
+            return gram
+        return np.vstack([gram, self.screen.products(self._further, basis)])
 
     @cached_property
     def cluster_freedom(self) -> Floats | float:
         if (design := self.design).clusters is None or self.holds_clusters:
             return 1.0
-        totals = np.vstack(
-            [np.zeros((0, design.units)), *map(self.screen.cluster_totals, self.given)]
-        )
+        further = design.totals(design.weighted(self._further))
+        totals = np.vstack([*map(self.screen.cluster_totals, self.given), further])
         fitted = ((self.whitener @ totals) ** 2).sum(axis=0)
         return sandwich.freedom(design.masses / design.rows + fitted / design.masses)
 
@@ -196,7 +225,7 @@ class _Residual:
 
     def __init__(self, fit: _AdditiveFit, name: str) -> None:
         self.name, self.variable = name, fit.screen.variable(name)
-        self.coordinates = fit.whitener @ fit.screen.gram(fit.given, [name])
+        self.coordinates = fit.whitener @ fit.gram_with(name)
         self.gram = fit.screen.gram([name], [name]) - self.coordinates.T @ self.coordinates
         self.score: Features | None = None
         if self.variable.is_ordered and self.gram[0, 0] > fit.floor:
@@ -286,26 +315,24 @@ def _beside(feature: Features, weights: Floats, scores: Features) -> Features:
 
 
 def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Features) -> _Candidate:
-    """The product of the two residuals, with each score of the variables held fixed."""
+    """The product of the two residuals, with each term of the variables held fixed."""
     product, square, found = fit.design.weighted(x * y), fit.design.weighted(x * x), []
     for name in fit.given:
-        scores = fit.screen.variable(name).scores[:_MOST_MODIFYING_LEVELS]
+        scores = fit.screen.variable(name).basis
         norms = np.sqrt(np.maximum(scores**2 @ square, fit.floor) * len(x))
         found += [
             (r, name, score) for r, score in zip(scores @ product / norms, scores, strict=True)
         ]
     r, name, score = max(found, key=lambda each: abs(each[0]))
     return _Candidate(
-        fit.association("modified", float(r)),
+        replace(fit.association("modified", float(r)), tried=len(found)),
         lambda: np.array([x * score, y_unadjusted]),
         name,
-        tried=len(found),
     )
 
 
 def _by_stratum(fit: _AdditiveFit, x: Ranked, y: Ranked) -> Iterator[_Candidate]:
-    given = [fit.screen.variable(name) for name in fit.given]
-    is_table = not any(each.is_smooth for each in (x, y, *given))
-    if is_table and (found := within_strata(x, y, given, fit.design)):
+    is_table = not any(each.is_smooth for each in (x, y, *fit.held))
+    if is_table and (found := within_strata(x, y, fit.held, fit.design)):
         association = fit.association("modified", found.r, (found.degrees_of_freedom, 1))
         yield _Candidate(replace(association, others=found.others), lambda: found.features)

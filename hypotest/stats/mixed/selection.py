@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hypotest.core.arrays import Floats
+from hypotest.stats.mixed.cycles import cycle_terms
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.ridges import RidgeSearch
 from hypotest.stats.mixed.scores import (
@@ -20,6 +21,8 @@ from hypotest.stats.mixed.scores import (
 _MOST_PER_ROUND, _LEAST_FREE_SHARE = 24, 2 / 3
 _SHORTLISTED_PRODUCTS, _SHORTLISTED_CURVES, _INDEX_CURVES = 48, 12, 6
 _MOST_FACTORS, _MOST_PARENTS = 80, 200
+# Along one measurement: a day, a week and a year, each with some overtones.
+_MOST_CYCLES = 12
 # Products are shortlisted on this many rows, and then judged on all.
 _SHORTLISTING_ROWS = 30_000
 
@@ -51,10 +54,24 @@ class ForwardSelection:
 
     def add_round(self) -> bool:
         """False if no term was worth adding."""
-        fit = self._fit
-        residuals = normalised(fit.residuals).astype(np.float32)
-        weighted = normalised(fit.design.weighted(residuals, 1 / 2))
-        proposed, searched = self._proposals(weighted)
+        return self._add(*self._proposals(self._weighted_residuals()))
+
+    def add_cycles(self) -> bool:
+        """False if no measurement shows any."""
+        terms = len(self._fit.basis)
+        for each in self._smooth:
+            for _ in range(_MOST_CYCLES):
+                waves = cycle_terms(each, self._weighted_residuals())
+                if not waves or not self._add(np.array(waves, np.float32), len(waves)):
+                    break
+        return len(self._fit.basis) > terms
+
+    def _weighted_residuals(self) -> Features:
+        residuals = normalised(self._fit.residuals).astype(np.float32)
+        return normalised(self._fit.design.weighted(residuals, 1 / 2))
+
+    def _add(self, proposed: Features, searched: int) -> bool:
+        fit, residuals = self._fit, normalised(self._fit.residuals).astype(np.float32)
         terms = fit.orthogonal_part(proposed)
         gram = (terms @ terms.T).astype(np.float64)
         # The first term must be clear evidence. Once the first fit is known to fail, less will do.
