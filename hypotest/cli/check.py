@@ -8,7 +8,7 @@ from hypotest.api import run_problem
 from hypotest.cli.exits import OUT_OF_MEMORY, Exit, is_out_of_memory
 from hypotest.cli.progress_bar import ProgressBar
 from hypotest.cli.report_files import checked_outputs, write_reports
-from hypotest.cli.streams import report_fault, report_mistakes, terminal_text, write
+from hypotest.cli.streams import report_fault, report_mistakes, tell, terminal_text, write
 from hypotest.cli.targets import Target, find_targets
 from hypotest.core.errors import InputError, Place
 from hypotest.core.progress import Progress, within
@@ -59,6 +59,8 @@ def _check(target: Target, arguments: Namespace, progress: Progress) -> SpecResu
         report_fault()
         fault = f"a fault in hypotest stopped this spec ({type(error).__name__}). Please report it."
         return SpecResult(target.shown, (Place(str(target.path)).mistake(fault),), crashed=True)
+    for note in found.private_notes:
+        tell(f"{target.path}: {note}")
     return replace(found, path=target.shown)
 
 

@@ -12,10 +12,14 @@ Verdict = Literal["rejected", "plausible", "undecided"]
 ClaimVerdict = Verdict | Literal["untested"]
 Cause = Literal[
     "binned",
+    "heaped",
     "missing",
     "repeated-ids",
     "too-few-rows",
     "too-few-clusters",
+    "no-power",
+    "over-limit",
+    "part-fails",
     "no-complete-rows",
     "interval-spans-bound",
     "between-bounds",
@@ -40,6 +44,11 @@ class Effect:
     r: float
     low: float
     high: float
+
+    @property
+    def symbol(self) -> str:
+        """What stands before its value. One with no sign must not be taken for a correlation."""
+        return "r =" if self.measure == "correlation" else "strength"
 
     @property
     def reach(self) -> float:
@@ -87,8 +96,12 @@ class Wording:
     complete: bool = True
     """What the test's own search went through, and whether it finished."""
     pattern: Pattern | None = None
-    of_limit: float | None = None
-    """How near an inequality that did not fail came to its limit, which is 1."""
+    rows_needed: int | None = None
+    """Roughly how many would settle a claim that has too few."""
+    loosest: str | None = None
+    """The kind of dependence that `largest_effect` is for."""
+    caveat: str | None = None
+    """A sentence on what a claim that holds still allows."""
     culprits_fail_alone: bool = True
     """False where they only lead in a failure of all the claim's variables."""
 
@@ -102,6 +115,8 @@ class ClaimResult:
     cause: Cause | None = None
     p: float | None = None
     """Already adjusted, so it compares with alpha."""
+    p_unadjusted: float | None = None
+    """For the claim by itself. It is approximate unless the claim came near to failing."""
     level: float = 0.0
     """The claim's own part of alpha."""
     is_significant: bool = False
@@ -110,12 +125,16 @@ class ClaimResult:
     could_reject: bool = False
     """Some data with this many rows could have failed it."""
     assumptions: tuple[Assumption, ...] = ()
+    withstood: tuple[Assumption, ...] = ()
+    """Those that could explain a failure, and those that were shown not to."""
     exact: bool | None = None
     """The p-value holds at any number of rows."""
     rows: int | None = None
     effect: Effect | None = None
     largest_effect: float | None = None
     """The most that r could be, by any measure."""
+    of_limit: float | None = None
+    """How near an inequality that did not fail came to its limit, which is 1."""
     decides: bool = True
     """False for a claim that is shown but has no say in the graph's verdict."""
     wording: Wording = Wording()
@@ -152,10 +171,6 @@ class ClaimResult:
     @property
     def pattern(self) -> Pattern | None:
         return self.wording.pattern
-
-    @property
-    def of_limit(self) -> float | None:
-        return self.wording.of_limit
 
     @property
     def rejects(self) -> bool:

@@ -55,6 +55,7 @@ class Claim:
     Equal claims get the same finding in any graph. The fields that are not compared belong to the
     graph at hand: `weight` is the claim's part of its test's share of alpha, and at 0 it is listed
     but not tested; `binned` are the variables whose bins it holds fixed where it needs true values.
+    A graph is not plausible unless one holds of the claims that are `essential` for the same thing.
     """
 
     method: MethodInfo
@@ -63,6 +64,7 @@ class Claim:
     _: KW_ONLY
     weight: float = field(default=1.0, compare=False)
     binned: tuple[str, ...] = field(default=(), compare=False)
+    essential: Hashable = field(default=None, compare=False)
 
     stands_alone: ClassVar[bool] = False
     """With too few rows it does not keep the graph undecided, whatever its test's others had."""
@@ -75,6 +77,15 @@ class Claim:
     @property
     def names(self) -> tuple[str, ...]:
         return self.variables + self.given
+
+    @property
+    def blockers(self) -> tuple[str, ...]:
+        """Those of `given` without which the graph would not make the claim."""
+        return self.given
+
+    def includes(self, other: "Claim") -> bool:
+        """Whether it says all that another test's claim does, and more."""
+        return False
 
     @property
     def c(self) -> float | None:

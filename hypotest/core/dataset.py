@@ -32,7 +32,8 @@ class Column:
     """`codes` index `levels`, or are MISSING. A measurement also keeps the `values` behind them.
 
     With `is_declared`, no other level can occur, and one that the rows lack still counts. One
-    that `is_continuous` is tested for independence on its values. `median` is where it was split.
+    that `is_continuous` is tested for independence on its values. `median` is where it was split,
+    rounded. `heaps` are its ends, if so many rows lie there that values may have been capped.
     """
 
     levels: tuple[str, ...]
@@ -41,6 +42,7 @@ class Column:
     values: Floats | None = None
     is_continuous: bool = False
     median: float | None = None
+    heaps: tuple[float, ...] = ()
 
     @property
     def missing(self) -> Mask:
@@ -86,11 +88,15 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Row r stands for `frequencies[r]` equal observations, so a long file can be held grouped."""
+    """Row r stands for `frequencies[r]` equal observations, so a long file can be held grouped.
+
+    Where the spec `spells_rows` itself, its reports need not keep rare ones from being named.
+    """
 
     columns: Mapping[str, Column]
     frequencies: Ints
     design: Design
+    spells_rows: bool = False
 
     @classmethod
     def of(cls, counts: Counts, *, is_declared: bool) -> "Dataset":
@@ -99,6 +105,7 @@ class Dataset:
             {n: Column(levels, codes.astype(np.int8), is_declared) for n, levels, codes in columns},
             counts.counts,
             Design(len(counts.counts)),
+            spells_rows=True,
         )
 
     def take(self, rows: Mask | Ints) -> "Dataset":
@@ -106,6 +113,7 @@ class Dataset:
             {name: column.take(rows) for name, column in self.columns.items()},
             self.frequencies[rows],
             self.design.take(rows),
+            self.spells_rows,
         )
 
     def select(self, names: Iterable[str]) -> "Dataset":
@@ -129,6 +137,12 @@ class Dataset:
     def rows_with(self, names: Collection[str]) -> int:
         """How many are complete for these variables."""
         return int(self.frequencies @ self.complete_in(names))
+
+    def outside_heaps(self, names: Collection[str]) -> "Dataset":
+        """Without the rows in which one of these lies in a heap."""
+        in_heap = [np.isin(self.columns[name].exact, self.columns[name].heaps) for name in names]
+        kept = self.take(~np.logical_or.reduce(in_heap))
+        return replace(kept, columns={n: replace(c, heaps=()) for n, c in kept.columns.items()})
 
     def is_constant(self, name: str, among: Collection[str]) -> bool:
         """Whether it has one value in the rows that are complete for `among`."""

@@ -17,6 +17,8 @@ C_VALUES = 1_000
 # Counts pass through doubles, which hold whole numbers exactly up to 9e15.
 ROWS = 10**15
 SIMULATED_ROWS = 10**7
+# No report names a level, or a combination of values, that fewer rows have.
+FEWEST_NAMED_ROWS = 5
 # The rows on which a table is first looked over.
 PREVIEW_ROWS = 1000
 # A numeric variable with more distinct values than this is continuous.

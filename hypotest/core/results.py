@@ -101,8 +101,16 @@ class HypothesisResult:
         return checks_of(self.implied, self.results) if self.verdict else ()
 
     def verdict_of(self, test: str) -> CheckVerdict:
-        found = {check.verdict for check in self.checks if check.test == test}
+        checks = [check for check in self.checks if check.test == test]
+        # A c at which nothing could fail takes nothing from the others.
+        has_power = any(check.could_reject for check in checks)
+        found = {each.verdict for each in checks if not (has_power and each.cause == "no-power")}
         return next((verdict for verdict in _PRECEDENCE if verdict in found), "silent")
+
+    @property
+    def has_failure(self) -> bool:
+        """A claim fails, whether or not something could excuse that."""
+        return any(result.fails and result.decides for result in self.results)
 
     @property
     def rejected_by(self) -> tuple[str, ...]:
@@ -131,12 +139,14 @@ class Holdout:
 class Repair:
     """`result` is the repaired graph's on the rows that chose it, and so is no test of it.
 
-    `unneeded` are edges that the data gives no sign of needing, each taken alone.
+    `unneeded` are edges that the data gives no sign of needing, each taken alone. It `is_mended`
+    if no failure is left for an edit to answer.
     """
 
     edits: tuple[ExplainedEdit, ...]
     result: HypothesisResult
     unneeded: tuple[Edge, ...]
+    is_mended: bool
     reached_limit: bool
     holdout: Holdout | None
 
@@ -171,6 +181,7 @@ class Sampling:
 @dataclass(frozen=True)
 class DataSummary:
     """`ascending` has the levels of each ordered variable, which fixes the sign of an effect.
+    There and in `shown_levels`, which reports give in place of `levels`, a rare level is not named.
 
     `rows` are the complete ones, and `missing` counts the missing cells of the `dropped` rest.
     `medians` has the `continuous` variables that the count table splits there. `sampled_rows` stood
@@ -184,6 +195,7 @@ class DataSummary:
     dropped: int
     missing: Mapping[str, int]
     levels: Mapping[str, tuple[str, ...]]
+    shown_levels: Mapping[str, tuple[str, ...]]
     ascending: Mapping[str, tuple[str, ...]]
     sha256: str
     resamples: int
@@ -221,7 +233,10 @@ class Separation:
 
 @dataclass(frozen=True)
 class SpecResult:
-    """`path` and the messages of `errors` are fit to share. `file` and their paths are as typed."""
+    """`path` and the messages of `errors` are fit to share. `file` and their paths are as typed.
+
+    `private_notes` name rare levels, and so belong in no report.
+    """
 
     path: str
     errors: tuple[Mistake, ...] = ()
@@ -241,6 +256,7 @@ class SpecResult:
     separations: tuple[Separation, ...] = ()
     ancestors: Ancestry | None = None
     notes: tuple[str, ...] = ()
+    private_notes: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:

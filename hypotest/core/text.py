@@ -8,6 +8,10 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hypotest.core.claim_results import Effect
 
 # Control codes, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -75,9 +79,17 @@ def sample_size(rows: str, clusters: int | None, *, is_weighted: bool = False) -
     return rows + " with these weights" * is_weighted
 
 
-def reads_as_over_limit(of_limit: float) -> bool:
-    """As a whole percentage, which is how it is shown."""
-    return round(of_limit, 2) > 1
+def against_limit(of_limit: float) -> str:
+    """For an inequality that holds. A true graph often lies right on its limit."""
+    if round(of_limit, 2) <= 1:
+        return f"{of_limit:.0%} of the limit"
+    return f"at the limit, within sampling error ({of_limit:.0%} of it)"
+
+
+def roughly(rows: float) -> int:
+    """Rounded up to two digits."""
+    step: int = 10 ** max(0, len(str(math.ceil(rows))) - 2)
+    return math.ceil(rows / step) * step
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
@@ -112,13 +124,12 @@ def confidence(alpha: float) -> str:
     return f"{(100 * (1 - Decimal(f'{alpha:.3g}'))).normalize():f}%"
 
 
-def effect_size(r: float, low: float, high: float, alpha: float | None = None) -> str:
-    """All three with the decimals that the larger limit needs. With `alpha`, the level too."""
-    digits = max(2, math.ceil(-math.log10(max(-low, high, 1e-9) / 1.5)))
-    interval = f"{low:z.{digits}f} to {high:z.{digits}f}"
-    if alpha is None:
-        return f"r = {r:z.{digits}f} ({interval})"
-    return f"r = {r:z.{digits}f}, {confidence(alpha)} interval {interval}"
+def effect_size(effect: "Effect", alpha: float | None = None) -> str:
+    """With the decimals that the larger limit needs. With `alpha`, the interval's level too."""
+    digits = max(2, math.ceil(-math.log10(max(effect.reach, 1e-9) / 1.5)))
+    size = f"{effect.symbol} {effect.r:z.{digits}f}"
+    interval = f"{effect.low:z.{digits}f} to {effect.high:z.{digits}f}"
+    return f"{size}, {confidence(alpha)} interval {interval}" if alpha else f"{size} ({interval})"
 
 
 def p_value(p: float | None) -> str:

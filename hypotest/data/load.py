@@ -177,7 +177,7 @@ def _joined(
         )
     columns = {v.name: join(v, [part.interpreted[v.name] for part in parts]) for v in variables}
     joined = np.concatenate(frequencies) if parts[1:] else frequencies[0]
-    read = Dataset(columns, joined, Design(len(joined)))
+    read = Dataset(columns, joined, Design(len(joined)), isinstance(source, InlineSource))
     if isinstance(source, FileSource) and source.design_columns:
         weights = [part.weights for part in parts if part.weights is not None]
         clusters = [part.clusters for part in parts]

@@ -1,5 +1,6 @@
 """Numeric columns: which are measurements, their values, and their levels in the count table."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +16,8 @@ from hypotest.data.cells import as_number, as_number_either_mark, clean, decimal
 from hypotest.data.raw import NUMBER, RawColumn, spell
 
 _MOST_WITH_DECIMALS = 20
+# A smaller heap, in rows, as a share or against its neighbours, hides too little to matter.
+_FEWEST_IN_HEAP, _LEAST_HEAP, _HEAP_RATIO = 5, 0.01, 2
 _FRACTION = re.compile(r"-?\d*[.,]\d+")
 # As in a postcode.
 _ZERO_PADDED = re.compile(r"0\d+")
@@ -99,6 +102,8 @@ def tabulated(variable: Variable, dataset: Dataset) -> Column:
     seen = _some_numbers(values, ~column.missing)
     has_many = len(seen) > limits.DISCRETE_VALUES
     column = replace(column, is_continuous=variable.is_continuous(has_many_values=has_many))
+    if column.is_continuous and variable.coarsened is None:
+        column = replace(column, heaps=_heaps(values, dataset.frequencies))
     if variable.cut is not None:
         return column
     if len(seen) <= limits.LEVELS:
@@ -123,7 +128,30 @@ def _median_split(column: Column, values: Floats, masses: Ints | Floats) -> Colu
     codes[column.missing] = MISSING
     # Named without the number, so that a change of units changes no seed.
     levels = ("<median", ">=median") if goes_up else ("<=median", ">median")
-    return replace(column, levels=levels, codes=codes, is_declared=True, median=median)
+    return replace(
+        column, levels=levels, codes=codes, is_declared=True, median=_rounded(median, used, by_row)
+    )
+
+
+def _rounded(median: float, values: Floats, weights: Ints | Floats | None) -> float:
+    """To a step of the order of the spread, as the median may be one person's exact value."""
+    low, high = np.quantile(values, [0.25, 0.75], method="inverted_cdf", weights=weights).tolist()
+    scale = next((s for s in ((high - low) / 2, abs(median) / 10) if 0 < s < math.inf), None)
+    return median if scale is None else round(median, -math.floor(math.log10(scale)))
+
+
+def _heaps(values: Floats, frequencies: Ints) -> tuple[float, ...]:
+    """The highest and the lowest value, if it has far more rows than the next few have each."""
+    heaps = []
+    for end_of, inward in ((np.nanmin, 1), (np.nanmax, -1)):
+        end = end_of(values)
+        rows = frequencies[values == end].sum()
+        if rows >= max(_FEWEST_IN_HEAP, _LEAST_HEAP * frequencies[~np.isnan(values)].sum()):
+            seen, codes = np.unique(values[~np.isnan(values)], return_inverse=True)
+            counts = np.bincount(codes, frequencies[~np.isnan(values)])[::inward]
+            if len(seen) > limits.DISCRETE_VALUES and rows > _HEAP_RATIO * counts[1:4].max():
+                heaps.append(float(end))
+    return tuple(heaps)
 
 
 def _bins(values: Floats, edges: Floats) -> np.typing.NDArray[np.int8]:

@@ -10,6 +10,8 @@ from hypotest.methods.rows import Sample
 def open_assumptions(claim: Claim, sample: Sample) -> Iterator[Assumption]:
     if claim.binned:
         yield Assumption("binned", claim.binned)
+    if heaped := sample.heaped(claim.blockers):
+        yield Assumption("heaped", heaped)
     if column := sample.design.sampling.repeated_id:
         yield Assumption("repeated-ids", (column,))
     if gaps := sample.gaps_in(claim.names):

@@ -46,6 +46,7 @@ def evaluate(
     if hypotheses:
         has_selection = any(each.graph.selected for each in hypotheses)
         shared = shared_ancestor(findings, progress, has_selection=has_selection)
+    on_strays, private_notes = notes.stray_levels(sample, structures)
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
     c_values = problem.settings.c if hypotheses and sample.counts.rows else ()
     return replace(
@@ -54,9 +55,10 @@ def evaluate(
         estimates=tuple(map(sample.estimate, c_values)),
         shared_ancestor=shared,
         ancestors=ancestry(problem, sample, progress),
+        private_notes=tuple(private_notes),
         notes=(
             *notes.inherited_failures(hypotheses, structures),
-            *notes.stray_levels(sample, structures),
+            *on_strays,
             *notes.repeated_id(sample),
             *filter(None, [why_no_posterior(problem.ancestors, sample)]),
         ),
@@ -151,6 +153,7 @@ def _summary(
     counts, sampling, units = sample.counts, sample.design.sampling, sample.table.units
     results = (result for hypothesis in hypotheses for result in hypothesis.results)
     sampled = [r.rows for r in results if r.rows and r.rows < sample.rows_with(r.claim.names)]
+    levels = {each.name: counts.levels_by_name[each.name] for each in problem.variables}
     effective_rows = round(units.effective_rows) if units else counts.rows
     return DataSummary(
         origin=origin,
@@ -158,7 +161,8 @@ def _summary(
         distinct_rows=len(counts.counts),
         dropped=sample.dataset.incomplete_rows,
         missing=sample.dataset.missing_cells,
-        levels={each.name: counts.levels_by_name[each.name] for each in problem.variables},
+        levels=levels,
+        shown_levels={name: sample.shown(name, each) for name, each in levels.items()},
         ascending=sample.ascending_levels,
         sha256=counts.sha256,
         resamples=sample.bootstrap.resamples if has_estimates else 0,

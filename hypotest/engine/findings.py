@@ -6,9 +6,11 @@ against it even where it was already done. So no finding depends on the other gr
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+from hypotest.core.claim_results import Cause
 from hypotest.core.claims import Claim, ModelClaim
 from hypotest.core.fit import Fit
 from hypotest.core.progress import Progress, no_progress
@@ -17,7 +19,7 @@ from hypotest.engine.assumptions import open_assumptions
 from hypotest.engine.plan import Plan, decides
 from hypotest.methods.base import AnyMethod, Finding
 from hypotest.methods.registry import method_of
-from hypotest.methods.rows import Sample
+from hypotest.methods.rows import KEPT_FOR_GAPS, Sample
 from hypotest.methods.structure import Structure
 
 Found = dict[Claim, Finding[Any]]
@@ -40,6 +42,7 @@ class Findings:
         self.sample = sample
         self._screened: Found = {}
         self._refined: dict[tuple[Claim, float], Finding[Any]] = {}
+        self._without_heaps = lru_cache(KEPT_FOR_GAPS)(self._findings_without_heaps)
 
     def of(self, plan: Plan, progress: Progress = no_progress) -> Found:
         found = self.screened(plan.shares, progress)
@@ -53,7 +56,7 @@ class Findings:
             has_failed = is_refuted or any(claim.method is method for claim in failing)
             budget = _BUDGET_ONCE_FAILED if has_failed else _BUDGET
             found |= self._within_budget(method, screened, plan, budget, progress)
-        return found
+        return found | self._outside_heaps(found, plan, progress)
 
     def screened(self, claims: Iterable[Claim], progress: Progress = no_progress) -> Found:
         """Tests share much work among their claims, so it pays to ask for many at once."""
@@ -72,6 +75,25 @@ class Findings:
 
     def fit(self, structure: Structure, claim: ModelClaim) -> Fit | None:
         return method_of(claim).fit(structure, self.sample)
+
+    def _outside_heaps(self, found: Found, plan: Plan, progress: Progress) -> Found:
+        """Test again each failure that holds a heaped variable fixed, without the heaps' rows."""
+        by_heaps: dict[tuple[str, ...], list[Claim]] = {}
+        for claim, finding in found.items():
+            if finding.p <= plan.level(claim) and (heaped := self.sample.heaped(claim.blockers)):
+                by_heaps.setdefault(heaped, []).append(claim)
+        changed: Found = {}
+        for heaped, claims in by_heaps.items():
+            for claim, again in self._without_heaps(heaped).of(plan.only(claims), progress).items():
+                if_filled = max(
+                    each.p_despite.get("missing", 1.0) for each in (found[claim], again)
+                )
+                despite: dict[Cause, float] = {"heaped": again.p, "missing": if_filled}
+                changed[claim] = replace(found[claim], p_despite=despite)
+        return changed
+
+    def _findings_without_heaps(self, heaped: tuple[str, ...]) -> "Findings":
+        return Findings(Sample(self.sample.dataset.outside_heaps(heaped), self.sample.settings))
 
     def _within_budget(
         self, method: AnyMethod, screened: Found, plan: Plan, budget: int, progress: Progress

@@ -1,4 +1,7 @@
-"""The step that judges: p-values are corrected here, and every verdict is decided here."""
+"""The step that judges: p-values are corrected here, and every verdict is decided here.
+
+A claim holds only if its test would have caught a large violation.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -25,6 +28,8 @@ from hypotest.methods.base import Finding
 from hypotest.methods.rows import Sample
 
 _UNTESTED: tuple[Cause, ...] = ("claim-limit", "no-variation", "no-complete-rows")
+# A true graph on its limit passes it by a few percent. A large excess is never said to hold.
+_MOST_OF_LIMIT = 1.1
 
 Ground = Literal[
     "lead",
@@ -55,13 +60,26 @@ class Ruling:
 
 def judge_claims(plan: Plan, found: Found, sample: Sample) -> list[ClaimResult]:
     """The worst first."""
-    return sorted((_judge_claim(c, found[c], plan, sample) for c in plan.shares), key=_rank)
+    results = [_judge_claim(claim, found[claim], plan, sample) for claim in plan.shares]
+    failed = [result.claim for result in results if result.fails]
+    return sorted((_beside_failures(result, failed) for result in results), key=_rank)
+
+
+def _beside_failures(result: ClaimResult, failed: Sequence[Claim]) -> ClaimResult:
+    """A claim cannot hold where a sharper test finds a part of it false."""
+    is_broad = result.verdict == "plausible" and not isinstance(result.claim, EffectClaim)
+    if is_broad and any(
+        result.claim.includes(c) for c in failed if c.method is not result.claim.method
+    ):
+        return replace(result, verdict="undecided", cause="part-fails")
+    return result
 
 
 def _judge_claim(claim: Claim, finding: Finding[Any], plan: Plan, sample: Sample) -> ClaimResult:
     settings, share, level = plan.settings, plan.shares[claim], plan.level(claim)
     rows, has_say = finding.rows or sample.rows_with(claim.names), decides(claim, settings)
-    if finding.cause in _UNTESTED:
+    has_power = finding.least_p <= level or finding.p <= level
+    if finding.cause in _UNTESTED or (finding.cause == "no-power" and not has_power):
         return ClaimResult(claim, "untested", finding.cause, rows=rows, decides=has_say)
 
     alpha, p, doubt = settings.alpha, _adjusted(finding.p, share), None
@@ -78,21 +96,25 @@ def _judge_claim(claim: Claim, finding: Finding[Any], plan: Plan, sample: Sample
             fails = measure.interval(level).least > settings.negligible
     # A narrow interval from a few clusters is no stand-in for a test that could fail.
     needs_power = is_small is None or finding.cause == "too-few-clusters"
-    has_power = finding.least_p <= level
 
     verdict: ClaimVerdict = "undecided"
     cause: Cause | None = None
-    assumptions: tuple[Assumption, ...] = ()
+    assumptions: list[Assumption] = []
+    withstood: list[Assumption] = []
     if fails:
         # Settling an assumption would not decide a failure that is in doubt anyway.
-        if claim.binned or not doubt:
-            assumptions = tuple(open_assumptions(claim, sample))
+        for each in open_assumptions(claim, sample) if claim.binned or not doubt else ():
+            despite = _adjusted(finding.p_despite.get(each.cause, 1.0), share)
+            (withstood if despite <= alpha else assumptions).append(each)
+            p = max(p, despite) if despite <= alpha else p
         cause = assumptions[0].cause if assumptions else doubt
         verdict = "undecided" if cause else "rejected"
     elif finding.cause == "simulation-limit" or (is_significant and not finding.is_confirmed):
         cause = finding.cause
     elif is_small is False or (needs_power and not has_power):
         cause = finding.cause or "too-few-rows"
+    elif (finding.of_limit or 0) > _MOST_OF_LIMIT:
+        cause = "over-limit"
     else:
         verdict = "plausible"
     return ClaimResult(
@@ -100,21 +122,30 @@ def _judge_claim(claim: Claim, finding: Finding[Any], plan: Plan, sample: Sample
         verdict,
         cause,
         p=p,
+        p_unadjusted=_unadjusted(finding, p * share if is_significant else None),
         level=level,
         is_significant=is_significant,
         fails=fails,
         could_reject=fails or has_power,
-        assumptions=assumptions,
+        assumptions=tuple(assumptions),
+        withstood=tuple(withstood),
         exact=finding.is_exact and cause != "approximate-only",
         rows=rows,
         effect=effect,
         largest_effect=largest_effect,
+        of_limit=finding.of_limit if cause in (None, "over-limit") and not fails else None,
         decides=has_say,
     )
 
 
 def _adjusted(p: float, share: float) -> float:
     return 1.0 if math.isnan(p) else min(1.0, max(SMALLEST_P, p / share))
+
+
+def _unadjusted(finding: Finding[Any], if_significant: float | None) -> float:
+    """A claim far from failing was not refined, and its valid p-value is mostly just 1."""
+    guess = 1.0 if finding.approximate_p is None else finding.approximate_p
+    return _adjusted(if_significant or min(finding.p, guess), 1.0)
 
 
 def _rank(result: ClaimResult) -> tuple[Any, ...]:
@@ -124,6 +155,7 @@ def _rank(result: ClaimResult) -> tuple[Any, ...]:
         not result.decides,
         result.verdict != "rejected",
         not result.fails,
+        result.cause == "no-power" and not result.claim.essential,
         result.verdict == "plausible",
         not isinstance(result.claim, EffectClaim),
         max(p, OVERWHELMING_P),
@@ -163,14 +195,19 @@ def _by_claims(results: Sequence[ClaimResult], sample: Sample) -> Ruling:
     if unseen := _never_seen_to_vary(deciding, sample):
         return Ruling("undecided", unseen[0], results, names=unseen[1])
     still_open = [result for result in deciding if result.verdict != "plausible"]
-    is_untried = all(result.cause == "claim-limit" for result in deciding)
-    if is_untried or (still_open and isinstance(worst.claim, EffectClaim)):
+    is_untried = all(result.verdict == "untested" for result in deciding)
+    if is_untried or (still_open and isinstance(still_open[0].claim, EffectClaim)):
         return Ruling("undecided", "lead", results, worst)
+    upheld = {None, *(each.claim.essential for each in deciding if each.verdict == "plausible")}
+    if lead := next((each for each in still_open if each.claim.essential not in upheld), None):
+        return Ruling("undecided", "lead", results, lead)
     if not (powered := {each.claim.method.family for each in deciding if each.could_reject}):
         return Ruling("undecided", "no-power", results)
     # A test that could not have rejected does not hold back what the others found.
     for result in still_open:
-        is_relied_on = result.could_reject or not result.claim.stands_alone
+        is_relied_on = result.could_reject or not (
+            result.claim.stands_alone or result.cause == "no-power"
+        )
         if is_relied_on and result.claim.method.family in powered:
             return Ruling("undecided", "lead", results, result)
     return Ruling("plausible", "no-conflict", results)

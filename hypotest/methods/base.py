@@ -1,8 +1,8 @@
 """What a test gives the engine: a graph's claims, a finding for each, and words for its result."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
 from hypotest.core.claim_results import Cause, ClaimResult, Wording
@@ -46,13 +46,17 @@ class Finding(Generic[D]):
     dependence: Dependence | None = None
     """The effect size, for an `EffectClaim`."""
     approximate_p: float | None = None
-    """A guess at what `refine` would find. It only says where to spend the work."""
+    """A guess at what `refine` would find. It cannot reject, and `refine` clears it."""
     work: int = 0
     """The cells that `refine` simulated, or as many as would have taken as long.
 
     Before `refine` it may give a forecast, for work that cannot be stopped half way.
     """
     doubt: Doubt | None = None
+    p_despite: Mapping[Cause, float] = field(default_factory=dict)
+    """For an open assumption, a p-value that holds even if it is false."""
+    of_limit: float | None = None
+    """For an inequality, the ratio of its two sides."""
     is_exact: bool = True
     """The p-value holds at any number of rows."""
     rows: int | None = None

@@ -5,9 +5,9 @@ then Σ_b max_a P(b, d | a, c) <= 1 for every c and d.
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import chain, combinations, islice, permutations
 
 import numpy as np
@@ -17,13 +17,16 @@ from hypotest.core.arrays import Floats, Ints
 from hypotest.core.bits import mask_of, members
 from hypotest.core.claim_results import ClaimResult, Wording
 from hypotest.core.claims import Claim, Implied, Reference
+from hypotest.core.counts import Counts
+from hypotest.core.dataset import MISSING, Column
 from hypotest.core.separation import Projection
-from hypotest.core.text import decimals_apart, listing, p_value
+from hypotest.core.tables import Crosstab
+from hypotest.core.text import counted, decimals_apart, listing, p_value
 from hypotest.methods.base import Finding
-from hypotest.methods.rows import CountTable
+from hypotest.methods.rows import KEPT_FOR_GAPS, CountTable, Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.table_method import TableMethod
-from hypotest.methods.wording import held_fixed, link_advice, not_broken, too_few_rows
+from hypotest.methods.wording import held_fixed, link_advice, not_broken
 from hypotest.stats.binomial import lower_limit, smallest_level
 
 # Sets of mediators tried: all those of six variables for a pair, and a few seconds' worth in all.
@@ -31,11 +34,17 @@ _MOST_TRIED_PER_PAIR = 64
 _MOST_TRIED = 20_000
 # Those on more variables have thin strata, and would only dilute the test's share of alpha.
 _MOST_INEQUALITIES = 500
+# Enough to show a change in a continuous outcome's spread or shape, which its halves hide.
+_QUANTILES = 8
 
 
 @dataclass(frozen=True)
 class Inequality(Claim):
-    """`variables` are A, B and then D, and `given` is C."""
+    """`variables` are A, B and then D, and `given` is C. A continuous B may be `in_quantiles`."""
+
+    in_quantiles: bool = False
+
+    stands_alone = True
 
     @property
     def statement(self) -> str:
@@ -56,7 +65,7 @@ class InstrumentTerm(TypedDict):
 
 
 class InstrumentEvidence(TypedDict):
-    """The `terms` of a `sum` that the graph limits to 1."""
+    """The `terms` of a `sum` that the graph limits to 1, less any of very few rows."""
 
     instrument: str
     outcome: str
@@ -66,9 +75,7 @@ class InstrumentEvidence(TypedDict):
     terms: list[InstrumentTerm]
 
 
-class Instrument(TableMethod[Inequality, float]):
-    """A finding keeps the largest of the sums that the graph limits to 1."""
-
+class Instrument(TableMethod[Inequality, None]):
     title, label = "the instrumental inequality", "Instrumental inequality"
     references = (
         Reference(
@@ -99,28 +106,43 @@ class Instrument(TableMethod[Inequality, float]):
                 for through, given in _mediators(graph, instrument, outcome, between, usable):
                     binned = structure.names((through | given) & structure.binned)
                     variables, held = pair + structure.names(through), structure.names(given)
-                    found[Inequality(self, variables, held, binned=binned)] = None
+                    # The exclusion of an instrument is what such a graph is drawn for.
+                    essential = pair if _is_instrument(graph, instrument, outcome) else None
+                    claim = Inequality(self, variables, held, binned=binned, essential=essential)
+                    found[claim] = None
+                    if structure.measured >> outcome & 1:
+                        found[replace(claim, in_quantiles=True)] = None
         ranked = sorted(found, key=lambda claim: (bool(claim.binned), len(claim.names)))
         complete &= len(found) <= _MOST_INEQUALITIES
         return Implied(ranked[:_MOST_INEQUALITIES], complete=complete)
 
-    def test(self, claim: Inequality, table: CountTable) -> Finding[float]:
+    def table_for(self, claim: Inequality, sample: Sample) -> CountTable:
+        if not claim.in_quantiles:
+            return super().table_for(claim, sample)
+        return sample.view(_quantile_tables)(claim.variables[1], frozenset(claim.names))
+
+    def test(self, claim: Inequality, table: CountTable) -> Finding[None]:
         cells = _Cells(table, claim)
-        # At best, two equal arms each have one outcome of their own.
-        log_least = cells.log_limits - table.counts.rows // 2 * math.log(2)
-        return Finding(cells.largest_sum, cells.p_value(), least_p=math.exp(min(0.0, log_least)))
+        return Finding(
+            None,
+            p=cells.p_value(),
+            least_p=cells.least_p(),
+            cause="no-power",
+            p_despite={"missing": cells.p_value(added) if (added := table.added_rows) else 1.0},
+            of_limit=cells.of_limit(),
+            is_exact=not claim.in_quantiles,
+        )
 
     def word(
-        self, claim: Inequality, finding: Finding[float], result: ClaimResult, table: CountTable
+        self, claim: Inequality, finding: Finding[None], result: ClaimResult, table: CountTable
     ) -> Wording:
         instrument, outcome, *through = claim.variables
-        route = f"{outcome} changes with {instrument} more than it could through {listing(through)}"
-        if result.verdict == "plausible":
-            return not_broken(
-                "this instrumental inequality", "The largest sum of shares", finding.detail
-            )
+        if result.cause == "no-power":
+            return _no_power(claim, table)
         if not result.fails:
-            return too_few_rows(table)
+            what = f"the change in {outcome} with {instrument}"
+            return not_broken(self.title, what, finding, result, table)
+        route = f"{outcome} changes with {instrument} more than it could through {listing(through)}"
         evidence = _evidence(claim, table, math.log(result.level))
         fixed = evidence["through"] | evidence["given"]
         where = listing([f"{name} = {value}" for name, value in fixed.items()])
@@ -133,6 +155,18 @@ class Instrument(TableMethod[Inequality, float]):
         )
 
 
+def _no_power(claim: Inequality, table: CountTable) -> Wording:
+    instrument, outcome, *through = claim.variables
+    mediators = listing(through)
+    return Wording(
+        f"Whether {instrument} acts on {outcome} only through {mediators} went untested: no values "
+        f"of {outcome} could have failed the instrumental inequality on these "
+        f"{counted(table.counts.rows, 'row')}.",
+        f"That test needs one value of {mediators} that many independent rows have at each value "
+        f"of {instrument}. Without it, this part of the graph rests on your own knowledge.",
+    )
+
+
 def _inseparable_pairs(structure: Structure, usable: int) -> Iterator[tuple[int, int, int]]:
     """Each A and B, with the variables that could serve in D."""
     graph, holdable = structure.unselected_projection, usable | ~structure.coarsened
@@ -141,6 +175,28 @@ def _inseparable_pairs(structure: Structure, usable: int) -> Iterator[tuple[int,
         is_open = between and not graph.adjacent(instrument, outcome)
         if is_open and graph.separator(instrument, outcome, holdable) is None:
             yield instrument, outcome, between
+
+
+def _is_instrument(graph: Projection, variable: int, outcome: int) -> bool:
+    """It shares no hidden cause, and its one child is a confounded cause of the outcome."""
+    children = mask_of(v for v in members(graph.variables) if graph.parents[v] >> variable & 1)
+    is_treatment = bool(children & graph.parents[outcome] & graph.siblings[outcome])
+    return not graph.siblings[variable] and children.bit_count() == 1 and is_treatment
+
+
+def _quantile_tables(sample: Sample) -> Callable[[str, frozenset[str]], CountTable]:
+    return lru_cache(KEPT_FOR_GAPS)(partial(_quantile_table, sample))
+
+
+def _quantile_table(sample: Sample, outcome: str, names: frozenset[str]) -> CountTable:
+    data = sample.dataset.select(names)
+    values, is_missing = data.columns[outcome].exact, data.columns[outcome].missing
+    shares, rows = np.arange(1, _QUANTILES) / _QUANTILES, data.frequencies[~is_missing]
+    edges = np.unique(np.quantile(values[~is_missing], shares, method="inverted_cdf", weights=rows))
+    levels = tuple(f"bin {i + 1} of {len(edges) + 1}" for i in range(len(edges) + 1))
+    codes = np.where(is_missing, MISSING, edges.searchsorted(values)).astype(np.int8)
+    columns = {**data.columns, outcome: Column(levels, codes, is_declared=True)}
+    return CountTable.of(replace(data, columns=columns), sample)
 
 
 def _mediators(
@@ -174,6 +230,10 @@ class _Cells:
         self.sum_of_term = counts.crosstab([*given, *through]).cell[self.example][self._term_starts]
         outcomes = math.prod(counts.sizes[i] for i in (*through, outcome))
         self.log_limits = _log_limits(len(arms.example), outcomes)
+        self._possible_arms = math.prod(counts.sizes[i] for i in (*given, instrument))
+        self._instrument_levels = counts.sizes[instrument]
+        self._arms, self._outcomes = len(arms.example), outcomes
+        self._best_case = _best_case(counts, arms, [*given, *through], instrument, outcome)
 
     def sums(self, shares: Floats) -> Floats:
         terms = np.maximum.reduceat(shares, self._term_starts)
@@ -182,20 +242,52 @@ class _Cells:
     def lower_limits(self, log_level: float) -> Floats:
         return lower_limit(self.hits, self.trials, log_level - self.log_limits)
 
-    @cached_property
-    def largest_sum(self) -> float:
-        return float(self.sums(self.hits / self.trials).max())
+    def of_limit(self) -> float:
+        """The largest sum, less what the best of so many would gain by chance."""
+        rivals = max(2, (int(self.sum_of_term.max()) + 1) * self._instrument_levels / 2)
+        return float(self.sums(lower_limit(self.hits, self.trials, -math.log(rivals))).max())
 
-    def p_value(self) -> float:
-        if self.largest_sum <= 1:
+    def p_value(self, added: int = 0) -> float:
+        """Rows that are `added` may be in any arm, and in none of the cells that count."""
+        if self.sums(self.hits / (self.trials + added)).max() <= 1:
             return 1.0
-        return smallest_level(lambda level: bool(self.sums(self.lower_limits(level)).max() > 1))
+        log_limits = _log_limits(min(self._possible_arms, self._arms + added), self._outcomes)
+
+        def is_broken(log_level: float) -> bool:
+            limits = lower_limit(self.hits, self.trials + added, log_level - log_limits)
+            return bool(self.sums(limits).max() > 1)
+
+        return smallest_level(is_broken)
+
+    def least_p(self) -> float:
+        group, hits, trials = self._best_case
+        if np.bincount(group, hits / trials).max() <= 1:
+            return 1.0
+
+        def is_broken(log_level: float) -> bool:
+            limits = lower_limit(hits, trials, log_level - self.log_limits)
+            return bool(np.bincount(group, limits).max() > 1)
+
+        return smallest_level(is_broken)
 
     def worst(self, log_level: float) -> Ints:
         """The cell behind each term of the largest sum."""
         limits = self.lower_limits(log_level)
         terms = np.flatnonzero(self.sum_of_term == self.sums(limits).argmax())
         return np.array([np.where(self.term == term, limits, -1).argmax() for term in terms])
+
+
+def _best_case(
+    counts: Counts, arms: Crosstab, fixed: list[int], instrument: int, outcome: int
+) -> tuple[Ints, Floats, Floats]:
+    """The terms, by their sum, if each arm had an outcome of its own and all else stayed."""
+    cells = counts.crosstab([*fixed, instrument])
+    hits, group = cells.totals(counts.weights), counts.crosstab(fixed).cell[cells.example]
+    trials = arms.totals(counts.weights)[arms.cell[cells.example]]
+    order = np.lexsort((-hits / (trials + np.sqrt(trials)), group))
+    place = np.arange(len(order)) - group.searchsorted(group[order])
+    kept = order[place < counts.sizes[outcome]]
+    return group[kept], hits[kept], trials[kept]
 
 
 def _log_limits(arms: int, outcomes: int) -> float:
@@ -209,7 +301,7 @@ def _evidence(claim: Inequality, table: CountTable, log_level: float) -> Instrum
 
     def values(cell: int, names: tuple[str, ...]) -> dict[str, str]:
         row = counts.codes[cells.example[cell]]
-        return {counts.variables[i]: counts.levels[i][row[i]] for i in table.counts.columns(names)}
+        return {counts.variables[i]: table.shown(i)[row[i]] for i in counts.columns(names)}
 
     return InstrumentEvidence(
         instrument=claim.variables[0],
@@ -225,5 +317,6 @@ def _evidence(claim: Inequality, table: CountTable, log_level: float) -> Instrum
                 lower_limit=float(limits[cell]),
             )
             for cell in worst
+            if table.sample.can_name(cells.hits[cell])
         ],
     )

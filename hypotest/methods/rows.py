@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from hypotest.bounds.graph_bounds import ceiling
+from hypotest.core import limits
 from hypotest.core.arrays import Floats
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
@@ -82,6 +83,15 @@ class Sample(Viewed):
     def rows_with(self, names: Iterable[str]) -> int:
         return self._rows_without_gaps(self.gaps_in(names))
 
+    def incomplete_share(self, names: Iterable[str]) -> float:
+        """The weight of the rows that lack one of these, as a share of that of the rest."""
+        masses = self.design.weighted(self.dataset.frequencies.astype(np.float64))
+        complete = float(masses @ self.dataset.complete_in(self.gaps_in(names)))
+        return max(0.0, float(masses.sum()) / complete - 1)
+
+    def heaped(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name for name in names if self.dataset.columns[name].heaps)
+
     def constant(self, names: Iterable[str], among: Iterable[str] = ()) -> list[str]:
         """Those with one value in the rows that have them and all of `among`."""
         return [n for n in sorted(names) if self._is_constant(n, self.gaps_in([n, *among]))]
@@ -115,9 +125,42 @@ class Sample(Viewed):
     @cached_property
     def ascending_levels(self) -> dict[str, tuple[str, ...]]:
         return {
-            name: tuple(self.levels[name][code] for code in order)
+            name: self.shown(name, (self.levels[name][code] for code in order))
             for name, order in self.orders.items()
         }
+
+    def shown(self, name: str, levels: Iterable[str]) -> tuple[str, ...]:
+        """Levels as a report may name them. One that very few rows have could identify them."""
+        return tuple(self._aliases[name].get(level, level) for level in levels)
+
+    def can_name(self, rows: float) -> bool:
+        """Whether a report may name a combination of values that this many rows have."""
+        return self.dataset.spells_rows or rows >= limits.FEWEST_NAMED_ROWS
+
+    @cached_property
+    def _aliases(self) -> dict[str, dict[str, str]]:
+        aliases: dict[str, dict[str, str]] = {name: {} for name in self.dataset.columns}
+        for name, column in self.dataset.columns.items():
+            pairs = zip(self.levels[name], self._rows_by_level[name], strict=False)
+            rare = (level for level, rows in pairs if rows and not self.can_name(rows))
+            if not column.is_declared:
+                aliases[name] = {level: f"(rare level {i})" for i, level in enumerate(rare, 1)}
+        return aliases
+
+    @cached_property
+    def minority_shares(self) -> dict[str, float]:
+        """For each variable with two values, the share of the rarer."""
+        seen = {name: rows[rows > 0] for name, rows in self._rows_by_level.items()}
+        binary = (n for n, rows in seen.items() if len(rows) == 2 and n not in self.continuous)
+        return {name: float(seen[name].min() / seen[name].sum()) for name in binary}
+
+    @cached_property
+    def _rows_by_level(self) -> dict[str, Floats]:
+        """In any row, complete or not."""
+        data, counts = self.dataset, self.counts
+        if not data.missing_cells:
+            return dict(zip(counts.variables, counts.marginals, strict=True))
+        return {name: data.counts_of([name]).marginals[0] for name in data.columns}
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
@@ -163,6 +206,24 @@ class CountTable(Viewed):
     @cached_property
     def seed(self) -> int:
         return seed_of(self.settings.seed, self.counts)
+
+    def shown(self, column: int) -> tuple[str, ...]:
+        return self.sample.shown(self.counts.variables[column], self.counts.levels[column])
+
+    @cached_property
+    def added_rows(self) -> int | None:
+        """How many rows filling the gaps would add. None if that could change the levels too."""
+        counts, data = self.counts, self.sample.dataset
+        seen = zip(counts.variables, counts.levels, strict=True)
+        has_all = all(len(levels) >= len(self.sample.levels.get(n, ())) for n, levels in seen)
+        is_fillable = has_all and not self.is_thinned and counts.rows < data.rows
+        return data.rows - counts.rows if is_fillable else None
+
+    @cached_property
+    def telling_rows(self) -> int:
+        """As many rows of fair coins as could show what these do. Rare events show little."""
+        minorities = sorted(self.counts.rows - rows.max() for rows in self.counts.marginals)
+        return int(min(self.counts.rows, 2 * minorities[-2]))
 
     @property
     def in_one_level(self) -> list[str]:

@@ -18,7 +18,7 @@ class Structure:
     """`variables` are sorted by name.
 
     `binned` has a bit for each that is a bin in the count table, and `coarsened` for each of those
-    whose exact values the data lacks.
+    whose exact values the data lacks. `measured` are the continuous ones whose values it has.
     """
 
     graph: Dag
@@ -28,6 +28,7 @@ class Structure:
     binned: int
     coarsened: int
     settings: Settings
+    measured: int = 0
 
     @classmethod
     def of(
@@ -52,7 +53,7 @@ class Structure:
         known = mask_of(
             i for i, v in enumerate(variables) if v.name in continuous and not v.coarsened
         )
-        return cls(graph, names, sizes, most, binned, binned & ~known, problem.settings)
+        return cls(graph, names, sizes, most, binned, binned & ~known, problem.settings, known)
 
     @classmethod
     def on(cls, graph: Dag, problem: Problem, sample: Sample) -> "Structure":
@@ -85,6 +86,17 @@ class Structure:
         if not self.graph.selected:
             return self.projection
         return Projection.of(self.graph.without_selection, self.variables)
+
+    def separators(self, first: int, second: int) -> tuple[int, ...]:
+        """A minimal one, without bins if it can be, and then that with the parents of both."""
+        graph, ends = self.projection, 1 << first | 1 << second
+        minimal = graph.separator(first, second, ~self.coarsened)
+        if minimal is None and self.coarsened:
+            minimal = graph.separator(first, second, -1)
+        if minimal is None:
+            return ()
+        parents = (graph.parents[first] | graph.parents[second]) & ~ends & ~graph.selected
+        return (minimal, minimal | parents) if parents & ~minimal else (minimal,)
 
     def with_outcomes(self, binned: int) -> Projection:
         """With no selection, and with these variables as childless children of their values."""

@@ -28,9 +28,12 @@ class TableMethod(Method[C, D]):
         self, claim: C, finding: Finding[D], result: ClaimResult, table: CountTable
     ) -> Wording: ...
 
+    def table_for(self, claim: C, sample: Sample) -> CountTable:
+        return sample.table_for(claim.names)
+
     def screen(self, claims: Sequence[C], sample: Sample, progress: Progress) -> list[Finding[D]]:
         def screened(claim: C) -> Finding[D]:
-            table = sample.table_for(claim.names)
+            table = self.table_for(claim, sample)
             finding = self._on_thinnings(claim, table) if table.units else self.test(claim, table)
             # The proofs take bins as given, and a median comes from the rows.
             has_fixed_bins = sample.medians.keys().isdisjoint(claim.names)
@@ -51,11 +54,11 @@ class TableMethod(Method[C, D]):
     def describe(
         self, claim: C, finding: Finding[D], result: ClaimResult, sample: Sample
     ) -> Wording:
-        table = sample.table_for(claim.names)
+        table = self.table_for(claim, sample)
         if finding.thinning is None:
             return self.word(claim, finding, result, table)
         thinned = table.thinned(finding.thinning)
-        wording = self.word(claim, finding, result, thinned)
+        wording = replace(self.word(claim, finding, result, thinned), rows_needed=None)
         if result.verdict == "plausible":
             return wording
         design = sample.design

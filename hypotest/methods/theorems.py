@@ -118,13 +118,20 @@ class Theorem43(TableMethod[InformationBound, Estimate]):
             cause = "between-bounds"
         elif not found.reliable or found.low > bound.proven:
             cause = "too-few-rows"
+        is_within = found.high_on_seen_levels <= tolerated
+        # An unreliable interval is no stand-in for a test that could fail.
+        if is_within and not found.reliable and found.low <= bound.proven:
+            cause = "no-power"
+        is_measurable = bound.proven and found.reliable and found.estimate <= bound.proven
         return Finding(
             found,
             p=_p_value(table.plugin(bound.c) - bound.proven, table, rows),
             least_p=_p_value(most - bound.proven, table, rows),
             is_confirmed=found.low > bound.proven,
-            is_within_tolerance=found.high_on_seen_levels <= tolerated,
+            is_within_tolerance=is_within,
             cause=cause,
+            p_despite={"missing": _p_if_filled(bound, table)},
+            of_limit=max(0.0, found.estimate) / bound.proven if is_measurable else None,
         )
 
     def word(
@@ -158,15 +165,12 @@ class Theorem43(TableMethod[InformationBound, Estimate]):
                 f"most {found.high_on_seen_levels:z.2f}. That is under the bound of "
                 f"{number(bound.limit)}, or within the tolerance of it.",
                 evidence=evidence,
-                of_limit=max(0.0, found.estimate) / bound.proven
-                if bound.proven and found.reliable
-                else None,
             )
         can_settle = found.reliable and result.cause != "between-bounds" and not table.is_thinned
         needed = _rows_to_settle(bound, found, table, result.level) if can_settle else None
         evidence["rows_needed"] = needed
         reason = _why_undecided(result.cause, bound, found, table, needed)
-        return Wording(reason, evidence=evidence)
+        return Wording(reason, evidence=evidence, rows_needed=needed)
 
 
 class Theorem31(Theorem43):
@@ -188,6 +192,15 @@ def _p_value(excess: float, table: CountTable, rows: int) -> float:
     return math.exp(log_tail(statistic, rows, cells))
 
 
+def _p_if_filled(bound: Bound, table: CountTable) -> float:
+    """n times an entropy never falls as a row is added, and rises by log2(e n) at most."""
+    if (added := table.added_rows) is None:
+        return 1.0
+    rows = table.counts.rows + added
+    least = (table.counts.rows * table.plugin(bound.c) - added * math.log2(math.e * rows)) / rows
+    return _p_value(least - bound.proven, table, rows)
+
+
 def _why_undecided(
     cause: Cause | None, bound: Bound, found: Estimate, table: CountTable, needed: int | None
 ) -> str:
@@ -199,6 +212,12 @@ def _why_undecided(
             f"reach ({number(bound.limit)}) and what it is proven not to exceed "
             f"({number(bound.proven)}), so this bound {'cannot' if is_firm else 'may not'} settle "
             "it on more rows. Another test might."
+        )
+    if cause == "no-power":
+        return (
+            f"The {measure} is roughly {found.estimate:z.2f} bits, against a bound of "
+            f"{number(bound.limit)}. No value could have failed it, as there are too many "
+            f"combinations of values for {counted(table.counts.rows, 'row')}."
         )
     more_rows = f"about {needed:,} rows should settle that" if needed else "it needs more rows"
     if cause == "too-few-rows":

@@ -1,9 +1,12 @@
 """Sentences that several methods share."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
-from hypotest.core.claim_results import Wording
-from hypotest.core.text import counted, listing, reads_as_over_limit
+from hypotest.core.claim_results import ClaimResult, Wording
+from hypotest.core.text import against_limit, capitalised, counted, listing, roughly
+from hypotest.methods.base import Finding
 from hypotest.methods.rows import CountTable
 
 
@@ -12,18 +15,31 @@ def held_fixed(given: Sequence[str], *, in_full: bool = False) -> str:
     return f" with {names} held fixed" if given else ""
 
 
-def not_broken(inequality: str, what: str, of_limit: float | None) -> Wording:
-    """`what` is the quantity that the inequality limits."""
+def not_broken(
+    inequality: str, what: str, finding: Finding[Any], result: ClaimResult, table: CountTable
+) -> Wording:
+    """For any result but a failure. `what` is the quantity that the inequality limits."""
+    if result.cause == "too-few-rows":
+        return too_few_rows(finding, result, table)
+    if result.cause == "over-limit":
+        return Wording(
+            f"The data is over the limit of {inequality}: {what} is {result.of_limit:.0%} of what "
+            "the graph allows. On these rows chance could still explain that.",
+            "More rows would show whether the excess is real.",
+        )
     reason = f"This test did not find {inequality} broken."
-    if of_limit is not None:
-        chance = ", which chance could explain" if reads_as_over_limit(of_limit) else ""
-        reason += f" {what} reaches {of_limit:.0%} of the limit{chance}."
-    return Wording(reason, of_limit=of_limit)
+    if result.of_limit is not None:
+        reason += f" {capitalised(what)} is {against_limit(result.of_limit)}."
+    return Wording(reason)
 
 
-def too_few_rows(table: CountTable) -> Wording:
-    rows = counted(table.counts.rows, "row")
-    return Wording(f"This test could not have rejected on {rows}; it needs more.")
+def too_few_rows(finding: Finding[Any], result: ClaimResult, table: CountTable) -> Wording:
+    reason = f"This test could not have rejected on {counted(table.counts.rows, 'row')}"
+    if finding.least_p >= 1 or table.is_thinned:
+        return Wording(f"{reason}; it needs more.")
+    # The logarithm of the least p-value grows at least in step with the rows.
+    needed = roughly(table.counts.rows * math.log(result.level) / math.log(finding.least_p))
+    return Wording(f"{reason}; {needed:,} should be enough.", rows_needed=needed)
 
 
 def never_varies(names: Sequence[str], gaps: Sequence[str] = ()) -> str:

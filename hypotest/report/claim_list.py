@@ -6,18 +6,22 @@ from typing import NamedTuple
 from hypotest.core.claim_results import Cause, ClaimResult, Pattern
 from hypotest.core.results import HypothesisResult, SpecResult
 from hypotest.core.text import (
+    against_limit,
     counted,
     effect_size,
     p_value,
-    reads_as_over_limit,
 )
 
 _CAUSES: dict[Cause, str] = {
     "binned": "it fails, but binning could explain that",
+    "heaped": "it fails, but capped values could explain that",
     "missing": "it fails, but missing cells could explain that",
     "repeated-ids": "it fails, but repeated subjects could explain that",
     "too-few-rows": "too few rows",
     "too-few-clusters": "too few clusters",
+    "no-power": "no values on these rows could have failed it",
+    "over-limit": "over the limit, but chance could explain that",
+    "part-fails": "another test finds that a part of it fails",
     "no-complete-rows": "no row has all its variables",
     "interval-spans-bound": "the data may lie on either side of the bound",
     "between-bounds": "the data is under this bound, but over what the graph is known to reach",
@@ -37,8 +41,8 @@ _PATTERNS: dict[Pattern, str] = {
     "shape": "an irregular relation",
 }
 GUIDE = (
-    "r says how strongly a pair is related, like a correlation: 0 is not at all, and 1 or -1 is "
-    "perfectly. Each p-value is already adjusted for the graph's other claims."
+    "r is a correlation: 0 is no trend, and 1 or -1 a perfect one. A strength has the same scale "
+    "but no sign, and is for relations that are not a trend. p allows for the graph's other claims."
 )
 
 
@@ -65,24 +69,35 @@ def not_holding(hypothesis: HypothesisResult) -> list[ClaimResult]:
     return [claim for claim in hypothesis.claims if claim.decides and claim.verdict != "plausible"]
 
 
-def rows_differ(spec: SpecResult) -> bool:
-    """Whether each claim has rows of its own."""
-    return bool(spec.data and spec.data.dropped)
+def _p_values(claim: ClaimResult, alpha: float) -> str:
+    """An effect's interval is not adjusted, so the p-value that goes with it stands beside."""
+    adjusted, alone = p_value(claim.p), p_value(claim.p_unadjusted)
+    if claim.effect is None or alone == adjusted or claim.fails:
+        return adjusted
+    if not claim.is_significant and (claim.p_unadjusted or 1.0) <= alpha:
+        return f"{adjusted}, though tested alone it could fail ({alone})"
+    return f"{adjusted} ({alone} if tested alone)"
 
 
-def row(claim: ClaimResult, *, with_rows: bool) -> Row:
+def row(claim: ClaimResult, spec: SpecResult) -> Row:
+    alpha = spec.settings.alpha if spec.settings else 0.0
     parts = [_CAUSES[claim.cause]] if claim.cause else []
+    if needed := claim.wording.rows_needed:
+        parts[-1] += f" (roughly {needed:,} would settle it)"
     if claim.pattern:
         parts.append(_PATTERNS[claim.pattern])
     if claim.effect:
-        parts.append(effect_size(claim.effect.r, claim.effect.low, claim.effect.high))
+        parts.append(effect_size(claim.effect))
     if claim.of_limit is not None:
-        chance = ", an excess that chance could explain" * reads_as_over_limit(claim.of_limit)
-        parts.append(f"at {claim.of_limit:.0%} of the limit{chance}")
+        is_over = claim.cause == "over-limit"
+        parts.append(
+            f"{claim.of_limit:.0%} of the limit" if is_over else against_limit(claim.of_limit)
+        )
     if claim.p is not None:
-        parts.append(p_value(claim.p))
-    if with_rows and claim.rows:
-        parts.append(counted(claim.rows, "row"))
+        parts.append(_p_values(claim, alpha))
+    if spec.data and spec.data.dropped and claim.rows:
+        has_all = claim.rows == spec.data.rows + spec.data.dropped
+        parts.append(f"on {counted(claim.rows, 'row' if has_all else 'complete row')}")
     if claim.exact is False:
         parts.append("approximate")
     if not claim.decides:

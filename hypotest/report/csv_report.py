@@ -9,7 +9,7 @@ from hypotest.core.text import printable
 
 _COLUMNS = (
     *("spec", "hypothesis", "test", "variables", "given", "statement", "verdict", "cause"),
-    *("p", "exact", "rows", "r", "low", "high", "measure", "pattern", "decides"),
+    *("p", "exact", "rows", "r", "low", "high", "measure", "pattern", "decides", "p_unadjusted"),
 )
 
 
@@ -29,7 +29,7 @@ def _rows(run: Run) -> Iterator[list[object]]:
                     *(spec.path, hypothesis.name, claim.test, *names, claim.statement),
                     *(claim.verdict, claim.cause, claim.p, claim.exact, claim.rows),
                     *(getattr(claim.effect, key, None) for key in ("r", "low", "high", "measure")),
-                    *(claim.pattern, claim.decides),
+                    *(claim.pattern, claim.decides, claim.p_unadjusted),
                 ]
 
 

@@ -4,7 +4,8 @@ from hypotest.core.results import DataSummary, SpecResult
 from hypotest.core.text import counted, listing
 
 
-def data_lines(spec: SpecResult) -> list[str]:
+def data_lines(spec: SpecResult, *, in_full: bool = True) -> list[str]:
+    """The brief form has only what a user might act on."""
     if (data := spec.data) is None:
         return []
     origin = data.origin
@@ -19,11 +20,10 @@ def data_lines(spec: SpecResult) -> list[str]:
         use = (
             f"I_c uses the {counted(data.rows, 'complete row')}" if data.rows else "I_c is unknown"
         )
-        lines.append(
-            f"Cells are missing in {counted(data.dropped, 'row')} ({columns}). Each claim uses the "
-            f"rows that have its own variables, and {use}."
-        )
-    return lines + _sampling_lines(data) + _continuous_lines(data)
+        lines.append(f"Cells are missing in {counted(data.dropped, 'row')} ({columns}).")
+        if in_full or not data.rows:
+            lines[-1] += f" Each claim uses the rows that have its own variables, and {use}."
+    return lines + _sampling_lines(data) + _continuous_lines(data, in_full)
 
 
 def _sampling_lines(data: DataSummary) -> list[str]:
@@ -47,13 +47,17 @@ def _sampling_lines(data: DataSummary) -> list[str]:
     return [text]
 
 
-def _continuous_lines(data: DataSummary) -> list[str]:
+def _continuous_lines(data: DataSummary, in_full: bool) -> list[str]:
     lines = []
-    if data.continuous:
+    if data.continuous and not in_full:
+        lines.append(f"Continuous: {listing(data.continuous)}.")
+    elif data.continuous:
         are, their = ("are", "their") if data.continuous[1:] else ("is", "its")
         text = f"{listing(data.continuous)} {are} continuous: independence claims use "
         text += f"{their} exact values."
-        if medians := [n + ("" if m is None else f" ({m:.4g})") for n, m in data.medians.items()]:
+        if medians := [
+            n + ("" if m is None else f" (about {m:g})") for n, m in data.medians.items()
+        ]:
             text += f" I_c and the other tests split {listing(medians, most=6)} at the median"
             has_rest = len(medians) < len(data.continuous)
             text += ", and take the rest value by value or as `cut`." if has_rest else "."

@@ -1,4 +1,4 @@
-"""GitHub Actions annotations, each on the line of an unmet `expect` or of a mistake."""
+"""GitHub Actions annotations, on the line of a mistake, an unmet `expect` or an excused failure."""
 
 import os
 from pathlib import Path
@@ -19,10 +19,11 @@ class _Annotation(NamedTuple):
     column: int
     title: str
     message: str
+    kind: str = "error"
 
 
 def render_github(run: Run) -> str:
-    found = []
+    found, warnings = [], []
     for spec in run.specs:
         found += [_Annotation(e.file, e.line, e.column, "hypotest", e.message) for e in spec.errors]
         for h in spec.hypotheses:
@@ -30,6 +31,10 @@ def render_github(run: Run) -> str:
                 message = " ".join([sentences.broken_claim(h), *sentences.explanation(h)])
                 title = f"{h.name} is {sentences.verdict(h)}"
                 found.append(_Annotation(spec.file or spec.path, h.line, h.column, title, message))
+            elif sentences.has_excused_failure(h):
+                title, message = f"A claim of {h.name} fails", " ".join(sentences.explanation(h))
+                place = spec.file or spec.path, h.line, h.column
+                warnings.append(_Annotation(*place, title, message, "warning"))
     lines = list(map(_command, found))
     if len(lines) > _MOST_SHOWN:
         more = f"{len(lines) - _MOST_SHOWN + 1} more failures follow in this step's log."
@@ -37,12 +42,12 @@ def render_github(run: Run) -> str:
             f"::error title=hypotest::{more}",
             *map(_logged, found[_MOST_SHOWN - 1 :]),
         ]
-    return "\n".join([*lines, sentences.outcome(run)]) + "\n"
+    return "\n".join([*lines, *map(_command, warnings), sentences.outcome(run)]) + "\n"
 
 
 def _command(each: _Annotation) -> str:
     place = f"file={_property(_from_repository(each.file))},line={each.line},col={each.column}"
-    return f"::error {place},title={_property(each.title)}::{_data(each.message)}"
+    return f"::{each.kind} {place},title={_property(each.title)}::{_data(each.message)}"
 
 
 def _logged(each: _Annotation) -> str:

@@ -99,8 +99,8 @@ def _repair(hypothesis: HypothesisResult) -> list[str]:
 
 
 def _claims(hypothesis: HypothesisResult, spec: SpecResult) -> list[str]:
-    claims, with_rows = hypothesis.claims[:_MOST_CLAIMS], claim_list.rows_differ(spec)
-    rows = (claim_list.row(claim, with_rows=with_rows) for claim in claims)
+    claims = hypothesis.claims[:_MOST_CLAIMS]
+    rows = (claim_list.row(claim, spec) for claim in claims)
     table = _table(
         ["Claim", "Verdict", "Result"], ([r.statement, r.verdict, r.result] for r in rows)
     )

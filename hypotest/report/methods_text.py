@@ -25,22 +25,33 @@ class Methods(NamedTuple):
 def methods(spec: SpecResult) -> Methods:
     if spec.data is None or spec.settings is None:
         return Methods("", [])
+    graphs, untestable = spec.hypotheses, [h.name for h in spec.hypotheses if not h.testable]
+    is_tested = any(result.p is not None for each in graphs for result in each.results)
     sentences = [
-        f"We tested {counted(len(spec.hypotheses), 'causal graph')} against "
+        f"We {'tested' if is_tested else 'set out to test'} "
+        f"{counted(len(graphs), 'causal graph')} against "
         f"{counted(spec.data.rows + spec.data.dropped, 'row')} of {len(spec.observed)} variables "
         f"with hypotest {VERSION} (seed {spec.settings.seed}).",
         "We call the independences and inequalities that a graph implies its claims.",
+        *_untestable(untestable),
         *_information(spec, spec.data, spec.settings),
         *_procedures(spec, spec.settings),
         *_medians(spec.data),
         *_rows(spec.data, spec.settings),
         *_selection(spec),
-        *_verdicts(spec, spec.settings),
+        *(_verdicts(spec, spec.settings) if is_tested else ()),
+        *_posterior(spec),
         *_repairs(spec),
     ]
     paragraph = " ".join(sentences)
     known = _REFERENCES | dict(each for method in spec.methods for each in method.references)
     return Methods(paragraph, [known[key] for key in sorted(known) if key in paragraph])
+
+
+def _untestable(names: list[str]) -> Iterator[str]:
+    if names:
+        verb = "implies" if len(names) == 1 else "imply"
+        yield f"Of the graphs, {listing(names, 20)} {verb} nothing that could be tested here."
 
 
 def _information(spec: SpecResult, data: DataSummary, settings: Settings) -> Iterator[str]:
@@ -80,7 +91,8 @@ def _rows(data: DataSummary, settings: Settings) -> Iterator[str]:
             "This assumes that no gap depends on both variables of an independence and, for the "
             "inequalities, that gaps are unrelated to the variables."
             if settings.missing == "drop"
-            else "A claim on incomplete variables was not allowed to reject a graph."
+            else "A claim on incomplete variables could reject a graph only if it still failed "
+            "with the incomplete rows taken to be as unfavourable as possible."
         )
         yield (
             f"Cells were missing in {counted(data.dropped, 'row')}; each claim used the rows that "
@@ -131,7 +143,7 @@ def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
         tolerated = tolerated_r(settings)
         yield (
             "A graph that was not rejected was called plausible only if every effect's interval "
-            f"lay within r = ±{tolerated:.2g}."
+            f"lay within ±{tolerated:.2g}."
         )
     if fitted := [hypothesis.name for hypothesis in spec.hypotheses if hypothesis.fit]:
         yield (
@@ -139,6 +151,9 @@ def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
             "many states for each hidden cause, whose G statistic lay within the "
             f"{confidence(settings.alpha)} chi-square quantile for the full table."
         )
+
+
+def _posterior(spec: SpecResult) -> Iterator[str]:
     if found := spec.ancestors:
         score = (
             f"BDeu score (equivalent sample size {found.ess:g})"

@@ -69,7 +69,9 @@ class Data(Model):
     source: str = _from("origin", "source")
     dropped: int = Field(description="The rows with a missing cell.")
     missing: dict[str, int] = Field(description="Missing cells by variable.")
-    levels: dict[str, Names]
+    levels: dict[str, Names] = _from(
+        "shown_levels", description="One of under five rows is unnamed."
+    )
     ascending: dict[str, Names] = Field(
         {}, description="Each ordered variable's levels, lowest first. It fixes an effect's sign."
     )
@@ -77,7 +79,7 @@ class Data(Model):
     resamples: int = Field(description="How many were drawn.")
     continuous: Names = Field([], description="Independence claims use their exact values.")
     medians: dict[str, float | None] = Field(
-        {}, description="The variables that the count table splits at the median; null if infinite."
+        {}, description="Rounded, for the variables split there; null if infinite."
     )
     sampled_rows: int | None = Field(
         None, description="How many rows the approximate test drew, where it did not use all."
@@ -134,6 +136,9 @@ class Claim(Model):
     verdict: ClaimVerdict | None = None
     cause: Cause | None = Field(None, description="Why it is undecided or untested.")
     p: Probability | None = Field(None, description=_ADJUSTED)
+    p_unadjusted: Probability | None = Field(
+        None, description="For the claim by itself; approximate unless it came near to failing."
+    )
     exact: bool | None = Field(None, description="The p-value holds at any number of rows.")
     rows: int | None = Field(
         None, description="Those it used, of the rows that have its variables."

@@ -20,14 +20,22 @@ _LINE_WIDTH = 70
 
 def headline(hypothesis: HypothesisResult, repair: Repair) -> str:
     edits = counted(len(repair.edits), "edit")
-    if hypothesis.verdict != "rejected":
-        return "It is not rejected, so there is nothing to repair."
-    if repair.result.verdict != "rejected":
+    if repair.is_mended and not repair.edits:
+        if hypothesis.has_failure:
+            return "Its failures may come from the test itself, so there is nothing to repair."
+        return "None of its claims fails, so there is nothing to repair."
+    if repair.is_mended:
         more = ", the fewest that the search found" if repair.edits[1:] else ""
-        return f"It is no longer rejected after {edits}{more}."
+        if hypothesis.verdict == "rejected":
+            return f"It is no longer rejected after {edits}{more}."
+        return (
+            "It is not rejected, as something other than the graph could explain its failures. If "
+            f"they are real, they are mended by {edits}{more}."
+        )
     why = "reached its limit on computing" if repair.reached_limit else "ran out of edits to try"
     best = f"Its best graph has {edits}, and" if repair.edits else "The graph"
-    return f"The search {why}. {best} is still rejected."
+    state = "is still rejected" if repair.result.verdict == "rejected" else "still has a failure"
+    return f"The search {why}. {best} {state}."
 
 
 def title(each: ExplainedEdit) -> str:
@@ -45,6 +53,8 @@ def details(each: ExplainedEdit) -> list[str]:
         shown = "; that ".join(claims[:_MOST_ANSWERS])
         more = f"; and {len(claims) - _MOST_ANSWERS:,} more" * (len(claims) > _MOST_ANSWERS)
         lines.append(f"It answers the failed {noun} that {shown}{more}.")
+    if each.answers and all(answer.verdict != "rejected" for answer in each.answers):
+        lines.append("That failure alone does not reject the graph, so the edit may be needless.")
     if each.alternatives:
         others = listing(list(map(str, each.alternatives)), last="or")
         lines.append(f"The data cannot choose: {others} would do as well.")
@@ -54,7 +64,7 @@ def details(each: ExplainedEdit) -> list[str]:
 def _short(result: ClaimResult) -> str:
     if result.effect is None:
         return f"the data is within the limit set by {result.claim.method.title}"
-    return f"{result.claim.statement} (r = {result.effect.r:z.2f})"
+    return f"{result.claim.statement} ({result.effect.symbol} {result.effect.r:z.2f})"
 
 
 def conclusions(repair: Repair) -> list[str]:

@@ -40,8 +40,8 @@ VERDICT_GUIDE: dict[Verdict, str] = {
     "undecided": (
         "The data cannot say: there are too few rows, a claim went untested, no model of the graph "
         "was found that fits, or a claim fails in "
-        "a way that binning, missing cells, repeated subjects or leftover confounding could "
-        "explain. The graph has neither passed nor been rejected."
+        "a way that binning, capped values, missing cells, repeated subjects or leftover "
+        "confounding could explain. The graph has neither passed nor been rejected."
     ),
 }
 CHECK_WORDS: dict[CheckVerdict, str] = {
@@ -56,6 +56,7 @@ MEASURE_GUIDE = (
     "some cause reaches more than c of them. Each graph sets a bound on it, and data clearly over "
     "that bound rejects the graph."
 )
+SHORT_MEASURE_GUIDE = "I_c is in bits. Data clearly over a graph's bound rejects the graph."
 UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
 
 
@@ -81,6 +82,15 @@ def promise(spec: SpecResult) -> str:
     )
 
 
+def short_promise(spec: SpecResult) -> str:
+    alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
+    text = f"If {_premises(spec)}, a true graph has at most a {alpha} chance of being rejected"
+    if any(claim.exact is False for h in spec.hypotheses for claim in h.claims):
+        text += "; for approximate claims, that rests on simulations"
+    short = " A search stopped short." if short_searches(spec) else ""
+    return f"{text}.{short} --verbose says more."
+
+
 def _premises(spec: SpecResult) -> str:
     sampling = spec.data.sampling if spec.data else Sampling()
     premises = [f"the {'clusters' if sampling.cluster else 'rows'} are independent draws"]
@@ -97,8 +107,13 @@ def verdict(hypothesis: HypothesisResult) -> str:
 
 def remarks(hypothesis: HypothesisResult) -> str:
     """What stands beside a verdict, such as 'untestable; as expected'."""
-    found = (None if hypothesis.testable else "untestable", expectation(hypothesis))
-    return "; ".join(filter(None, found))
+    untestable = None if hypothesis.testable else "untestable"
+    fails = "a claim fails" if has_excused_failure(hypothesis) else None
+    return "; ".join(filter(None, (untestable, fails, expectation(hypothesis))))
+
+
+def has_excused_failure(hypothesis: HypothesisResult) -> bool:
+    return hypothesis.verdict == "undecided" and hypothesis.has_failure
 
 
 def expectation(hypothesis: HypothesisResult) -> str | None:
@@ -144,9 +159,11 @@ def explanation(hypothesis: HypothesisResult) -> list[str]:
     return [line for line in (hypothesis.reason, advice, rejected_by(hypothesis)) if line]
 
 
-def findings(spec: SpecResult) -> list[str]:
-    """What holds across the hypotheses."""
-    shared = [spec.shared_ancestor.reason] if spec.shared_ancestor else []
+def findings(spec: SpecResult, *, in_full: bool = False) -> list[str]:
+    """What holds across the hypotheses. A related pair, or none, says little of ancestors."""
+    found, shared = spec.shared_ancestor, []
+    if found and (in_full or (found.evidence and len(found.evidence.wording.culprits) > 2)):
+        shared.append(found.reason)
     verdicts = {hypothesis.name: hypothesis.verdict for hypothesis in spec.hypotheses}
     alike = [
         twins(names, verdicts_differ=len({verdicts[name] for name in names}) > 1)

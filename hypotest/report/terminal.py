@@ -38,14 +38,14 @@ def print_run(console: Console, run: Run, *, verbose: bool = False) -> None:
 
 def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
     heading(console, spec)
-    for line in data_text.data_lines(spec):
+    for line in data_text.data_lines(spec, in_full=verbose):
         paragraph(console, line)
     if spec.hypotheses:
         _print_verdicts(console, spec, verbose)
     if hint := sentences.repair_hint(spec):
         console.print()
         paragraph(console, hint, style="bold")
-    if findings := sentences.findings(spec):
+    if findings := sentences.findings(spec, in_full=verbose):
         console.print()
         for line in findings:
             paragraph(console, line)
@@ -60,13 +60,12 @@ def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
 
 
 def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
-    with_rows = claim_list.rows_differ(spec)
     if verbose or len(spec.hypotheses) <= _MOST_IN_FULL:
         for hypothesis in spec.hypotheses:
             console.print()
             paragraph(console, verdict_title([hypothesis]))
             _print_explanation(console, hypothesis)
-            print_claims(console, hypothesis, _INDENT, verbose, with_rows)
+            print_claims(console, hypothesis, _INDENT, verbose, spec)
         return
     # In brief, hypotheses with the same result share an entry, which shows one claim at most.
     groups: dict[object, list[HypothesisResult]] = {}
@@ -78,7 +77,7 @@ def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
         first = group[0]
         paragraph(console, verdict_title(group) + plain(f"  {claim_list.count(first) or ''}"))
         if first.verdict == "rejected" and first.ok:
-            print_rows(console, first.claims[:1], 2, with_rows)
+            print_rows(console, first.claims[:1], 2, spec)
         else:
             _print_explanation(console, first)
     paragraph(console, "Each entry shows one claim at most; --verbose lists all.", style="dim")
@@ -95,18 +94,14 @@ def _print_tests(console: Console, spec: SpecResult, verbose: bool) -> None:
     section(console, "Test by test")
     rows = [[plain(each.label), _results(spec, each.name, verbose)] for each in spec.methods]
     print_table(console, ["", ""], rows, wraps=1)
-    has_silent = any(
-        h.verdict_of(m.name) == "silent" for h in spec.hypotheses for m in spec.methods
-    )
-    has_effects = any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims)
-    notes = [sentences.SILENT_GUIDE] * has_silent + [claim_list.GUIDE] * has_effects
+    if verbose:
+        notes = [sentences.promise(spec), sentences.SILENT_GUIDE, *sentences.short_searches(spec)]
+        if any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims):
+            notes.append(claim_list.GUIDE)
+    else:
+        notes = [sentences.short_promise(spec)]
     console.print()
-    paragraph(
-        console,
-        " ".join([sentences.promise(spec), *notes, *sentences.short_searches(spec)]),
-        2,
-        "dim",
-    )
+    paragraph(console, " ".join(notes), 2, "dim")
 
 
 def _results(spec: SpecResult, test: str, verbose: bool) -> Text:

@@ -16,7 +16,7 @@ _VERDICT_WIDTH = len("undecided ")
 
 
 def print_claims(
-    console: Console, hypothesis: HypothesisResult, indent: int, verbose: bool, with_rows: bool
+    console: Console, hypothesis: HypothesisResult, indent: int, verbose: bool, spec: SpecResult
 ) -> None:
     if (count := claim_list.count(hypothesis)) is None:
         return
@@ -30,13 +30,13 @@ def print_claims(
             f"{worst if shown else ''} --verbose lists {'all' if hypothesis.claims[1:] else 'it'}."
         )
         paragraph(console, Text.assemble(f"{count}.", (more, "dim")), indent)
-    print_rows(console, shown, indent + 2, with_rows)
+    print_rows(console, shown, indent + 2, spec)
 
 
 def print_rows(
-    console: Console, claims: Sequence[ClaimResult], indent: int, with_rows: bool
+    console: Console, claims: Sequence[ClaimResult], indent: int, spec: SpecResult
 ) -> None:
-    for row in (claim_list.row(claim, with_rows=with_rows) for claim in claims):
+    for row in (claim_list.row(claim, spec) for claim in claims):
         label = Text(row.verdict.ljust(_VERDICT_WIDTH), STYLES[row.style])
         paragraph(
             console, plain(f"{row.statement}: ") + plain(row.result, "dim"), indent, label=label

@@ -22,7 +22,8 @@ def print_plots(console: Console, spec: SpecResult, verbose: bool) -> None:
         shown = plots(spec, len(shown) - 1)
     alpha = spec.settings.alpha if spec.settings else 0.0
     section(console, "Shared information against each graph's bound")
-    paragraph(console, sentences.MEASURE_GUIDE, 2, "dim")
+    guide = sentences.MEASURE_GUIDE if verbose else sentences.SHORT_MEASURE_GUIDE
+    paragraph(console, guide, 2, "dim")
     labels = [_fitted_label(bar, _LONGEST_LABEL).plain for plot in shown for bar in plot.bars]
     label_width = min(_LONGEST_LABEL, max(map(cell_len, [*labels, "data"])))
     for plot in shown:

@@ -12,7 +12,7 @@ _INDENT = 4
 
 def print_repairs(console: Console, spec: SpecResult) -> None:
     heading(console, spec)
-    for line in data_text.data_lines(spec):
+    for line in data_text.data_lines(spec, in_full=False):
         paragraph(console, line)
     for hypothesis in spec.hypotheses:
         if hypothesis.repair:

@@ -104,6 +104,6 @@ def _data(source: FileSource, gaps: bool, other_weights: Sequence[str]) -> Itera
         columns = f"[{names}]" if source.cluster[1:] else names
         yield f"  cluster: {columns}  # rows sampled together; `none` if they are independent"
     if gaps:
-        yield "  # Some cells are missing, so a claim on those variables cannot reject a graph."
+        yield "  # Some cells are missing, so only a failure that no gap could explain will reject."
         yield "  # If the gaps are unrelated to the variables, uncomment the next line."
         yield "  # missing: drop"

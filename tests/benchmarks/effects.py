@@ -11,6 +11,7 @@ from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
 from hypotest.methods.rows import Sample
 from tests.benchmarks.common import generator, in_parallel, parser, print_table
+from tests.support import ordinary
 from tests.support.engine import judged_independence
 
 ROWS = (30, 300, 3000, 100_000)
@@ -73,6 +74,17 @@ WORLDS = {
 }
 
 
+ORDINARY = {
+    f"{name}, r = {r}": (make(r), r)
+    for name, make in (
+        ("slopes that differ by group", ordinary.slopes_by_group),
+        ("50 regions as numbers", ordinary.regions_as_numbers),
+        ("different cycles", ordinary.cycles_apart),
+    )
+    for r in (0, 0.08, 0.4)
+}
+
+
 def true_effects(joint):
     weight = joint.sum(axis=(1, 2), keepdims=True)
     x, y = joint.sum(axis=2, keepdims=True), joint.sum(axis=1, keepdims=True)
@@ -97,24 +109,45 @@ def judged(joint, is_ordered, rows, rng, **settings):
 
 
 def measure(name, rows, seeds):
-    """Runs that covered, and runs with an effect: a variable that never varies has none."""
+    """Runs whose interval covered, whose limit on what is left did, and that have an effect."""
     rng = generator("effects", name, rows)
     joint, is_ordered = WORLDS[name](rng)
     truth = true_effects(joint)
-    found = [judged(joint, is_ordered, rows, rng).effect for _ in range(seeds)]
-    found = [effect for effect in found if effect]
-    return sum(e.low - 1e-6 <= truth[e.measure] <= e.high + 1e-6 for e in found), len(found)
+    results = [judged(joint, is_ordered, rows, rng) for _ in range(seeds)]
+    return _coverage([result for result in results if result.effect], truth)
+
+
+def _coverage(results, truth):
+    """The limit is printed only for a claim that holds."""
+    covered = sum(
+        r.effect.low - 1e-6 <= truth[r.effect.measure] <= r.effect.high + 1e-6 for r in results
+    )
+    size = max(map(abs, truth.values()))
+    within = sum(r.verdict != "plausible" or size <= r.largest_effect + 1e-6 for r in results)
+    return covered, within, len(results)
+
+
+def measure_ordinary(name, seeds):
+    (case, r), rng = ORDINARY[name], generator("effects", name)
+    results = [case.check(rng, tests=["independence"], c=[1]).claims for _ in range(seeds)]
+    on_pair = [next(c for c in claims if c.variables == ("x", "y")) for claims in results]
+    return _coverage(on_pair, {"correlation": r, "information": r})
+
+
+def _cell(covered, within, runs):
+    return f"{covered / runs:.1%} / {within / runs:.1%}"
 
 
 def main():
     seeds = parser(__doc__, seeds=500).parse_args().seeds
     found = in_parallel(measure, [(name, rows, seeds) for name in WORLDS for rows in ROWS])
-    shares = {cell[:2]: covered / runs for cell, (covered, runs) in found.items()}
     print_table(
         ["Data", *(f"{rows:,}" for rows in ROWS)],
-        [[name, *(f"{shares[name, rows]:.1%}" for rows in ROWS)] for name in WORLDS],
+        [[name, *(_cell(*found[name, rows, seeds]) for rows in ROWS)] for name in WORLDS],
     )
-    return int(min(shares.values()) < TARGET)
+    more = in_parallel(measure_ordinary, [(name, seeds) for name in ORDINARY])
+    print_table(["Data", "Covered"], [[name, _cell(*more[name, seeds])] for name in ORDINARY])
+    return int(any(min(cell[:2]) < TARGET * cell[2] for cell in [*found.values(), *more.values()]))
 
 
 if __name__ == "__main__":

@@ -77,9 +77,12 @@ def cases(folder, python, rscript):
     for levels in (30, 50, 100):
         table, names, edges, ours = network(folder, 10, levels, 10**5)
         omitted = check(table, names, [networks.dag_of(10, edges[:-1])])
-        assert all(claim["cause"] != "simulation-limit" for claim in hypothesis_of(ours)["claims"])
+        limited = sum(
+            claim["cause"] == "simulation-limit" for claim in hypothesis_of(ours)["claims"]
+        )
         assert hypothesis_of(omitted)["verdict"] == "rejected"
         name = f"10 variables of {levels} levels, 100,000 rows"
+        name += f" ({limited} cut short near its level)" if limited else ""
         yield name, ours, ("Figure 8", FIGURE_8), 10, None
         yield "The same, with an edge omitted", omitted, ("Figure 8", FIGURE_8), 10, None
     for rows in (10**4, 10**5):

@@ -150,7 +150,7 @@ def test_na_among_two_letter_codes_may_be_real():
 
 
 def test_a_level_seen_only_in_dropped_rows_is_no_level(work):
-    work.write("t.csv", "A,B\nx,1\ny,2\nz,\n")
+    work.write("t.csv", "A,B\n" + "x,1\ny,2\n" * 5 + "z,\n")
     spec = {"observed": ["A", "B"], "data": {"file": "t.csv", "missing": "drop"}, "ancestors": True}
     data = work.check(spec).spec["data"]
     assert (data["levels"]["A"], data["dropped"], data["missing"]) == (["x", "y"], 1, {"B": 1})

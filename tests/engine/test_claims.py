@@ -134,9 +134,9 @@ def test_asia_is_plausible_though_its_strata_determine_a_variable():
     found = check(worlds.asia().names, table(worlds.asia(), 5000), h=worlds.asia().dag)["h"]
     assert found.verdict == "plausible"
     assert independences(found)[("either", "smoke"), ("lung", "tub")].effect.high < 0.1
-    limit = float(found.reason.split("under r = ")[1].split()[0])
+    limit = float(found.reason.split("a correlation of ")[1].split(",")[0])
     assert max(claim.effect.reach for claim in independences(found).values()) <= limit < 0.26
-    assert found.reason.startswith(f"All {len(found.claims)} claims hold; any dependence left")
+    assert found.reason.startswith(f"All {len(found.claims)} claims hold. Any dependence left")
 
 
 @pytest.mark.parametrize(("tolerance", "verdict"), [(0.05, "undecided"), (0.5, "plausible")])

@@ -70,7 +70,8 @@ def test_a_finding_says_its_kind_and_that_it_is_approximate(effect, pattern, wor
     assert claim_on(result["h"], "x", "y").pattern == pattern
     assert words in result["h"].reason
     assert "The test is approximate" in result["h"].reason
-    for text in str(result), result.render("markdown"), result.render("html"):
+    assert "rests on simulations" in " ".join(str(result).split())
+    for text in result.render("markdown"), result.render("html"):
         assert "have no such proof" in " ".join(text.split())
 
 
@@ -84,7 +85,7 @@ def test_the_theorems_run_on_median_splits():
     assert result.details.estimates[0].plugin == pytest.approx(
         by_hand.details.estimates[0].plugin, abs=0.01
     )
-    assert "at the median" in " ".join(str(result).split())
+    assert "at the median" in result.render("markdown")
 
 
 def numbers(study, frame):

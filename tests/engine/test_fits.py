@@ -77,7 +77,7 @@ def test_a_model_is_found_just_inside_the_limit():
     [
         (worlds.chain(), 5000, {}),
         (worlds.noisy_copies(4, 0.1), 5000, {}),
-        (hidden.bilocal(0.2), 150, {}),
+        (hidden.bilocal(0.2), 120, {}),
         (hidden.bell(1), 5000, {"negligible": 0.1}),
         (hidden.bell(1), 5000, {"tests": ["independence"]}),
     ],

@@ -13,6 +13,7 @@ from tests.benchmarks import (
     likelihood,
     mixed_claims,
     mixed_promise,
+    ordinary,
     power,
     promise,
     table1,
@@ -103,6 +104,33 @@ def test_dependence_that_is_no_trend_is_found(name):
 def test_gaps_do_not_get_true_graphs_rejected(mode, runs):
     names = [name for name in gaps.CASES if gaps.is_promised(name, mode)]
     assert_level({name: (gaps.false_rejections(name, mode, runs), runs) for name in names})
+
+
+def test_nor_do_gaps_placed_to_do_the_most_harm():
+    assert_level({each: (gaps.harmful_gaps(*each, "unknown", 23), 23) for each in gaps.HARMFUL})
+
+
+@pytest.mark.parametrize("kind", gaps.KINDS)
+def test_a_few_gaps_do_not_disarm_a_test(kind):
+    assert gaps.few_gaps(kind, 20) >= 18
+
+
+def test_everyday_data_does_not_get_true_graphs_rejected():
+    groups = [group for group in ordinary.GROUPS if group.startswith("True")]
+    cells = [(group, name) for group in groups for name in ordinary.GROUPS[group]]
+    assert_level({name: (ordinary.verdicts(g, name, 10)["rejected"], 10) for g, name in cells})
+
+
+@pytest.mark.parametrize(
+    ("group", "name"),
+    [(g, name) for g, cases in ordinary.GROUPS.items() if g.startswith("False") for name in cases],
+)
+def test_everyday_data_does_not_leave_false_graphs_plausible(group, name):
+    assert ordinary.is_on_target(group, name, ordinary.verdicts(group, name, 5), 5)
+
+
+def test_true_graphs_with_many_hidden_links_stay_plausible():
+    assert ordinary.with_hidden_links(20)["plausible"] >= 20 - worlds.most_false_rejections(20)
 
 
 def test_each_claims_own_rows_find_more_than_the_complete_ones():

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hypotest
@@ -9,7 +10,7 @@ from hypotest.data.load import load_frame
 from hypotest.engine.repair import trials
 from hypotest.engine.repair.holdout import split
 from hypotest.methods.rows import Sample
-from tests.benchmarks import repairs
+from tests.benchmarks import repairs, snapshot
 from tests.support import studies, worlds
 from tests.support.specs import SPECS, inline, load, table
 
@@ -161,3 +162,42 @@ def test_true_graphs_pass_on_the_rows_held_out():
     found = repairs.held_out("categorical", 0, 10) + repairs.held_out("continuous", 1, 10)
     assert found["true"] >= 10
     assert found["rejected"] <= worlds.most_false_rejections(found["true"])
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_no_repair_leaves_an_answered_claim_failing(seed):
+    rng = np.random.default_rng(seed)
+    world = worlds.random_world(rng, 5, 5, most_levels=4, sharpness=0.5)
+    world = worlds.with_bins(world, rng) if seed % 2 else world
+    frame = snapshot.frame_of(world, 2000, rng)
+    if seed % 3 == 1:
+        frame = frame.mask(rng.random(frame.shape) < rng.choice([0, 0.3], 5))
+    if seed % 4 == 2:
+        frame["patient_id"] = rng.integers(500, size=len(frame))
+    lines = [*world.names, *(f"{a} -> {b}" for a, b in world.edges if rng.random() < 0.4)]
+    observed = {name: {"coarsened": name in world.coarsened} for name in world.names}
+
+    def spec(dag):
+        return {"observed": observed, "hypotheses": {"h": {"dag": dag}}}
+
+    found = hypotest.repair(spec(lines), frame)["h"]
+    after = hypotest.check(spec(found.repair.dag), frame)["h"]
+    failing = {claim.variables for claim in after.results if claim.fails}
+    answered = {claim.variables for edit in found.repair.edits for claim in edit.answers}
+    assert not answered & failing
+    assert bool(found.repair.edits) == any(r.assumptions or r.rejects for r in found.results)
+    assert not any(result.assumptions or result.rejects for result in after.results)
+
+
+def test_a_failure_is_not_hidden_behind_a_bin_and_an_excused_one_is_mended(work):
+    rng = np.random.default_rng(0)
+    age, (sex, noise) = rng.choice(["18-49", "50+"], 3000), rng.integers(2, size=(2, 3000))
+    frame = pd.DataFrame({"age": age, "sex": sex, "weight": sex * noise + (age == "50+")})
+    frame.to_csv("t.csv", index=False)
+    spec = {"data": {"file": "t.csv"}, "hypotheses": {"h": {"dag": "age -> weight; sex"}}}
+    (edit,) = hypotest.repair(spec)["h"].repair.edits
+    assert {edit.edit.edge.tail, edit.edit.edge.head} == {"sex", "weight"}
+    spec["hypotheses"]["h"]["dag"] = "sex <- age -> weight"
+    prose = work.run("repair", work.write("s.yaml", spec)).prose
+    assert "If they are real, they are mended by 1 edit." in prose
+    assert "so the edit may be needless" in prose

@@ -124,7 +124,9 @@ def test_one_stray_level_is_named_and_does_not_save_figure_8b():
         result = worlds.run(problem, worlds.table_of(counts.variables, rows))
         assert result.hypotheses[1].verdict == "rejected"
         is_raised = [h.bounds[0].proven for h in result.hypotheses] != [2, 1]
-        assert is_raised <= (f"{counts.variables[column]} = '2' (1 row)" in "".join(result.notes))
+        name = counts.variables[column]
+        assert is_raised <= (f"Levels of {name} that under 5 rows have" in "".join(result.notes))
+        assert is_raised <= (f"{name} = '2' (1 row)" in "".join(result.private_notes))
         raised += is_raised
     assert raised
 

@@ -37,6 +37,11 @@ def districts_of(world):
         shares = np.einsum(world.joint, range(world.joint.ndim), axes)
         for axis in map(claim.order.index, claim.merged):
             shares = np.add.reduceat(shares, [0, 1], axis)
+        for axis in map(claim.order.index, claim.paired):
+            shares = shares.take([0, -1], axis)
+        if not shares.any():
+            continue
+        shares = shares / shares.sum()
         yield claim.district(dict(zip(claim.order, shares.shape, strict=True))), shares
 
 
@@ -246,8 +251,26 @@ def test_binned_settings_and_outcomes_leave_a_bell_test_whole():
     assert hypotest.check(spec)["h"].rejected_by == ("likelihood",)
 
 
+def test_a_setting_of_many_levels_is_tested_at_two_of_them():
+    world = hidden.bell(3.2)
+    world = replace(world, joint=np.tile(world.joint, (5, 5, 1, 1)) / 25)
+    found = result_of(world, 100_000)["h"]
+    assert found.rejected_by == ("likelihood",)
+    evidence = found.lead.wording.evidence
+    rows = [
+        (dict(zip(world.names, map(str, row), strict=False)), row[-1])
+        for row in table(world, 100_000)
+    ]
+    assert evidence["certificate"]["log_merges"] == pytest.approx(2 * np.log(45))
+    assert certificates.statistic(evidence["certificate"], rows) == pytest.approx(
+        evidence["statistic"]
+    )
+
+
 def test_a_constraint_too_large_to_solve_is_reported():
-    world = worlds.inert_instrument(40)
+    world = worlds.inert_instrument(2)
+    world = replace(world, joint=np.multiply.outer(world.joint.sum(1), [0.9, *[0.1 / 39] * 39]))
+    world.joint = world.joint.swapaxes(1, 2)
     found = result_of(world, 10**6)["h"]
     assert [c.cause for c in found.claims if c.test == "likelihood"] == ["claim-limit"]
     assert "the rest went untested" in found.reason

@@ -48,7 +48,12 @@ def test_the_methods_say_only_what_was_done():
         "X <- C -> Y", frame, {"tests": ["independence"]}, weight="w", cluster="site"
     )
     paragraph, references = methods(result.details)
-    for words in ("Shah", "weights in w and 50 clusters", "not allowed to reject", "at the median"):
+    for words in (
+        "Shah",
+        "weights in w and 50 clusters",
+        "as unfavourable as possible",
+        "at the median",
+    ):
         assert words in paragraph
     assert not any(word in paragraph for word in ("permutation", "Theorem", "Finner"))
     assert [line.split()[0] for line in references] == ["Kish", "Moritz", "Pearl", "Shah"]
@@ -61,8 +66,9 @@ def test_a_passing_inequality_says_how_near_it_came():
     near = {claim.test: claim.of_limit for claim in found.claims}
     # Each pair has a correlation of 0.36, and each variable a weight of a half.
     assert near["covariance"] == pytest.approx((3 + 6 * 0.36) / 6, abs=0.005)
-    assert near["finner"] == pytest.approx((0.8**3 + 0.2**3) / 2 / 0.5**1.5, abs=0.005)
-    assert "the covariance inequality, at 86% of it" in found.reason
+    # Three standard errors are taken off, for the search among outcomes.
+    assert near["finner"] == pytest.approx((0.8**3 + 0.2**3) / 2 / 0.5**1.5, abs=0.01)
+    assert "the covariance inequality: it is 86% of the limit" in found.reason
 
 
 def test_the_shared_ancestor_names_its_variables():

@@ -10,8 +10,10 @@ from tests.support.specs import inline
 
 @pytest.mark.parametrize("name", effects.WORLDS)
 def test_a_slice_of_the_coverage_benchmark(name):
-    covered, runs = np.sum([effects.measure(name, rows, 20) for rows in effects.ROWS[:3]], axis=0)
-    assert runs - covered <= worlds.most_false_rejections(int(runs))
+    covered, within, runs = np.sum(
+        [effects.measure(name, rows, 20) for rows in effects.ROWS[:3]], axis=0
+    )
+    assert runs - min(covered, within) <= worlds.most_false_rejections(int(runs))
 
 
 def test_the_signed_effect_is_the_partial_correlation_of_a_regression():

@@ -13,9 +13,9 @@ def statistic(certificate, rows):
     table = np.zeros(sizes)
     for row, count in rows:
         axes = zip(certificate["variables"], certificate["levels"], strict=True)
-        table[tuple([row[name] in own for own in levels].index(True) for name, levels in axes)] += (
-            count
-        )
+        matches = [[row[name] in own for own in levels] for name, levels in axes]
+        if all(map(any, matches)):
+            table[tuple(match.index(True) for match in matches)] += count
     shares = table / table.sum()
     free = sum(_log_likelihood(shares, v, range(v)) for v in certificate["members"])
     if "pairs" in certificate:

@@ -178,3 +178,18 @@ def every_graph(width):
         if not any(set(a) < set(b) for a, b in product(causes, causes)):
             for present in product((False, True), repeat=len(pairs)):
                 yield [pair for pair, is_in in zip(pairs, present, strict=True) if is_in], causes
+
+
+def ten_with_eight_links(rng, rows):
+    """Ten three-level variables, eight pairs of which share a hidden cause: its text and rows."""
+    names, pairs = [f"V{i}" for i in range(10)], list(combinations(range(10), 2))
+    linked = [pairs[i] for i in rng.choice(len(pairs), 8, replace=False)]
+    values = {pair: rng.integers(2, size=rows) for pair in linked}
+    lines = names + [f"V{a} <-> V{b}" for a, b in linked]
+    for i, name in enumerate(names):
+        parents = [names[p] for p in rng.permutation(i)[: rng.integers(0, 3)]]
+        lines += [f"{parent} -> {name}" for parent in parents]
+        causes = [values[cause] for cause in [*parents, *(pair for pair in linked if i in pair)]]
+        below = rng.dirichlet([1] * 3, (3,) * len(causes)).cumsum(axis=-1)[tuple(causes)]
+        values[name] = (rng.random((rows, 1)) > below[..., :2]).sum(axis=1)
+    return "\n".join(lines), {name: values[name] for name in names}

@@ -6,7 +6,7 @@ from typing import Any
 
 from hypotest.core.claim_results import Assumption, ClaimResult, Wording
 from hypotest.core.claims import Claim, EffectClaim
-from hypotest.core.text import listing, yaml_name
+from hypotest.core.text import counted, listing, yaml_name
 from hypotest.methods.base import Finding
 from hypotest.methods.registry import method_of
 from hypotest.methods.rows import Sample
@@ -28,12 +28,21 @@ def _wording(result: ClaimResult, finding: Finding[Any], sample: Sample) -> Word
         return Wording(
             f"No row has all of {listing(gaps)}, so this went untested: {claim.statement}."
         )
+    if result.cause == "part-fails":
+        return Wording("Another test finds that a part of this claim fails, so it cannot hold.")
     wording = method_of(claim).describe(claim, finding, result, sample)
+    if result.verdict == "rejected" and result.withstood:
+        remarks = (_withstood(each, claim, sample) for each in result.withstood)
+        wording = replace(wording, reason=" ".join([wording.reason, *remarks]))
     if result.assumptions:
         excuses, advice = zip(*(_excuse(a, claim, sample) for a in result.assumptions), strict=True)
         reason = f"{wording.reason} That does not reject the graph: {'; and '.join(excuses)}."
         return replace(wording, reason=reason, advice=" ".join(advice))
-    if result.verdict == "rejected" and gaps:
+    if (
+        result.verdict == "rejected"
+        and gaps
+        and "missing" not in {a.cause for a in result.withstood}
+    ):
         suspect = (
             f"Dropping the rows that lack {listing(gaps, last='or')} could also cause this, if "
             "those gaps depend on the variables."
@@ -46,12 +55,31 @@ def _excuse(assumption: Assumption, claim: Claim, sample: Sample) -> tuple[str, 
     """A clause that says how it could explain a failure, and advice on settling it."""
     if assumption.cause == "binned":
         return _binned(assumption.names, sample)
+    if assumption.cause == "heaped":
+        return _heaped(assumption.names)
     if assumption.cause == "missing":
         return _missing(assumption, claim)
     (column,) = assumption.names
     return (
         f"{column} repeats its values, and rows that share one may not be independent",
         cluster_advice(column),
+    )
+
+
+def _withstood(assumption: Assumption, claim: Claim, sample: Sample) -> str:
+    if assumption.cause == "heaped":
+        return f"It also fails without the rows heaped at an end of {listing(assumption.names)}."
+    rows = counted(sample.dataset.rows - sample.rows_with(claim.names), "incomplete row")
+    return f"It fails even if the {rows} went against it."
+
+
+def _heaped(names: Sequence[str]) -> tuple[str, str]:
+    return (
+        f"many rows share the highest or the lowest value of {listing(names, last='or')}, as when "
+        "values are capped, and without those rows the test does not fail",
+        "If those values are exact, as a true zero is, add "
+        f"`{yaml_name(names[0])}: {{coarsened: false}}` under `observed`. Otherwise give the "
+        "values before the cap.",
     )
 
 

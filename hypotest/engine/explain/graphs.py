@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hypotest.core.claim_results import ClaimResult, Wording, listed
 from hypotest.core.fit import Fit
-from hypotest.core.text import counted, listing, reads_as_over_limit, sample_size
+from hypotest.core.text import against_limit, counted, listing, sample_size
 from hypotest.engine.explain.claims import explain_claim
 from hypotest.engine.findings import Found
 from hypotest.engine.plan import chosen_methods
@@ -85,26 +85,37 @@ def _overruled(results: Sequence[ClaimResult], sample: Sample) -> str:
 
 
 def _established(deciding: Sequence[ClaimResult], sample: Sample) -> str:
-    text = _how_many_hold([result.verdict for result in listed(deciding)])
-    if limits := [each.largest_effect for each in deciding if each.largest_effect is not None]:
-        text += (
-            f"; any dependence left is under r = {_rounded_up(max(limits))} in the "
-            "independences tested"
-        )
-    elif near := [result for result in deciding if result.of_limit is not None]:
+    sentences = [f"{_how_many_hold([result.verdict for result in listed(deciding)])}."]
+    if sized := [result for result in deciding if result.largest_effect is not None]:
+        sentences.append(_what_is_left(sized))
+    elif near := [r for r in deciding if r.of_limit is not None and r.verdict == "plausible"]:
         nearest = max(near, key=lambda result: result.of_limit or 0)
-        text += (
-            f"; the data comes nearest to the limit set by {nearest.claim.method.title}, at "
-            f"{nearest.of_limit:.0%} of it"
+        sentences.append(
+            f"The data comes nearest to breaking {nearest.claim.method.title}: it is "
+            f"{against_limit(nearest.of_limit or 0)}."
         )
-        if reads_as_over_limit(nearest.of_limit or 0):
-            text += ", an excess that chance could explain"
+    if caveats := [result.wording.caveat for result in deciding if result.wording.caveat]:
+        sentences.append(caveats[0])
+        if caveats[1:]:
+            sentences.append(f"Rare values weaken {counted(len(caveats) - 1, 'more claim')} too.")
     if related := sum(result.is_significant for result in deciding):
-        text += (
-            f". In {counted(related, 'claim')} a dependence was found, but not one clearly over "
-            f"the negligible r = {sample.settings.negligible:g}"
+        sentences.append(
+            f"In {counted(related, 'claim')} a dependence was found, but not one clearly over "
+            f"the negligible r = {sample.settings.negligible:g}."
         )
-    return f"{text}."
+    return " ".join(sentences)
+
+
+def _what_is_left(sized: Sequence[ClaimResult]) -> str:
+    loosest = max(sized, key=lambda result: result.largest_effect or 0)
+    text = (
+        "Any dependence left, of the kinds tested, is weaker than a correlation of "
+        f"{_rounded_up(loosest.largest_effect or 0)}"
+    )
+    if any(result.given for result in sized):
+        text += ", on average over what is held fixed"
+    kind = loosest.wording.loosest
+    return f"{text}; that limit is for {kind}." if kind else f"{text}."
 
 
 def _how_many_hold(verdicts: Sequence[str | None]) -> str:
@@ -120,7 +131,7 @@ def _how_many_hold(verdicts: Sequence[str | None]) -> str:
 
 
 def _rounded_up(r: float) -> str:
-    digits = max(2, -math.floor(math.log10(r)))
+    digits = max(2, -math.floor(math.log10(max(r, 1e-12))))
     return f"{math.ceil(r * 10**digits) / 10**digits:.{digits}f}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hypotest.core import limits
 from hypotest.core.claim_results import Cause, ClaimResult
 from hypotest.core.claims import Claim
 from hypotest.core.results import HypothesisResult
@@ -11,8 +12,6 @@ from hypotest.methods.registry import method_of
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
 
-# A level of fewer rows may be a slip of the keyboard.
-_STRAY_UNDER = 5
 # A longer list of all the variables is only counted.
 _MOST_NAMED = 8
 _EXCUSES: dict[Cause | None, str] = {
@@ -86,11 +85,11 @@ def repeated_id(sample: Sample) -> list[str]:
     ]
 
 
-def stray_levels(sample: Sample, structures: Sequence[Structure]) -> list[str]:
-    """Name the levels seen in only a few rows without which some bound would be lower."""
+def stray_levels(sample: Sample, structures: Sequence[Structure]) -> tuple[list[str], list[str]]:
+    """On the rare levels without which some bound would be lower: for reports, and in private."""
     counts = sample.counts
     strays = {
-        i: [j for j, rows in enumerate(marginal) if 0 < rows < _STRAY_UNDER]
+        i: [j for j, rows in enumerate(marginal) if 0 < rows < limits.FEWEST_NAMED_ROWS]
         for i, marginal in enumerate(counts.marginals)
         if len(marginal) > 2 and counts.variables[i] not in sample.continuous
     }
@@ -99,7 +98,7 @@ def stray_levels(sample: Sample, structures: Sequence[Structure]) -> list[str]:
     influential: set[int] = set()
     for structure in structures:
         for bound in structure.bounds:
-            if with_rare - influential and bound.proven > 0:
+            if with_rare - influential and bound.proven > 0 and not bound.silent:
                 lower, weights, _ = structure.graph_bounds.proven(fewer, bound.c)
                 if lower < bound.proven - 1e-9:
                     influential |= {i for i in with_rare if weights[i] < 1 / bound.c - 1e-9}
@@ -110,8 +109,10 @@ def stray_levels(sample: Sample, structures: Sequence[Structure]) -> list[str]:
         for j in strays[i]
     ]
     if not levels:
-        return []
-    return [
-        f"Rare levels raise the bounds on I_c: {listing(levels, most=10)}. "
-        "If one is a slip in the data, mend it."
-    ]
+        return [], []
+    names = listing(counts.names(sorted(influential)))
+    shared = (
+        f"Levels of {names} that under {limits.FEWEST_NAMED_ROWS} rows have raise the bounds on "
+        "I_c. If one is a slip in the data, mend it."
+    )
+    return [shared], [f"The rare levels are {listing(levels, most=10)}."]

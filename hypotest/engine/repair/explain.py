@@ -1,6 +1,7 @@
 """What each edit of a repair answers, what else would do, and which edges are not needed."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from hypotest.core.claim_results import ClaimResult, listed
 from hypotest.core.claims import EffectClaim
@@ -17,27 +18,30 @@ def explained(
     graph: Dag, found: Candidate, trials: Trials, progress: Progress
 ) -> Iterator[ExplainedEdit]:
     answered = _answered(graph, found.edits, trials)
-    stands = not trials.rejections(found.graph)
+    left = {(each.claim.method, each.variables) for each in trials.all_failures(found.graph)}
     for done, edit in enumerate(found.edits):
         progress("Trying other directions", done / len(found.edits))
         rest = [other for other in found.edits if other != edit]
         answers = answered[edit]
         # An edit may answer a claim that only the other edits bring about.
         if not answers and (without := edited(graph, rest)):
-            answers = trials.failures(without, 1) or trials.rejections(without)[:1]
-        others = tuple(_alternatives(graph, found, edit, trials)) if stands else ()
+            answers = trials.failures(without, 1) or trials.all_failures(without)[:1]
+        answers = [each for each in answers if (each.claim.method, each.variables) not in left]
+        others = tuple(_alternatives(graph, found, edit, trials)) if not left else ()
         yield ExplainedEdit(edit, listed(answers), others)
 
 
 def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, list[ClaimResult]]:
-    """Each rejected independence goes to the edit on its own pair, or else the one that ends it."""
+    """Each failed effect goes to the edit on its own pair, or else the one that ends it."""
     answered: dict[Edit, list[ClaimResult]] = {edit: [] for edit in edits}
     by_pair = {frozenset((edit.edge.tail, edit.edge.head)): edit for edit in edits}
     steps = [edited(graph, edits[: i + 1]) for i in range(len(edits))]
     structures = {
-        edit: trials.structure(step) for edit, step in zip(edits, steps, strict=True) if step
+        edit: replace(trials.structure(step), coarsened=0)
+        for edit, step in zip(edits, steps, strict=True)
+        if step
     }
-    for each in trials.rejections(graph):
+    for each in trials.all_failures(graph):
         if isinstance(claim := each.claim, EffectClaim):
             ending = (
                 e for e, s in structures.items() if not method_of(claim).follows_from(claim, s)
@@ -70,4 +74,4 @@ def unneeded_edges(
 
 def _passes_the_inequalities(original: Dag, graph: Dag, trials: Trials) -> bool:
     """They are slow, and say little that independence does not, unless there are hidden nodes."""
-    return (trials.tests_effects and not original.hidden) or not trials.rejections(graph)
+    return (trials.tests_effects and not original.hidden) or not trials.all_failures(graph)

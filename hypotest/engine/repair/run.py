@@ -70,15 +70,15 @@ def _repair(
     progress: Progress,
 ) -> Repair:
     graph, trials = hypothesis.graph, Trials(hypothesis.graph, problem, searched)
-    found = search(graph, trials, progress) if trials.rejections(graph) else Candidate((), graph)
+    found = search(graph, trials, progress) if trials.all_failures(graph) else Candidate((), graph)
     repaired = replace(hypothesis, graph=found.graph)
     result = result_of(repaired, problem, searched, progress)
     edits = tuple(explained(graph, found, trials, progress))
-    stands = result.verdict != "rejected"
-    unneeded = tuple(unneeded_edges(graph, found, trials, progress)) if stands else ()
+    is_mended = not trials.all_failures(found.graph)
+    unneeded = tuple(unneeded_edges(graph, found, trials, progress)) if is_mended else ()
     holdout = None
     if held is not None:
         tested = result_of(repaired, problem, held, progress)
         data = held.sample.dataset
         holdout = Holdout(data.rows, data.design.sampling.clusters, tested)
-    return Repair(edits, result, unneeded, trials.spent >= 1, holdout)
+    return Repair(edits, result, unneeded, is_mended, trials.spent >= 1, holdout)

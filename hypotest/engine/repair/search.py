@@ -50,7 +50,7 @@ def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
                     graph, _pruned(graph, child, trials, progress), trials, progress
                 )
                 if found := next(
-                    (c for c in (pruned, child) if not trials.rejections(c.graph)), None
+                    (c for c in (pruned, child) if not trials.all_failures(c.graph)), None
                 ):
                     return found
         # Confirming has explained some failures away.
@@ -67,7 +67,7 @@ def _rank(candidate: Candidate, trials: Trials, width: int) -> tuple[float, int]
 
 def _children(graph: Dag, parent: Candidate, trials: Trials, width: int) -> Iterator[Candidate]:
     touched = {edge for edit in parent.edits for edge in (edit.edge, edit.result)}
-    failures = trials.failures(parent.graph, width) or trials.rejections(parent.graph)[:width]
+    failures = trials.failures(parent.graph, width) or trials.all_failures(parent.graph)[:width]
     for edit in dict.fromkeys(e for each in failures for e in _edits(parent.graph, each)):
         edits = (*parent.edits, edit)
         is_new = touched.isdisjoint((edit.edge, edit.result))

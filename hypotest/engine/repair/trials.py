@@ -10,7 +10,6 @@ from hypotest.core.claim_results import SMALLEST_P, ClaimResult
 from hypotest.core.claims import Claim, EffectClaim
 from hypotest.core.graph import Dag
 from hypotest.core.problem import Problem
-from hypotest.engine.assumptions import open_assumptions
 from hypotest.engine.explain.claims import explain_claim
 from hypotest.engine.findings import MARGIN, Findings, Found
 from hypotest.engine.plan import ImpliedByTest, Plan, chosen_methods, implied_by
@@ -32,13 +31,12 @@ _MOST_WORK = 3_000_000
 class Trial:
     """`hints` are a graph's claims that hint at a dependence.
 
-    `separated` are the pairs that it makes claims on; `with_gaps`, those where cells are missing.
+    `separated` are the pairs that it makes claims on.
     """
 
     structure: Structure
     hints: Plan
     separated: frozenset[tuple[str, ...]]
-    with_gaps: frozenset[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,10 @@ class Trials:
         self._methods = [each for each in methods if issubclass(each.claim_type, EffectClaim)]
         self._trials: dict[Dag, Trial] = {}
         self._evidence: dict[Claim, _Evidence] = {}
-        self._rejections: dict[Dag, list[ClaimResult]] = {}
+        self._all_failures: dict[Dag, list[ClaimResult]] = {}
         self._work = 0.0
-        self._with_gaps = self._trial(original).with_gaps
+        self._failed_at_first: set[tuple[str, ...]] = set()
+        self._failed_at_first = {each.variables for each in self.all_failures(original)}
 
     @property
     def spent(self) -> float:
@@ -88,21 +87,21 @@ class Trials:
         return sum(damped) + self.least_misfit(graph)
 
     def failures(self, graph: Dag, most: int) -> list[ClaimResult]:
-        """Rejected claims on different variables, strongest first. The list may miss some."""
-        return self._rejections.get(graph, [])[:most] or list(islice(self._failing(graph), most))
+        """Failed claims on different variables, strongest first. The list may miss some."""
+        return self._all_failures.get(graph, [])[:most] or list(islice(self._failing(graph), most))
 
     def fails(self, graph: Dag) -> bool:
-        """Whether an effect is found, for the least work, or `rejections` has found a failure."""
-        return any(self._rejections.get(graph) or self._failing(graph, known_first=True))
+        """Whether an effect is found, for the least work, or `all_failures` has found a failure."""
+        return any(self._all_failures.get(graph) or self._failing(graph, known_first=True))
 
-    def rejections(self, graph: Dag) -> list[ClaimResult]:
-        """Under every test, as `check` finds them, and any that an edit hid behind gaps."""
-        if graph not in self._rejections:
+    def all_failures(self, graph: Dag) -> list[ClaimResult]:
+        """Under every test, as `check` finds them, with those that an open assumption excuses."""
+        if graph not in self._all_failures:
             structure = self.structure(graph)
             plan = Plan.of(implied_by(structure), structure.settings)
-            self._rejections[graph] = self._failed(plan, self._findings.of(plan))
+            self._all_failures[graph] = self._failed(plan, self._findings.of(plan))
             self._work += 2 * _WORK_OF_TEST * len(structure.variables) ** 2
-        return self._rejections[graph]
+        return self._all_failures[graph]
 
     def shows_no_need(self, graph: Dag, sparser: Dag) -> bool:
         """`sparser` separates more pairs, with no hint against any, and adds no claim in doubt."""
@@ -130,7 +129,6 @@ class Trials:
                 structure,
                 plan.only((c for c in claims if self._evidence[c].nats > _CHANCE), part),
                 frozenset(claim.variables for claim in claims),
-                frozenset(c.variables for c in claims if self._sample.gaps_in(c.names)),
             )
             self._work += math.comb(len(structure.variables), 2)
         return self._trials[graph]
@@ -154,15 +152,13 @@ class Trials:
             if _likely_p(known.finding, known.is_final, margin) <= trial.hints.level(claim):
                 yield claim
 
-    def _would_count(self, claim: Claim) -> bool:
-        """Whether its failure would. An edit must not just hide one behind missing cells."""
-        causes = {each.cause for each in open_assumptions(claim, self._sample)}
-        return not causes or (causes == {"missing"} and claim.variables not in self._with_gaps)
-
     def _failed(self, plan: Plan, found: Found) -> list[ClaimResult]:
+        """No edit may just hide a failure behind an excuse, or leave it in doubt."""
+
         def counts(result: ClaimResult) -> bool:
-            is_hidden = result.cause == "missing" and isinstance(result.claim, EffectClaim)
-            return result.rejects or (is_hidden and result.variables not in self._with_gaps)
+            is_clear = result.verdict == "rejected" or bool(result.assumptions)
+            is_known = result.variables in self._failed_at_first
+            return result.decides and result.fails and (is_clear or is_known)
 
         failed = filter(counts, judge_claims(plan, found, self._sample))
         return [explain_claim(each, found[each.claim], self._sample) for each in failed]
@@ -173,7 +169,7 @@ class Trials:
         def order(claim: Claim) -> tuple[bool, float]:
             return known_first and not self._evidence[claim].is_final, -self._evidence[claim].nats
 
-        for claim in sorted(filter(self._would_count, self._suspects(trial)), key=order):
+        for claim in sorted(self._suspects(trial), key=order):
             if claim.variables in pairs:
                 continue
             plan, known = trial.hints.only([claim]), self._evidence[claim]

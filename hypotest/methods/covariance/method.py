@@ -20,7 +20,7 @@ from hypotest.methods.base import Finding
 from hypotest.methods.covariance.scores import TRAINING_SHARE, Scoring, Splits
 from hypotest.methods.packing import PackingClaim, PackingMethod
 from hypotest.methods.rows import CountTable
-from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
+from hypotest.methods.wording import not_broken, wider_cause_advice
 from hypotest.stats.betting import Bet
 from hypotest.stats.indicators import Indicators
 from hypotest.stats.random import stream
@@ -53,21 +53,15 @@ class _FittedBet:
     log_wealth_guess: float
 
 
-@dataclass(frozen=True)
-class _Found:
-    """`best` has the scores and packing of the split that won most, if any bet was made."""
-
-    best: Scoring | None
-    of_limit: float | None
-
-
 class CovarianceLimit(PackingClaim):
     @property
     def statement(self) -> str:
         return "The variables move together no more than the graph allows (covariance inequality)"
 
 
-class Covariance(PackingMethod[_Found]):
+class Covariance(PackingMethod[Scoring | None]):
+    """A finding keeps the scores and packing of the split that won most, if any bet was made."""
+
     title, label = "the covariance inequality", "Moving together (covariance)"
     claim_type, evidence = CovarianceLimit, CovarianceEvidence
     priority, cost = 2, 2
@@ -75,7 +69,7 @@ class Covariance(PackingMethod[_Found]):
     def procedure(self, tested: Sequence[ClaimResult], settings: Settings) -> str:
         return f"We applied {self.title}, a limit on how much the variables can move together."
 
-    def test(self, claim: PackingClaim, table: CountTable) -> Finding[_Found]:
+    def test(self, claim: PackingClaim, table: CountTable) -> Finding[Scoring | None]:
         splits = table.view(_splits)
         fits = _fits(claim.packings, table)
         bets = []
@@ -85,25 +79,24 @@ class Covariance(PackingMethod[_Found]):
                 break
         bets.sort(key=lambda fitted: -fitted.log_wealth_guess)
         return Finding(
-            _Found(bets[0].fit if bets else None, _of_limit(fits, table)),
+            bets[0].fit if bets else None,
             p=_p_value(bets, len(fits) * splits.number),
-            least_p=_least_p(claim.packings, table.counts.rows),
+            least_p=_least_p(claim.packings, table.telling_rows),
+            of_limit=_of_limit(fits, table),
         )
 
     def word(
         self,
         claim: PackingClaim,
-        finding: Finding[_Found],
+        finding: Finding[Scoring | None],
         result: ClaimResult,
         table: CountTable,
     ) -> Wording:
-        if result.verdict == "undecided" and not result.fails:
-            return too_few_rows(table)
         covered = f"{table.view(_splits).number} random splits of the rows"
-        if not result.fails or finding.detail.best is None:
-            what, of_limit = "The variance of the combined score", finding.detail.of_limit
-            return replace(not_broken("the covariance inequality", what, of_limit), covered=covered)
-        evidence = _evidence(finding.detail.best, table)
+        if not result.fails or finding.detail is None:
+            what = "the variance of the variables' combined score"
+            return replace(not_broken(self.title, what, finding, result, table), covered=covered)
+        evidence = _evidence(finding.detail, table)
         names = tuple(evidence["weights"])
         ratio = decimals_apart(evidence["variance"] / evidence["allowed"], 1.0)[0]
         return Wording(
@@ -131,20 +124,15 @@ def _fits(packings: Packings, table: CountTable) -> list[Scoring]:
 
 
 def _of_limit(fits: list[Scoring], table: CountTable) -> float | None:
-    """The ratio of the inequality's two sides on all the rows, under the even packing.
+    """The ratio of the inequality's two sides, on the rows that the scores were not fitted to.
 
     A fitted packing counts only past 1, which any one variable reaches by itself.
     """
-    splits, counts = table.view(_splits), table.counts
-    levels = np.concatenate(counts.marginals) / counts.rows
-    ratios: list[float] = []
+    splits, ratios = table.view(_splits), []
     for fit in fits:
-        means = np.add.reduceat(levels[:, None] * fit.scores, splits.starts)
-        centred = fit.scores - means[splits.owner]
-        allowed = levels @ (centred**2 / fit.weights[splits.owner])
-        variances = splits.squares(centred) / counts.rows
-        found = variances[allowed > 1e-12] / allowed[allowed > 1e-12]
-        ratios += (found if fit is fits[0] else found[found > _CLEARLY_OVER]).tolist()
+        variance, allowed = (float(side.sum()) for side in splits.testing_sides(fit))
+        if allowed > 1e-9 and (fit is fits[0] or variance > _CLEARLY_OVER * allowed):
+            ratios.append(max(0.0, variance / allowed))
     return max(ratios, default=None)
 
 
@@ -181,7 +169,7 @@ def _evidence(fit: Scoring, table: CountTable) -> CovarianceEvidence:
         allowed=allowed,
         weights={counts.variables[i]: float(fit.weights[i]) for i in leading},
         scores={
-            counts.variables[i]: dict(zip(counts.levels[i], scores[i].tolist(), strict=False))
+            counts.variables[i]: dict(zip(table.shown(i), scores[i].tolist(), strict=False))
             for i in leading
         },
     )
@@ -196,9 +184,9 @@ def _bets(splits: Splits, fit: Scoring, seed: int) -> Iterator[_FittedBet]:
     counts, costs = splits.counts, _ROUNDING * fit.scores**2 / fit.weights[splits.owner]
     worst = np.maximum.reduceat(costs, splits.starts).sum(axis=0)
     squares, allowed = splits.training_sides(fit)
-    in_all = splits.squares(fit.scores) - np.concatenate(counts.marginals) @ costs
+    testing_gain = np.subtract(*splits.testing_sides(fit))
     # A bet cannot win where the testing rows gain nothing on average.
-    for split in np.flatnonzero((squares > allowed) & (in_all > squares - allowed)):
+    for split in np.flatnonzero((squares > allowed) & (testing_gain > 0)):
         training, testing = splits.training[split], counts.weights - splits.training[split]
         gain, most = squares[split] - allowed[split], _MOST_AT_RISK / worst[split]
         # Where the training rows promise far more than is needed, a sample of the rows will do.

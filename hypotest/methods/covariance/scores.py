@@ -69,6 +69,12 @@ class Splits:
         allowed = self._level_counts * fit.scores**2 / fit.weights[self.owner]
         return (fit.scores * self._products(fit.scores)).sum(axis=0), allowed.sum(axis=0)
 
+    def testing_sides(self, fit: Scoring) -> tuple[Floats, Floats]:
+        """The same over each split's other rows."""
+        squares, allowed = self.training_sides(fit)
+        in_all = np.concatenate(self.counts.marginals) @ (fit.scores**2 / fit.weights[self.owner])
+        return self.squares(fit.scores) - squares, in_all - allowed
+
     def squares(self, scores: Floats) -> Floats:
         """For each column, the sum over all the rows of the square of their total score."""
         return np.array(

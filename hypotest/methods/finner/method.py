@@ -23,7 +23,7 @@ from hypotest.methods.base import Finding
 from hypotest.methods.finner.coincidences import Coincidence, Coincidences, cautious_surprisals
 from hypotest.methods.packing import PackingClaim, PackingMethod
 from hypotest.methods.rows import CountTable
-from hypotest.methods.wording import not_broken, too_few_rows, wider_cause_advice
+from hypotest.methods.wording import not_broken, wider_cause_advice
 from hypotest.stats.binomial import lower_limit, smallest_level, upper_limit
 
 # Each takes a linear program, and the best is nearly always among the first few.
@@ -47,8 +47,8 @@ class FinnerEvidence(TypedDict):
 class _Limits:
     """Limits that all hold together at a given log level."""
 
-    def __init__(self, counts: Counts) -> None:
-        self._rows, self._levels = counts.rows, sum(counts.sizes)
+    def __init__(self, counts: Counts, added_rows: int = 0) -> None:
+        self._rows, self._levels = counts.rows + added_rows, sum(counts.sizes)
         # How many outcomes the subsets of each size have in all; these overflow a float.
         self._outcomes = [1]
         for size in counts.sizes:
@@ -97,7 +97,6 @@ class _Searched:
     best: _Candidate | None
     subsets: int
     complete: bool
-    of_limit: float | None
 
 
 class FinnerLimit(PackingClaim):
@@ -130,15 +129,14 @@ class Finner(PackingMethod[_Searched]):
         )
         finalists = islice(limited, _FINALISTS)
         candidates = [_candidate(found, packings, table) for found in finalists]
-        rows = table.counts.rows
-        nearest = max(
-            (c.coincidence.rows / rows / c.allowed(rows) for c in candidates), default=None
-        )
+        nearest = max((_of_limit(each, table) for each in candidates), default=None)
         best = min(candidates, key=lambda candidate: candidate.p, default=None)
         return Finding(
-            _Searched(best, len(searched.found), searched.complete, nearest),
+            _Searched(best, len(searched.found), searched.complete),
             p=best.p if best else 1.0,
             least_p=_least_p(packings, table),
+            p_despite={"missing": _p_if_filled(best, table)},
+            of_limit=nearest,
         )
 
     def word(
@@ -148,28 +146,30 @@ class Finner(PackingMethod[_Searched]):
         result: ClaimResult,
         table: CountTable,
     ) -> Wording:
-        if result.verdict == "undecided" and not result.fails:
-            return too_few_rows(table)
         best, complete = finding.detail.best, finding.detail.complete
         subsets = "every subset" if complete else counted(finding.detail.subsets, "subset")
         covered = f"every outcome of {subsets} of the variables"
         if not result.fails or best is None:
-            what = "Of the combinations of values that it examined, the nearest"
-            passed = not_broken("Finner's inequality", what, finding.detail.of_limit)
+            what = "the share of the most suspect combination of values"
+            passed = not_broken(self.title, what, finding, result, table)
             return replace(passed, covered=covered, complete=complete)
+        subset, p = best.coincidence.subset, p_value(result.p)
+        names = table.counts.names(subset)
+        advice = wider_cause_advice(names, claim.packings.reach_within(subset))
+        if not table.sample.can_name(best.coincidence.rows):
+            reason = (
+                f"Some rare values of {listing(names)} occur together more often than this graph "
+                f"allows ({p}). So few rows have them that they are not named."
+            )
+            return Wording(reason, advice, names, covered=covered, complete=complete)
         evidence = _evidence(best, table, math.log(result.level))
-        names = tuple(evidence["outcome"])
         seen, most = decimals_apart(100 * evidence["share"], 100 * evidence["allowed"], least=1)
         outcome = listing([f"{name} = {value}" for name, value in evidence["outcome"].items()])
-        return Wording(
+        reason = (
             f"{outcome} occur together in {seen}% of rows, where this graph allows at most "
-            f"{most}% ({p_value(result.p)}).",
-            wider_cause_advice(names, claim.packings.reach_within(best.coincidence.subset)),
-            names,
-            evidence,
-            covered,
-            complete,
+            f"{most}% ({p})."
         )
+        return Wording(reason, advice, names, evidence, covered, complete)
 
 
 def _limits(table: CountTable) -> _Limits:
@@ -192,9 +192,23 @@ def _candidate(found: Coincidence, packings: Packings, table: CountTable) -> _Ca
     return replace(candidate, p=p)
 
 
+def _of_limit(candidate: _Candidate, table: CountTable) -> float:
+    """Less what the best of so many outcomes would gain by chance."""
+    share = table.view(_limits).joint(candidate.coincidence.rows, len(candidate.alone), 0.0)
+    return share / candidate.allowed(table.counts.rows)
+
+
+def _p_if_filled(best: _Candidate | None, table: CountTable) -> float:
+    """As if each incomplete row lacked the outcome, and yet had every one of its values."""
+    if best is None or best.p == 1 or (added := table.added_rows) is None:
+        return 1.0
+    limits, rows = _Limits(table.counts, added), best.coincidence.rows
+    return smallest_level(lambda at: limits.broken(rows, best.alone + added, best.weights, at))
+
+
 def _least_p(packings: Packings, table: CountTable) -> float:
     """As if the variables were copies of one another."""
-    limits, rows = table.view(_limits), table.counts.rows
+    limits, rows = table.view(_limits), table.telling_rows
     weights = packings.heaviest[packings.heaviest > 0]
     return smallest_level(
         lambda level: any(
@@ -207,7 +221,7 @@ def _least_p(packings: Packings, table: CountTable) -> float:
 def _evidence(best: _Candidate, table: CountTable, log_level: float) -> FinnerEvidence:
     found, counts, limits = best.coincidence, table.counts, table.view(_limits)
     names = table.counts.names(found.subset)
-    values = [counts.levels[i][j] for i, j in zip(found.subset, found.codes, strict=True)]
+    values = [table.shown(i)[j] for i, j in zip(found.subset, found.codes, strict=True)]
 
     def by_name(numbers: Floats) -> dict[str, float]:
         return dict(zip(names, numbers.tolist(), strict=True))

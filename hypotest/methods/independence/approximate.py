@@ -33,13 +33,16 @@ class Associations:
     def upper_limit(self, error: float) -> float:
         return max((one.interval(error).reach for one in self.each), default=1.0)
 
+    def widest(self, error: float) -> Association:
+        return max(self.each, key=lambda one: one.interval(error).reach)
+
     def measure(self, error: float, tolerance: float, *, is_found: bool) -> "Association | Unknown":
         """The first, which is the plainest, unless it would hide what was found or might remain."""
         if is_found and self.found:
             return self.found
         if not self.each:
             return Unknown()
-        widest = max(self.each, key=lambda one: one.interval(error).reach)
+        widest = self.widest(error)
         hides = widest.interval(error).reach > tolerance >= self.each[0].interval(error).reach
         return widest if hides else self.each[0]
 
@@ -78,13 +81,14 @@ def refine(
 ) -> Finding[Associations]:
     """A contrast counts only as far as the screen and the confirmation agree."""
     if finding.approximate_p is None or finding.approximate_p > level:
-        return replace(finding, p=finding.approximate_p or 1.0)
+        return replace(finding, p=finding.approximate_p or 1.0, approximate_p=None)
     screen = sample.view(RankedRows).screen_for(claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given)
     given = [screen.variable(name) for name in claim.given]
     found, each = finding.detail, list(finding.detail.each)
     p = min((contrast.p for contrast in contrasts if contrast.p > level), default=1.0)
-    unguarded_p, work = 1.0, 0
+    unguarded_p, if_filled, work = 1.0, 1.0, 0
+    incomplete = sample.incomplete_share(claim.names) if sample.gaps_in(claim.names) else 0.0
     for i in _plainest_first(contrasts, level):
         contrast = contrasts[i]
         confirmed = confirm(contrast, given, level / contrast.factor)
@@ -97,6 +101,10 @@ def refine(
                 found, found=each[i], subject=contrast.subject, confirmed_rows=confirmed.rows
             )
         p, unguarded_p = min(p, guarded), min(unguarded_p, unguarded)
+        if incomplete:
+            if_filled = min(
+                if_filled, max(guarded, contrast.factor * each[i].p_if_filled(incomplete))
+            )
         if p <= level:
             break
     found = replace(found, each=each)
@@ -104,6 +112,8 @@ def refine(
         finding,
         detail=found,
         p=p,
+        approximate_p=None,
+        p_despite={"missing": if_filled},
         doubt=Doubt("possible-bias", unguarded_p),
         dependence=found,
         work=work // _TERMS_PER_CELL,

@@ -30,6 +30,10 @@ class Independency(EffectClaim):
     separator: tuple[str, ...] = field(default=(), compare=False)
 
     @property
+    def blockers(self) -> tuple[str, ...]:
+        return self.separator
+
+    @property
     def statement(self) -> str:
         return f"{listing(self.variables)} are independent{held_fixed(self.given, in_full=True)}"
 
@@ -51,19 +55,12 @@ def independencies(method: MethodInfo, structure: Structure) -> Implied[Independ
 def _pair_claims(
     method: MethodInfo, structure: Structure, first: int, second: int
 ) -> Iterator[Independency]:
-    graph, ends = structure.projection, 1 << first | 1 << second
-    minimal = graph.separator(first, second, ~structure.coarsened)
-    if minimal is None and structure.coarsened:
-        minimal = graph.separator(first, second, -1)
-    if minimal is None:
+    if not (separators := structure.separators(first, second)):
         return
     # More of the pair's ancestors never open a path, and nor do their bins. So only a bin in the
     # minimal separator can explain a failure.
-    extended = minimal | (graph.parents[first] | graph.parents[second]) & ~ends & ~graph.selected
-    binned, separator = structure.names(minimal & structure.coarsened), structure.names(minimal)
+    minimal, binned = (structure.names(separators[0] & mask) for mask in (-1, structure.coarsened))
     pair = structure.variables[first], structure.variables[second]
-    weight = 1.0 if extended == minimal else _MINIMAL_SHARE
-    yield Independency(method, pair, separator, separator, weight=weight, binned=binned)
-    if extended != minimal:
-        given = structure.names(extended)
-        yield Independency(method, pair, given, separator, weight=1 - weight, binned=binned)
+    weights = (_MINIMAL_SHARE, 1 - _MINIMAL_SHARE) if separators[1:] else (1.0,)
+    for given, weight in zip(map(structure.names, separators), weights, strict=True):
+        yield Independency(method, pair, given, minimal, weight=weight, binned=binned)

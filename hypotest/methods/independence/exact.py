@@ -14,6 +14,7 @@ from hypotest.methods.independence.tables import ValueTables
 from hypotest.methods.rows import Sample
 from hypotest.stats.correlation import PartialCorrelation
 from hypotest.stats.dependence import TableDependence
+from hypotest.stats.fillings import p_if_filled
 from hypotest.stats.information import ConditionalInformation
 from hypotest.stats.permutation import PermutationTest, pilot
 from hypotest.stats.random import stream
@@ -26,6 +27,8 @@ _CLEAR = 3e-3
 # The approximate p-value is close in a well-filled table, and in one of many cells. A claim that it
 # puts well clear of its level then passes, unless a simulation would be quick.
 _MANY_CELLS, _CLOSE_MARGIN, _SLIGHT_WORK = 2000, 4, 50_000
+# The bound on fillings lays the table out in full, and has little power on a larger one.
+_MOST_FILLED_CELLS = 2**18
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,21 @@ def screen_all(
         progress("Counting tables", len(found) / len(claims))
         found[claims[place]] = finding
     return found
+
+
+def with_gaps_filled(
+    claim: Independency, finding: Finding[Table], sample: Sample
+) -> Finding[Table]:
+    """With the p-value that no filling of the gaps could raise, if the table is small enough."""
+    tables = sample.view(ValueTables)
+    subset, counts = tables.subset(claim), tables.margins.counts
+    if math.prod(counts.sizes[column] for column in subset) > _MOST_FILLED_CELLS:
+        return finding
+    nats = finding.detail.bits * sample.rows_with(claim.names) * math.log(2)
+    has_gaps = [column in tables.margins.with_gaps for column in subset]
+    return replace(
+        finding, p_despite={"missing": p_if_filled(counts.table(subset), has_gaps, nats)}
+    )
 
 
 def _findings(strata: Strata) -> list[Finding[Table]]:
@@ -96,4 +114,5 @@ def refine(
         p=min(finding.p, found.p),
         cause="simulation-limit" if found.is_cut_short and finding.p > level else None,
         work=found.work,
+        approximate_p=None,
     )

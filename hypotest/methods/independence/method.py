@@ -111,10 +111,17 @@ def _screened(
 ) -> Finding[_Findings]:
     if sample.constant(claim.variables, claim.names):
         return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
+    if table and sample.gaps_in(claim.names) and _might_fail(table, sample.settings):
+        table = exact.with_gaps_filled(claim, table, sample)
     regression = None
     if table is None or not _is_enough(table, claim, sample):
         regression = approximate.test(claim, sample)
     return _joined(table, regression, _exact_share(claim, sample), sample.settings.alpha)
+
+
+def _might_fail(table: Finding[Table], settings: Settings) -> bool:
+    guess = 1.0 if table.approximate_p is None else table.approximate_p
+    return settings.missing == "unknown" and min(table.p, guess) <= settings.alpha
 
 
 def _exact_share(claim: Independency, sample: Sample) -> float:
@@ -145,8 +152,9 @@ def _joined(
     if table is None or regression is None:
         (only,) = cast(list[Finding[Any]], [each for each in (table, regression) if each])
         return replace(only, detail=_Findings(table, regression, only.detail))
-    exact_p = table.p / share
+    exact_p, if_filled = table.p / share, table.p_despite.get("missing", 1.0) / share
     if share < 1:
+        if_filled = min(if_filled, regression.p_despite.get("missing", 1.0) / (1 - share))
         approximate_p = regression.p / (1 - share)
         doubt = regression.doubt and replace(regression.doubt, p=regression.doubt.p / (1 - share))
     else:
@@ -162,6 +170,7 @@ def _joined(
         approximate_p=min((guess for guess in guesses if guess is not None), default=None),
         cause=table.cause,
         doubt=doubt,
+        p_despite={"missing": if_filled},
         work=table.work + regression.work,
         is_exact=share == 1 or lead is table,
     )

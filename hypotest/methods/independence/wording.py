@@ -1,19 +1,42 @@
 """The finding on an independence claim, in words."""
 
+import math
 from collections.abc import Sequence
 from typing import NotRequired
 
+import numpy as np
+from scipy.special import ndtri
 from typing_extensions import TypedDict
 
-from hypotest.core.claim_results import ClaimResult, Effect, Wording, correlation_of
+from hypotest.core.claim_results import ClaimResult, Effect, Pattern, Wording, tolerated_r
 from hypotest.core.scales import has_natural_order
-from hypotest.core.text import confidence, counted, effect_size, listing, p_value, sample_size
+from hypotest.core.text import (
+    confidence,
+    counted,
+    effect_size,
+    listing,
+    p_value,
+    roughly,
+    sample_size,
+)
 from hypotest.methods.independence.approximate import Associations
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.independence.exact import Table
 from hypotest.methods.rows import Sample
 from hypotest.methods.wording import held_fixed, link_advice
 from hypotest.stats.mixed.association import Association
+
+# A variable with two values is rare if one has a smaller share. Then a small r can be a large risk.
+_RARE_SHARE = 0.05
+_KINDS: dict[Pattern | None, str] = {
+    "trend": "a trend",
+    "groups": "a difference between groups",
+    "spread": "a change in spread",
+    "spreads": "linked spreads",
+    "modified": "an effect that varies",
+    "shape": "an irregular relation",
+    None: "any kind of relation",
+}
 
 
 class IndependenceEvidence(TypedDict):
@@ -43,9 +66,9 @@ def procedure_of(tested: Sequence[ClaimResult], alpha: float) -> str:
     return (
         "For each pair of variables that a graph makes independent by d-separation (Pearl, 2009), "
         "we tested independence given a minimal separating set, and again with the pair's observed "
-        f"parents added, using {' or '.join(used)}. Effects are given as r with approximate "
-        f"{confidence(alpha)} intervals: a partial correlation or, for unordered categories and "
-        "for dependence that is not a trend, an unsigned measure on the same scale."
+        f"parents added, using {' or '.join(used)}. Effects have approximate "
+        f"{confidence(alpha)} intervals. They are a partial correlation r or, for unordered "
+        "categories and for dependence that is not a trend, an unsigned strength on the same scale."
     )
 
 
@@ -61,11 +84,21 @@ def wording_of(
         evidence["bits"], evidence["strata"] = detail.bits, detail.strata
     else:
         evidence["terms"] = detail.terms
-    size = effect_size(effect.r, effect.low, effect.high, sample.settings.alpha)
+    size = effect_size(effect, sample.settings.alpha)
     if sample.gaps_in(claim.names):
-        size += f"; {counted(sample.rows_with(claim.names), 'complete row')}"
+        size += f", among the {counted(sample.rows_with(claim.names), 'complete row')}"
     if not result.fails:
-        return Wording(_not_failed(claim, detail, result, size, sample), evidence=evidence)
+        needed = _rows_needed(result, effect, sample) if result.cause == "too-few-rows" else None
+        reason = _not_failed(claim, detail, result, size, sample)
+        caveat = _risk_ratio(claim, effect, sample) if result.verdict == "plausible" else None
+        more = f"Very roughly {needed:,} rows would settle it." if needed else caveat
+        return Wording(
+            f"{reason} {more}" if more else reason,
+            evidence=evidence,
+            rows_needed=needed,
+            loosest=_loosest(claim, detail, sample.settings.alpha),
+            caveat=caveat,
+        )
     reason = (
         f"{listing(claim.variables)} are related{held_fixed(claim.given)}, but this graph makes "
         f"them independent ({size}; {p_value(result.p)})."
@@ -115,7 +148,13 @@ def _not_failed(
         )
     if result.verdict == "plausible":
         test = "test" if isinstance(detail, Table) else "approximate test"
-        return f"{pair} pass the {test} of independence{held} ({size})."
+        reason = f"{pair} pass the {test} of independence{held} ({size})."
+        if (result.p_unadjusted or 1.0) <= sample.settings.alpha:
+            reason += (
+                f" Tested alone this claim could fail ({p_value(result.p_unadjusted)}), but among "
+                "all the graph's claims chance can explain that."
+            )
+        return reason
     clusters = None if isinstance(detail, Table) else detail.clusters
     rows = counted(sample.rows_with(claim.names), "row")
     rows = sample_size(rows, clusters, is_weighted=sample.design.weights is not None)
@@ -126,7 +165,7 @@ def _not_failed(
         return f"{unknown}: holding so much fixed takes a regression on {detail.terms:,} terms."
     if isinstance(detail, Table) and detail.strata > 1:
         unknown += f" spread over {detail.strata:,} combinations of the values held fixed"
-    tolerated = correlation_of(sample.settings.tolerance)
+    tolerated = tolerated_r(sample.settings)
     if clusters and not result.could_reject:
         return f"{unknown}: no dependence could fail this claim without more clusters ({size})."
     if result.effect and result.effect.least > tolerated:
@@ -134,6 +173,41 @@ def _not_failed(
     return (
         f"{unknown}: a dependence over the tolerance of r = {tolerated:.2g} is still possible "
         f"({size})."
+    )
+
+
+def _loosest(claim: Independency, detail: Table | Associations, alpha: float) -> str:
+    kind = detail.widest(alpha).kind if isinstance(detail, Associations) and detail.each else None
+    return f"{listing(claim.variables)} ({_KINDS[kind]})"
+
+
+def _rows_needed(result: ClaimResult, effect: Effect, sample: Sample) -> int | None:
+    """Enough that any estimate is either clear of zero or clear of the tolerance."""
+    limit, tolerated = result.largest_effect or 1.0, tolerated_r(sample.settings)
+    if not result.rows or limit >= 1 or tolerated >= 1:
+        return None
+    size, limit, tolerated = np.arctanh([min(abs(effect.r), limit), limit, tolerated]).tolist()
+    margins = (limit - size) * (1 + ndtri(result.level / 2) / ndtri(sample.settings.alpha / 2))
+    return roughly(result.rows * max(1.5, (margins / tolerated) ** 2))
+
+
+def _risk_ratio(claim: Independency, effect: Effect, sample: Sample) -> str | None:
+    """Where one of the pair is a rare event, what the interval of r allows."""
+    shares = {name: sample.minority_shares.get(name, 0.5) for name in claim.variables}
+    event, other = sorted(shares, key=shares.__getitem__)
+    if (risk := shares[event]) >= _RARE_SHARE:
+        return None
+    # With a share s exposed, risks `base` and `base + gap` give r^2 = gap^2 s (1 - s) / mean risk.
+    share = shares[other]
+    base = risk - abs(effect.r) * math.sqrt(risk * share / (1 - share))
+    ratio = "any risk ratio"
+    if base > risk / 100:
+        half = effect.reach**2 / (2 * (1 - share))
+        gap = half + math.sqrt(half**2 + 2 * half * base / share)
+        ratio = f"a risk ratio of up to about {roughly(10 * (1 + gap / base)) / 10:,g}"
+    return (
+        f"The rarer value of {event} is in only {risk:.2%} of the rows, so that still allows "
+        f"{ratio} for it with {other}."
     )
 
 
@@ -191,4 +265,5 @@ def _is_ordered(name: str, sample: Sample) -> bool:
 
 
 def _has_scale(name: str, sample: Sample) -> bool:
-    return name in sample.continuous or has_natural_order(sample.ascending_levels.get(name, ()))
+    levels = [sample.levels[name][code] for code in sample.orders.get(name, ())]
+    return name in sample.continuous or has_natural_order(levels)

@@ -6,21 +6,26 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from hypotest.core.bits import members
-from hypotest.core.claims import Claim, Implied, MethodInfo, ModelClaim
+from hypotest.core.claims import Claim, EffectClaim, Implied, MethodInfo, ModelClaim
 from hypotest.core.mdag import MDag
 from hypotest.core.text import counted, listing
-from hypotest.methods.likelihood.subsets import around_hidden_causes, every_subset
+from hypotest.methods.likelihood.subsets import (
+    EVERY_SUBSET_UP_TO,
+    around_hidden_causes,
+    every_subset,
+    further,
+)
 from hypotest.methods.structure import Structure
 from hypotest.methods.wording import held_fixed
 from hypotest.stats.likelihood import inflation, responses
 from hypotest.stats.likelihood.district import District
 
-# Seven variables have 91 groups. A graph with more is searched where it has hidden causes.
-_EVERY_SUBSET_UP_TO, _MOST_SUBSETS = 7, 2000
+# Projecting the graph onto this many takes a fraction of a second.
+_MOST_SUBSETS = 2000
 # In units of the usual time for a small solve.
 _MOST_COST, _FUNCTIONS_PER_COST, _COST_OF_INFLATION = 500, 2048, 10
-# Seven variables have at most 350 joint independences.
-_MOST_JOINT, _MOST_JOINT_CELLS = 350, 20_000
+# Each takes a pass over the rows. Those on the fewest variables come first.
+_MOST_JOINT, _MOST_JOINT_CELLS = 1000, 20_000
 # Further untested constraints are only counted.
 _MOST_LISTED_UNTESTED = 20
 # Merging is tried too where it divides the degrees of freedom by this.
@@ -34,7 +39,8 @@ class Constraint(Claim):
     """A district with its parents, by position in `order`.
 
     `merged` variables are cut to two levels. That is binning, so they must be `childless`: even a
-    child outside the district would be confounded by what the merge hides.
+    child outside the district would be confounded by what the merge hides. Of the `paired` ones,
+    which come before every member, only the rows at two levels are used.
 
     With no `causes` it says that one variable is independent of several, given its `parents`.
     """
@@ -46,14 +52,16 @@ class Constraint(Claim):
     causes: tuple[tuple[int, ...], ...] = ()
     childless: tuple[str, ...] = ()
     merged: tuple[str, ...] = ()
+    paired: tuple[str, ...] = ()
 
     stands_alone = True
 
     @property
     def statement(self) -> str:
         if self.causes:
+            part = f", at two levels of {listing(self.paired)}," if self.paired else ""
             names = listing(self.variables)
-            return f"The table of {names} keeps to the graph's limits (likelihood test)"
+            return f"The table of {names}{part} keeps to the graph's limits (likelihood test)"
         (first, *others), fixed = self.variables, held_fixed(self.given, in_full=True)
         return f"{first} is independent of {together(others)}{fixed} (likelihood test)"
 
@@ -62,8 +70,17 @@ class Constraint(Claim):
         """Joint independences are many and overlap, so they stand as one."""
         return self.variables if self.causes else None
 
+    def includes(self, other: Claim) -> bool:
+        if self.causes:
+            return set(other.names) <= set(self.names)
+        is_pair = isinstance(other, EffectClaim) and self.variables[0] in other.variables
+        is_within = set(self.given) <= set(other.given) and set(other.names) <= set(self.names)
+        return is_pair and is_within
+
     def district(self, sizes: Mapping[str, int]) -> District:
-        shape = tuple(2 if name in self.merged else sizes[name] for name in self.order)
+        shape = tuple(
+            2 if name in self.merged + self.paired else sizes[name] for name in self.order
+        )
         return District(shape, self.members, self.parents, self.causes)
 
 
@@ -84,8 +101,10 @@ def constraints(method: MethodInfo, structure: Structure) -> Implied[Constraint]
     # A measurement's bins hide nothing from the independence test, so they are no place to look.
     near = around_hidden_causes(structure.with_outcomes(structure.coarsened))
     subsets = list(islice(near, _MOST_SUBSETS))
-    is_small = width <= _EVERY_SUBSET_UP_TO
-    searched = list(every_subset(width)) if is_small else subsets
+    is_small = width <= EVERY_SUBSET_UP_TO
+    more = every_subset(range(width)) if is_small else further(structure.unselected_projection)
+    more_subsets = list(islice(more, _MOST_SUBSETS))
+    searched = more_subsets if is_small else list(dict.fromkeys([*subsets, *more_subsets]))
     graph = structure.with_outcomes(structure.binned)
     projected = {subset: MDag.of(graph, subset) for subset in searched}
     found = [c for subset in subsets for c in _constraint(method, projected[subset], structure)]
@@ -98,9 +117,9 @@ def constraints(method: MethodInfo, structure: Structure) -> Implied[Constraint]
         c for each in projected.values() for c in _joint_independences(method, each, structure)
     ]
     small = [claim for claim in joint if claim.district(sizes).cells <= _MOST_JOINT_CELLS]
-    claims = [*kept, *small[:_MOST_JOINT]]
+    claims = [*kept, *sorted(small, key=lambda claim: len(claim.order))[:_MOST_JOINT]]
     left_out = len(too_large) + len(solvable) + len(joint) - len(claims)
-    is_cut_short = next(near, None) is not None
+    is_cut_short = bool(next(near, 0) or next(more, 0))
     covered = _covered(len(searched), is_small, is_cut_short, left_out)
     is_complete = not (left_out or is_cut_short)
     # The pairs' separations fix every joint independence.
@@ -131,7 +150,7 @@ def _covered(subsets: int, is_small: bool, is_cut_short: bool, left_out: int) ->
     text = "every group of three to five variables"
     if not is_small:
         text = f"{'the smallest ' if is_cut_short else ''}{counted(subsets, 'group')}"
-        text += " at hidden causes"
+        text += " at hidden causes or in small parts of the graph"
     return f"{text}, less {counted(left_out, 'claim')} past its limits" if left_out else text
 
 
@@ -185,9 +204,11 @@ def _joint_independences(
         district = graph.district(last)
         given = structure.names(graph.with_parents(district) & ~(1 << last))
         others = structure.names(graph.nodes & ~graph.with_parents(district))
-        # One other variable, with only parents held fixed, is a claim on a pair.
-        if len(others) > (district == 1 << last):
-            name = structure.variables[last]
+        name = structure.variables[last]
+        # One other variable is a claim on a pair, unless that is tested with less held fixed.
+        if others[1:] or (
+            others and district != 1 << last and _is_new(name, others[0], given, structure)
+        ):
             yield Constraint(
                 method,
                 (name, *others),
@@ -199,6 +220,13 @@ def _joint_independences(
             )
 
 
+def _is_new(first: str, second: str, given: tuple[str, ...], structure: Structure) -> bool:
+    if "independence" not in structure.settings.tests:
+        return True
+    places = sorted(map(structure.variables.index, (first, second)))
+    return structure.mask(given) not in structure.separators(*places)
+
+
 def _solvers(district: District) -> _Solvers:
     """Response functions can produce any table in which every pair is linked."""
     has_gap = bool(district.unlinked)
@@ -206,13 +234,19 @@ def _solvers(district: District) -> _Solvers:
 
 
 def _solvable(claim: Constraint, sizes: Mapping[str, int]) -> list[Constraint]:
-    """As it is, and with its childless variables merged where that helps."""
+    """As it is, and with its childless variables merged where that helps.
+
+    If it is still too large, its first parents are cut to two levels each.
+    """
     merged = replace(claim, merged=tuple(name for name in claim.childless if sizes[name] > 2))
     whole, cut = claim.district(sizes), merged.district(sizes)
     before, after = _solvers(whole), _solvers(cut)
     is_sharper = any(after) and whole.freedom >= _GAIN_OF_MERGING * cut.freedom
     found = [claim] if any(before) else []
-    return [*found, merged] if sum(after) > sum(before) or is_sharper else found
+    found += [merged] if sum(after) > sum(before) or is_sharper else []
+    first = claim.order[: claim.members[0]]
+    paired = replace(merged, paired=tuple(name for name in first if sizes[name] > 2))
+    return found or ([paired] if any(_solvers(paired.district(sizes))) else [])
 
 
 def _within_cost(claims: Sequence[Constraint], sizes: Mapping[str, int]) -> Iterator[Constraint]:

@@ -1,20 +1,20 @@
 """The likelihood test of hidden-node constraints and of joint independence."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from typing_extensions import TypedDict
 
-from hypotest.core.claim_results import ClaimResult, Wording
+from hypotest.core.claim_results import Cause, ClaimResult, Wording
 from hypotest.core.claims import Implied, Reference
 from hypotest.core.fit import Fit
 from hypotest.core.problem import Settings
 from hypotest.core.text import decimals_apart, listing, p_value
 from hypotest.methods.base import Finding
 from hypotest.methods.likelihood.claims import Constraint, constraints, together
-from hypotest.methods.likelihood.merging import merged_table
+from hypotest.methods.likelihood.merging import reduced_table
 from hypotest.methods.likelihood.model import best_fit
 from hypotest.methods.likelihood.statistic import Statistic
 from hypotest.methods.rows import CountTable, Sample
@@ -31,6 +31,7 @@ class LikelihoodEvidence(TypedDict):
     """The `outcome` that most exceeds the closest fit, and the `statistic` in nats.
 
     The `certificate` proves the statistic, given the data, as docs/methods/likelihood.md says.
+    It is withheld where it would show a combination of values that very few rows have.
     """
 
     outcome: dict[str, list[str]]
@@ -38,16 +39,17 @@ class LikelihoodEvidence(TypedDict):
     closest_fit: float
     statistic: float
     degrees_of_freedom: int
-    certificate: dict[str, Any]
+    certificate: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
 class _Solved:
-    """`levels` has, for each axis of the table, the data's levels behind each of its own."""
+    """`levels` has, for each axis of the table, the variable's codes behind each of its own."""
 
     statistic: Statistic
     bound: UpperBound
-    levels: list[list[list[str]]]
+    levels: list[list[list[int]]]
+    added_rows: int | None
 
 
 class Likelihood(TableMethod[Constraint, _Solved]):
@@ -73,24 +75,19 @@ class Likelihood(TableMethod[Constraint, _Solved]):
         return constraints(self, structure)
 
     def test(self, claim: Constraint, table: CountTable) -> Finding[_Solved]:
-        counts, merged = table.counts, list(map(claim.order.index, claim.merged))
-        cells, sets = merged_table(counts, counts.columns(claim.order), merged)
-        names = [counts.levels_by_name[name] for name in claim.order]
-        axes = zip(names, cells.shape, strict=True)
-        levels = [[list(named[i : i + 1]) for i in range(size)] for named, size in axes]
-        for place, is_second in sets.items():
-            sides = list(zip(names[place], is_second, strict=False))
-            levels[place] = [[level for level, at in sides if at == side] for side in (False, True)]
+        columns = table.counts.columns(claim.order)
+        merged, paired = (list(map(claim.order.index, n)) for n in (claim.merged, claim.paired))
+        cells, levels, log_choices = reduced_table(table.counts, columns, merged, paired)
         district = claim.district(dict(zip(claim.order, cells.shape, strict=True)))
-        log_merges = math.log(2) * sum(len(is_second) - 1 for is_second in sets.values())
-        statistic = Statistic(cells, district, log_merges, table.settings.alpha)
+        statistic = Statistic(cells, district, log_choices, table.settings.alpha)
         bound, guess = statistic.quick_bound(table.settings.seed)
         found = Finding(
-            _Solved(statistic, bound, levels),
+            _Solved(statistic, bound, levels, table.added_rows),
             statistic.p(bound.value),
             statistic.least_p,
             approximate_p=guess,
             work=0 if guess is None else _WORK_OF_PROGRAM,
+            p_despite={"missing": statistic.p_if_filled(bound.value, table.added_rows)},
         )
         # The findings on thinned samples are combined as they are.
         if table.is_thinned:
@@ -104,7 +101,11 @@ class Likelihood(TableMethod[Constraint, _Solved]):
         if guess is not None and guess <= level:
             bound = solved.statistic.sharper_bound(solved.bound)
             p = solved.statistic.p(bound.value)
-            return replace(finding, detail=replace(solved, bound=bound), p=p, approximate_p=None)
+            despite: dict[Cause, float] = {
+                "missing": solved.statistic.p_if_filled(bound.value, solved.added_rows)
+            }
+            finding = replace(finding, detail=replace(solved, bound=bound), p_despite=despite)
+            return replace(finding, p=p, approximate_p=None)
         return replace(finding, approximate_p=None, work=0)
 
     def word(
@@ -112,25 +113,27 @@ class Likelihood(TableMethod[Constraint, _Solved]):
     ) -> Wording:
         names = tuple(sorted(claim.names))
         if result.verdict == "plausible":
-            return Wording(f"This test found no conflict in the table of {listing(names)}.")
+            part = f", at the two levels of {listing(claim.paired)} that differ most"
+            where = f"the table of {listing(names)}{part if claim.paired else ''}"
+            return Wording(f"This test found no conflict in {where}.")
         if result.cause == "simulation-limit":
             return Wording(
                 f"No model that was found fits the table of {listing(names)}, but the limit on "
                 "computing was reached before the test could say whether any does."
             )
         if not result.fails:
-            return too_few_rows(table)
-        evidence = _evidence(claim, finding.detail)
+            return too_few_rows(finding, result, table)
+        reason, advice = f"{_failure(claim)} ({p_value(result.p)}).", _advice(claim, finding.detail)
+        if not (evidence := _evidence(claim, finding.detail, table)):
+            return Wording(reason, advice, names)
         seen, fitted = decimals_apart(100 * evidence["share"], 100 * evidence["closest_fit"], 1)
         outcome = [f"{n} = {listing(evidence['outcome'][n], last='or')}" for n in names]
-        return Wording(
-            f"{_failure(claim)} ({p_value(result.p)}). The clearest excess is "
-            f"{listing(outcome)}: {seen}% of rows, against {fitted}% in the closest fit within the "
-            "graph's limits.",
-            _advice(claim, finding.detail),
-            names,
-            evidence,
+        rows = f"the rows at two levels of {listing(claim.paired)}" if claim.paired else "rows"
+        reason += (
+            f" The clearest excess is {listing(outcome)}: {seen}% of {rows}, against {fitted}% in "
+            "the closest fit within the graph's limits."
         )
+        return Wording(reason, advice, names, evidence)
 
     def fit(self, structure: Structure, sample: Sample) -> Fit | None:
         return best_fit(structure, sample.table) if sample.design.is_simple else None
@@ -152,25 +155,38 @@ def _advice(claim: Constraint, solved: _Solved) -> str:
     return link_advice(*pairs, given=parents)
 
 
-def _evidence(claim: Constraint, solved: _Solved) -> LikelihoodEvidence:
-    statistic, bound = solved.statistic, solved.bound
-    cell, fitted = statistic.clearest_excess(bound)
+def _evidence(claim: Constraint, solved: _Solved, table: CountTable) -> LikelihoodEvidence | None:
+    """None if no combination of values has rows enough to be named."""
+    statistic, bound, counts = solved.statistic, solved.bound, table.counts
+    can_name = np.vectorize(table.sample.can_name)(statistic.table) & (statistic.table > 0)
+    if not can_name.any():
+        return None
+    cell, fitted = statistic.clearest_excess(bound, can_name)
+    columns = counts.columns(claim.order)
+    levels = [
+        [[name for code, name in enumerate(table.shown(i)) if code in codes] for codes in axis]
+        for i, axis in zip(columns, solved.levels, strict=True)
+    ]
+    by_cell = bound.certificate()
+    hides_level = any(table.shown(i) != counts.levels[i] for i in columns)
+    shows_rare_cell = by_cell and not can_name[statistic.table > 0].all()
+    certificate = {
+        "variables": list(claim.order),
+        "levels": levels,
+        "members": list(claim.members),
+        "parents": list(map(list, claim.parents)),
+        "causes": list(map(list, claim.causes)),
+        "rows": statistic.rows,
+        "free": statistic.free,
+        "bound": bound.value,
+        "log_merges": statistic.log_merges,
+        **by_cell,
+    }
     return LikelihoodEvidence(
-        outcome={n: axis[i] for n, axis, i in zip(claim.order, solved.levels, cell, strict=True)},
+        outcome={n: axis[i] for n, axis, i in zip(claim.order, levels, cell, strict=True)},
         share=float(statistic.shares[cell]),
         closest_fit=fitted,
         statistic=statistic.nats(bound.value),
         degrees_of_freedom=statistic.district.freedom,
-        certificate={
-            "variables": list(claim.order),
-            "levels": solved.levels,
-            "members": list(claim.members),
-            "parents": list(map(list, claim.parents)),
-            "causes": list(map(list, claim.causes)),
-            "rows": statistic.rows,
-            "free": statistic.free,
-            "bound": bound.value,
-            "log_merges": statistic.log_merges,
-            **bound.certificate(),
-        },
+        certificate=None if hides_level or shows_rare_cell else certificate,
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hypotest.core.arrays import Floats
+from hypotest.core.arrays import Floats, Mask
 from hypotest.stats.divergence import gamma_log_tail
 from hypotest.stats.likelihood import fitting, inflation, responses
 from hypotest.stats.likelihood.district import District, UpperBound, conditional, log_likelihood
@@ -56,6 +56,13 @@ class Statistic:
         log_p = gamma_log_tail(self.nats(bound), self.district.freedom) + self.log_merges
         return math.exp(min(0.0, log_p))
 
+    def p_if_filled(self, bound: float, added: int | None) -> float:
+        """An added row raises no bound, and lowers each member's free fit by ln(e n) at most."""
+        if added is None:
+            return 1.0
+        loss = added * len(self.district.members) * math.log(math.e * (self.rows + added))
+        return self.p(bound + loss / self.rows)
+
     @property
     def least_p(self) -> float:
         """As if an unlinked pair, or else all the members, were copies of one another."""
@@ -95,9 +102,8 @@ class Statistic:
     def _is_decisive(self, bound: UpperBound) -> bool:
         return self.p(bound.value) <= _DECISIVE * self.alpha
 
-    def clearest_excess(self, bound: UpperBound) -> tuple[tuple[int, ...], float]:
-        """The cell that most exceeds the solver's closest fit, and its share in that fit."""
-        seen = self.table > 0
+    def clearest_excess(self, bound: UpperBound, seen: Mask) -> tuple[tuple[int, ...], float]:
+        """Of the cells `seen`, that which most exceeds the closest fit, and its share in that."""
         share = self.shares[seen]
         fitted = share * np.broadcast_to(bound.kernel, seen.shape)[seen] / self.free_kernel[seen]
         deviance = share * np.log(share / fitted) - share + fitted

@@ -1,17 +1,36 @@
 """The groups of three to five variables on which the likelihood test looks for claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from hypotest.core.bits import mask_of, members, union
+from hypotest.core.bits import mask_of, members, spread, union
 from hypotest.core.separation import Projection
 
 # Two variables are the independence test's, and six are past the solvers.
 SIZES = (3, 4, 5)
+# Seven variables have 91 groups.
+EVERY_SUBSET_UP_TO = 7
 
 
-def every_subset(width: int) -> Iterator[int]:
-    return (mask_of(own) for size in SIZES for own in combinations(range(width), size))
+def every_subset(variables: Iterable[int]) -> Iterator[int]:
+    variables = list(variables)
+    return (mask_of(group) for size in SIZES for group in combinations(variables, size))
+
+
+def further(graph: Projection) -> Iterator[int]:
+    """For a large graph: each pair that a hidden cause links with any third; then small parts."""
+    for pair in _linked(graph, 2):
+        yield from (pair | 1 << v for v in members(graph.variables & ~pair))
+    everyone = list(members(graph.variables))
+    neighbours = {
+        v: graph.parents[v]
+        | graph.siblings[v]
+        | mask_of(u for u in everyone if graph.parents[u] >> v & 1)
+        for v in everyone
+    }
+    for part in dict.fromkeys(spread(1 << v, neighbours, graph.variables) for v in everyone):
+        if part.bit_count() <= EVERY_SUBSET_UP_TO:
+            yield from every_subset(members(part))
 
 
 def around_hidden_causes(graph: Projection) -> Iterator[int]:

@@ -131,12 +131,11 @@ def _confirm(
     level: float,
 ) -> tuple[Regression, Confirmation]:
     screened, means, work = contrast.association, None, 0
-    known = contrast.fit.products[:, : design.rows]
     if screened.kind == "spreads":
         # Misfit makes both residuals large in the same rows, so the means are fitted in full first.
-        means, work = _grown(features, given, known, design, lambda _: True)
+        means, work = _grown(contrast, features, given, design, lambda _: True)
         features = sizes(means.plain_residuals / np.sqrt(means.freedom()))
-    fit, more = _grown(features, given, known, design, goes_on)
+    fit, more = _grown(contrast, features, given, design, goes_on)
     found = _association(fit, contrast)
     if found.unguarded_p <= level:
         found = replace(found, allowance=sum(_allowance(f, given) for f in (means, fit) if f))
@@ -144,16 +143,18 @@ def _confirm(
 
 
 def _grown(
+    contrast: Contrast,
     features: Features,
     given: Sequence[Ranked],
-    known: Features,
     design: Design,
     goes_on: Callable[[Regression], bool],
 ) -> tuple[Regression, int]:
-    """`known` are terms that the screen found lacking."""
-    products = _products(given, features.shape[1])
+    """It starts with what the screen found lacking, lest it give up on a diluted correlation."""
+    products, known = _products(given, design.rows), contrast.fit.products[:, : design.rows]
     fit = _first_fit(standardised(features, design.weights), given, known, products, design)
     work, selection = fit.rows * (1 + len(fit.basis)), None
+    if contrast.fit.has_cycles:
+        (selection := ForwardSelection(fit, given, products)).add_cycles()
     for rounds_left in reversed(range(_MOST_ROUNDS if given else 0)):
         if _is_determined(fit) or not goes_on(fit):
             break
@@ -238,9 +239,13 @@ def _association(fit: Regression, contrast: Contrast) -> Association:
 
 
 def _allowance(fit: Regression, given: Sequence[Ranked]) -> float:
-    """Twice what the covariance still fell over the later terms, and what neighbours share."""
+    """Twice what the covariance still fell over the later terms, and what neighbours share.
+
+    A cycle with strong overtones has sharp edges, and further overtones too weak to be found.
+    """
     if _is_determined(fit):
         return 0.0
     midway, last = fit.covariances[len(fit.covariances) // 2], fit.covariances[-1]
-    drift = max(0.0, math.copysign(1, last) * (midway - last)) * fit.free_rows
-    return (2 * drift + missed_covariance(fit, given)) / math.sqrt(squares(fit.residuals).prod())
+    drift, overtones = (max(0.0, np.sign(last) * x) for x in (midway - last, fit.in_overtones))
+    missed = max(2 * drift, overtones / 2) * fit.free_rows + missed_covariance(fit, given)
+    return float(missed) / math.sqrt(squares(fit.residuals).prod())

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hypotest.core.arrays import Ints
-from hypotest.stats.mixed.scores import Features, Ranked
+from hypotest.stats.mixed.cycles import cycle_terms
+from hypotest.stats.mixed.scores import Features, Ranked, standardised, whitener
 
 # A smaller share of the residual's variance dilutes a correlation by under 2%.
 _NOTABLE_SHARE = 0.04
@@ -48,6 +49,14 @@ def missed_products(residuals: Sequence[Features], given: Sequence[Ranked]) -> l
         chosen |= dict.fromkeys(zip(*np.unravel_index(best, squares.shape), strict=True))
     terms = [term for basis in bases for term in basis]
     return [terms[first] * terms[second] for first, second in chosen]
+
+
+def missed_cycle(variable: Ranked, held: Ranked) -> list[Features]:
+    """Waves along `held`, if they explain a notable share of what its curves leave."""
+    score, basis = variable.basis[0, :_CHECKED_ROWS], held.basis[:, :_CHECKED_ROWS]
+    coordinates = whitener((basis @ basis.T).astype(np.float64), 1e-4 * len(score)) @ basis
+    residual = standardised(score - (coordinates @ score) @ coordinates)
+    return cycle_terms(held, residual, _NOTABLE_SHARE)
 
 
 def missed_ties(residuals: Sequence[Features], given: Sequence[Ranked]) -> list[Features]:

@@ -13,8 +13,9 @@ _COLLINEAR = 1e-9
 class Regression:
     """The fit has an intercept for each of `groups`, and the orthonormal terms in `basis`.
 
-    `covariances` holds that of the two residuals at the start, and after each added term. The
-    residuals and the basis are held times the root of any weights.
+    `covariances` holds that of the two residuals at the start, and after each added term.
+    `in_overtones` is how far it fell over the overtones of cycles. The residuals and the basis are
+    held times the root of any weights.
     """
 
     def __init__(self, targets: Features, terms: Features, groups: Ints, design: Design) -> None:
@@ -26,6 +27,7 @@ class Regression:
         self.basis: Features = basis.astype(np.float32)
         self._first_terms = len(basis)
         self.covariances = [float(self.residuals[0] @ self.residuals[1]) / max(self.free_rows, 1)]
+        self.in_overtones = 0.0
 
     @property
     def free_rows(self) -> int:

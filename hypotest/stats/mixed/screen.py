@@ -19,7 +19,7 @@ from hypotest.core.design import Design
 from hypotest.core.tables import Crosstab
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.lack_of_fit import missed_products, missed_ties
+from hypotest.stats.mixed.lack_of_fit import missed_cycle, missed_products, missed_ties
 from hypotest.stats.mixed.scores import Features, Ranked, sizes, standardised, whitener
 from hypotest.stats.mixed.tables import within_strata
 
@@ -89,6 +89,7 @@ class Screen:
         self.variable, self.design, self.rows = variable, design, design.rows
         # Every claim draws on these.
         self._product, self.cluster_totals = cache(self._multiplied), cache(self._cluster_totals)
+        self._cycle = cache(lambda *names: missed_cycle(*map(variable, names)))
 
     def contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
         """A trend, or a difference between groups, comes first. Too few rows give none."""
@@ -97,10 +98,12 @@ class Screen:
         if fit.free_rows < least or self.design.units < 2:
             return []
         residuals = [_Residual(fit, name) for name in pair]
-        scores = [each.score for each in residuals if each.score is not None]
-        products, ties = (missed(scores, fit.held) for missed in (missed_products, missed_ties))
-        if (products or ties) and fit.free_rows - len(products) - len(ties) >= least:
-            fit = _AdditiveFit(self, given, products, ties)
+        scores = {each.name: each.score for each in residuals if each.score is not None}
+        terms, ties = (f(list(scores.values()), fit.held) for f in (missed_products, missed_ties))
+        smooth = [name for name in given if self.variable(name).is_smooth]
+        waves = [wave for name in scores for held in smooth for wave in self._cycle(name, held)]
+        if 0 < len(terms) + len(ties) + len(waves) <= fit.free_rows - least:
+            fit = _AdditiveFit(self, given, terms, ties, waves)
             residuals = [_Residual(fit, name) for name in pair]
         candidates = list(_candidates(fit, *residuals))
         if not candidates:
@@ -159,7 +162,7 @@ class Screen:
 class _AdditiveFit:
     """Least squares on the bases of `given`, in coordinates that make them orthonormal.
 
-    The `products` and the means of `ties` are further terms, where it lacked them.
+    Where it lacked them, it also has `products`, the means of `ties`, and the `waves` of cycles.
     """
 
     def __init__(
@@ -168,11 +171,12 @@ class _AdditiveFit:
         given: Sequence[str],
         products: Sequence[Features] = (),
         ties: Sequence[Features] = (),
+        waves: Sequence[Features] = (),
     ) -> None:
         self.screen, self.given, self.design = screen, given, screen.design
         self.held = [screen.variable(name) for name in given]
         self.holds_clusters = sandwich.holds_clusters(self.design, self.held)
-        self._further = np.array([*products, *ties], np.float32).reshape(-1, screen.rows)
+        self._further = np.array([*products, *ties, *waves], np.float32).reshape(-1, screen.rows)
         self.bases = [each.basis for each in self.held]
         gram = screen.gram(given, given)
         if len(self._further):
@@ -180,7 +184,8 @@ class _AdditiveFit:
             self.bases.append(self._further)
             further = np.hstack([screen.products(self._further, basis) for basis in self.bases])
             gram = np.vstack([np.hstack([gram, further[:, : len(gram)].T]), further])
-        self.products, self.has_ties = self._further[: len(products)], bool(ties)
+        self.products = self._further[: len(products)]
+        self.has_ties, self.has_cycles = bool(ties), bool(waves)
         self.floor = ROUNDING * screen.rows
         self.whitener = whitener(gram, self.floor)
         self.free_rows = self.design.effective_rows - 1 - len(self.whitener)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hypotest.core.arrays import Floats
-from hypotest.stats.mixed.cycles import cycle_terms
+from hypotest.stats.mixed.cycles import FUNDAMENTAL_TERMS, cycle_terms
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.ridges import RidgeSearch
 from hypotest.stats.mixed.scores import (
@@ -61,9 +61,12 @@ class ForwardSelection:
         terms = len(self._fit.basis)
         for each in self._smooth:
             for _ in range(_MOST_CYCLES):
-                waves = cycle_terms(each, self._weighted_residuals())
-                if not waves or not self._add(np.array(waves, np.float32), len(waves)):
+                waves = np.array(cycle_terms(each, self._weighted_residuals()), np.float32)
+                if not len(waves) or not self._add(waves[:FUNDAMENTAL_TERMS], len(waves)):
                     break
+                before = self._fit.covariances[-1]
+                self._add(waves[FUNDAMENTAL_TERMS:], len(waves))
+                self._fit.in_overtones += before - self._fit.covariances[-1]
         return len(self._fit.basis) > terms
 
     def _weighted_residuals(self) -> Features:
