@@ -190,7 +190,7 @@ def short_searches(spec: SpecResult) -> list[str]:
         check.method: check.covered
         for hypothesis in spec.hypotheses
         for check in hypothesis.checks
-        if not check.complete and check.covered and check.cause != "no-variation"
+        if not check.complete and check.covered and check.cause not in ("no-variation", "no-power")
     }
     covered = "; ".join(f"{each.title} covered {what}" for each, what in partial.items())
     return [f"Where a search stopped short, {covered}."] if partial else []
