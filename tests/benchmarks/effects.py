@@ -4,7 +4,8 @@ import math
 import sys
 
 import numpy as np
-from scipy.special import rel_entr
+from scipy.special import ndtri, rel_entr
+from scipy.stats import rankdata
 
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
@@ -127,10 +128,20 @@ def _coverage(results, truth):
     return covered, within, len(results)
 
 
+def of_normal_scores(case, rng, draws=2000):
+    """The partial correlation, where every draw has the same days. Ranks bend two humps."""
+    drawn = [case.draw(rng) for _ in range(draws)]
+    ranks = rankdata([[each[name] for each in drawn] for name in "xy"], axis=-1)
+    scores = ndtri((ranks - 0.5) / ranks.shape[-1])
+    return np.corrcoef((scores - scores.mean(axis=1, keepdims=True)).reshape(2, -1))[0, 1]
+
+
 def measure_ordinary(name, seeds):
     (case, r), rng = ORDINARY[name], generator("effects", name)
     results = [case.check(rng, tests=["independence"], c=[1]).claims for _ in range(seeds)]
     on_pair = [next(c for c in claims if c.variables == ("x", "y")) for claims in results]
+    if r and "cycles" in name:
+        r = of_normal_scores(case, rng)
     return _coverage(on_pair, {"correlation": r, "information": r})
 
 
