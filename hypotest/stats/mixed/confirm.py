@@ -214,6 +214,8 @@ def _is_determined(fit: Regression) -> bool:
 
 
 def _association(fit: Regression, contrast: Contrast) -> Association:
+    # The error falls below this where the two vary in different rows, as steps at different
+    # places do. Their products are then misfit alone.
     screened, least_error = contrast.association, 1 / math.sqrt(fit.rows)
     if _is_determined(fit):
         return replace(screened, r=0.0, error=least_error)
@@ -227,7 +229,7 @@ def _association(fit: Regression, contrast: Contrast) -> Association:
     if design.is_simple:
         # The test takes the residuals as they are, whose variance is better known.
         norm = math.sqrt(squares(fit.residuals).prod())
-        found = replace(found, error=max(math.sqrt(fit.product_variance()) / norm, 1e-9))
+        found = replace(found, error=max(math.sqrt(fit.product_variance()) / norm, least_error))
         tested = float(np.clip(fit.residuals[0] @ fit.residuals[1] / norm, -1, 1))
         return replace(found, r=tested, estimate=found)
     cluster_freedom = 1.0 if contrast.fit.holds_clusters else fit.cluster_freedom()
@@ -235,7 +237,8 @@ def _association(fit: Regression, contrast: Contrast) -> Association:
         fit.product_variance(), sandwich.null_variance(design, products, cluster_freedom)
     )
     error, freedom = sandwich.correlation_error(design, restored, cluster_freedom)
-    return replace(found, error=error, freedom=freedom, null_error=math.sqrt(variance) / norm)
+    null_error = max(math.sqrt(variance) / norm, least_error)
+    return replace(found, error=error, freedom=freedom, null_error=null_error)
 
 
 def _allowance(fit: Regression, given: Sequence[Ranked]) -> float:

@@ -321,10 +321,13 @@ def _beside(feature: Features, weights: Floats, scores: Features) -> Features:
 
 def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Features) -> _Candidate:
     """The product of the two residuals, with each term of the variables held fixed."""
-    product, square, found = fit.design.weighted(x * y), fit.design.weighted(x * x), []
+    product, found = fit.design.weighted(x * y), []
+    # A correlation raises the mean squared product threefold at most. More comes from a few
+    # outlying rows, which a rare level would otherwise pass off as a dependence.
+    variances = fit.design.weighted(np.array([x * x, (x * y) ** 2 / 3]))
     for name in fit.given:
         scores = fit.screen.variable(name).basis
-        norms = np.sqrt(np.maximum(scores**2 @ square, fit.floor) * len(x))
+        norms = np.sqrt(np.maximum((variances @ scores.T**2).max(axis=0), fit.floor) * len(x))
         found += [
             (r, name, score) for r, score in zip(scores @ product / norms, scores, strict=True)
         ]
