@@ -63,6 +63,9 @@ class Projection:
     def _with_siblings(self) -> int:
         return union(self.siblings, self.variables)
 
+    def children(self, parent: int) -> int:
+        return sum(1 << i for i, parents in enumerate(self.parents) if parents >> parent & 1)
+
     def descendants(self, sources: int) -> int:
         return sum(1 << i for i, above in enumerate(self.ancestors) if above & sources)
 

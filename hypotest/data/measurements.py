@@ -142,14 +142,13 @@ def _rounded(median: float, values: Floats, weights: Ints | Floats | None) -> fl
 
 def _heaps(values: Floats, frequencies: Ints) -> tuple[float, ...]:
     """The highest and the lowest value, if it has far more rows than the next few have each."""
-    heaps = []
-    for end_of, inward in ((np.nanmin, 1), (np.nanmax, -1)):
-        end = end_of(values)
-        rows = frequencies[values == end].sum()
-        if rows >= max(_FEWEST_IN_HEAP, _LEAST_HEAP * frequencies[~np.isnan(values)].sum()):
-            seen, codes = np.unique(values[~np.isnan(values)], return_inverse=True)
-            counts = np.bincount(codes, frequencies[~np.isnan(values)])[::inward]
-            if len(seen) > limits.DISCRETE_VALUES and rows > _HEAP_RATIO * counts[1:4].max():
+    is_present, heaps = ~np.isnan(values), []
+    values, frequencies = values[is_present], frequencies[is_present]
+    least = max(_FEWEST_IN_HEAP, _LEAST_HEAP * frequencies.sum())
+    for end, inward in ((values.min(), 1), (values.max(), -1)):
+        if (rows := frequencies[values == end].sum()) >= least:
+            counts = np.bincount(np.unique(values, return_inverse=True)[1], frequencies)[::inward]
+            if len(counts) > limits.DISCRETE_VALUES and rows > _HEAP_RATIO * counts[1:4].max():
                 heaps.append(float(end))
     return tuple(heaps)
 

@@ -179,7 +179,7 @@ def _inseparable_pairs(structure: Structure, usable: int) -> Iterator[tuple[int,
 
 def _is_instrument(graph: Projection, variable: int, outcome: int) -> bool:
     """It shares no hidden cause, and its one child is a confounded cause of the outcome."""
-    children = mask_of(v for v in members(graph.variables) if graph.parents[v] >> variable & 1)
+    children = graph.children(variable)
     is_treatment = bool(children & graph.parents[outcome] & graph.siblings[outcome])
     return not graph.siblings[variable] and children.bit_count() == 1 and is_treatment
 

@@ -75,6 +75,37 @@ def test_confirming_explains_away_what_confounders_do_jointly():
     assert confirm(contrast, [variables[name] for name in "abc"], 1e-4).association.p > 1e-4
 
 
+def contrast_of(kind, given, **columns):
+    variables = {name: ranked(values) for name, values in columns.items()}
+    found = screen_of(variables).contrasts("xy", given)
+    return next(c for c in found if c.association.kind == kind), [variables[n] for n in given]
+
+
+def test_misfit_times_a_curve_is_not_an_effect_that_varies():
+    rng, found = np.random.default_rng(0), []
+    for _ in range(8):
+        a, u, v, w = rng.normal(size=(4, 30_000))
+        y = a + 0.15 * u
+        b = stats.zscore((4 + a.clip(-3, 3)) / (4 + y.clip(-3, 3)) ** 2) + 0.1 * w
+        contrast, given = contrast_of("modified", "ab", a=a, b=b, x=a / 2 + b + 0.15 * v, y=y)
+        assert contrast.p < 1e-4
+        found.append(confirm(contrast, given, 1e-4).association.p)
+    assert stats.combine_pvalues(found).pvalue > 0.01
+
+
+def test_one_outlier_in_a_rare_level_is_not_an_effect_that_varies():
+    z, x, y = np.random.default_rng(0).normal(size=(3, 3000))
+    z = np.append([40, 40], (8 * z[2:]).clip(-25, 25).round())
+    y = np.append([-100, 100], (z + 4 * y)[2:])
+    assert contrast_of("modified", "z", z=z, x=x, y=y)[0].p > 0.05
+
+
+def test_steps_in_different_places_leave_no_evidence_of_a_link():
+    z, u, v = np.random.default_rng(0).normal(size=(3, 3000))
+    contrast, given = contrast_of("trend", "z", z=z, x=z + u / 20 > -0.3, y=z + v / 20 > 0.3)
+    assert confirm(contrast, given, 1e-4).association.error >= 3000**-0.5
+
+
 def test_neighbours_show_missed_confounding_and_not_a_real_link():
     z, u, v, link = np.random.default_rng(0).normal(size=(4, 2000))
 

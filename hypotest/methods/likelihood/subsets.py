@@ -22,12 +22,7 @@ def further(graph: Projection) -> Iterator[int]:
     for pair in _linked(graph, 2):
         yield from (pair | 1 << v for v in members(graph.variables & ~pair))
     everyone = list(members(graph.variables))
-    neighbours = {
-        v: graph.parents[v]
-        | graph.siblings[v]
-        | mask_of(u for u in everyone if graph.parents[u] >> v & 1)
-        for v in everyone
-    }
+    neighbours = {v: graph.parents[v] | graph.siblings[v] | graph.children(v) for v in everyone}
     for part in dict.fromkeys(spread(1 << v, neighbours, graph.variables) for v in everyone):
         if part.bit_count() <= EVERY_SUBSET_UP_TO:
             yield from every_subset(members(part))

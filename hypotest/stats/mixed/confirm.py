@@ -23,7 +23,6 @@ from hypotest.stats.mixed.scores import (
     Features,
     Ranked,
     normalised,
-    sizes,
     squares,
     standardised,
     strata_of,
@@ -130,11 +129,11 @@ def _confirm(
     goes_on: Callable[[Regression], bool],
     level: float,
 ) -> tuple[Regression, Confirmation]:
-    screened, means, work = contrast.association, None, 0
-    if screened.kind == "spreads":
-        # Misfit makes both residuals large in the same rows, so the means are fitted in full first.
+    means, work = None, 0
+    if contrast.of_residuals:
+        # Misfit is harder to find in a function of the residuals, so the means are fitted first.
         means, work = _grown(contrast, features, given, design, lambda _: True)
-        features = sizes(means.plain_residuals / np.sqrt(means.freedom()))
+        features = contrast.of_residuals(means.plain_residuals / np.sqrt(means.freedom()))
     fit, more = _grown(contrast, features, given, design, goes_on)
     found = _association(fit, contrast)
     if found.unguarded_p <= level:

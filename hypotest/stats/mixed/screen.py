@@ -46,14 +46,16 @@ ROUNDING = 1e-9
 class Contrast:
     """The strongest pair of features of one kind. `factor` corrects its p-value for all others.
 
-    `subject` is the variable whose spread or shape it is about, or that modifies the effect.
+    `subject` is the variable whose spread or shape it is about, or that modifies the effect. With
+    `of_residuals`, what is correlated is that function of the features' residuals.
     """
 
     association: Association
-    factor: float
-    subject: str | None
-    features: Callable[[], Features]
     fit: "_AdditiveFit"
+    features: Callable[[], Features]
+    subject: str | None = None
+    of_residuals: Callable[[Features], Features] | None = None
+    factor: float = 1.0
 
     def with_design_error(self) -> "Contrast":
         fit = self.fit
@@ -66,8 +68,8 @@ class Contrast:
     def residuals(self, rows: int) -> Features:
         """Of the two features in the first rows, standardised and weighted there."""
         fit, features = self.fit, self.features()
-        if self.association.kind == "spreads":
-            features = sizes(fit.residuals(features, fit.coordinates(features)), fit.design.weights)
+        if self.of_residuals:
+            features = self.of_residuals(fit.residuals(features, fit.coordinates(features)))
         residuals = fit.residuals(features[:, :rows], fit.coordinates(features))
         design = fit.design.head(rows)
         return design.weighted(standardised(residuals, design.weights), 1 / 2)
@@ -75,13 +77,6 @@ class Contrast:
     @property
     def p(self) -> float:
         return min(1.0, self.factor * self.association.unguarded_p)
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    association: Association
-    features: Callable[[], Features]
-    subject: str | None = None
 
 
 class Screen:
@@ -108,20 +103,13 @@ class Screen:
         candidates = list(_candidates(fit, *residuals))
         if not candidates:
             # What is held fixed determines one of the pair, which leaves nothing to be related.
-            return [
-                Contrast(fit.association("trend", 0.0), 1.0, None, lambda: np.zeros((2, 0)), fit)
-            ]
+            return [Contrast(fit.association("trend", 0.0), fit, lambda: np.zeros((2, 0)))]
         tried: Counter[Pattern] = Counter()
         for each in candidates:
             tried[each.association.kind] += each.association.tried
         total = sum(_SHARES[kind] for kind in tried)
         factors = {kind: count * total / _SHARES[kind] for kind, count in tried.items()}
-        contrasts = [
-            Contrast(
-                each.association, factors[each.association.kind], each.subject, each.features, fit
-            )
-            for each in candidates
-        ]
+        contrasts = [replace(each, factor=factors[each.association.kind]) for each in candidates]
         return contrasts if self.design.is_simple else [c.with_design_error() for c in contrasts]
 
     def gram(self, first: Sequence[str], second: Sequence[str]) -> Floats:
@@ -238,16 +226,16 @@ class _Residual:
             self.score = scale * fit.residuals(self.variable.basis[0], self.coordinates[:, 0])
 
 
-def _candidates(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
+def _candidates(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[Contrast]:
     yield from _combinations(fit, x, y)
     yield from _spreads(fit, x, y)
     if x.score is not None and y.score is not None and fit.given:
-        yield _modified(fit, x.score, y.score, y.variable.basis[0])
+        yield _modified(fit, x.score, y.score, partial(_scores, x, y))
     if fit.given and not fit.design.is_simple:
         yield from _by_stratum(fit, x.variable, y.variable)
 
 
-def _combinations(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
+def _combinations(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[Contrast]:
     """The canonical correlation of the scores, and then of a whole basis with the other's."""
     cross = fit.screen.gram([x.name], [y.name]) - x.coordinates.T @ y.coordinates
     first, second = x.variable, y.variable
@@ -272,7 +260,7 @@ def _combinations(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Ca
         found = replace(
             found, others=-float(np.log(np.maximum(1 - values[1:] ** 2, ROUNDING)).sum())
         )
-        yield _Candidate(found, partial(_combined, (first, second), weights), subject)
+        yield Contrast(found, fit, partial(_combined, (first, second), weights), subject)
 
 
 def _combined(pair: Sequence[Ranked], weights: Sequence[Floats]) -> Features:
@@ -283,7 +271,7 @@ def _sum(weights: Floats, basis: Features) -> Features:
     return weights.astype(np.float32) @ basis[: len(weights)]
 
 
-def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candidate]:
+def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[Contrast]:
     """The size of each residual with the other variable, and with the other's size."""
     sized = [
         (own, other)
@@ -307,19 +295,28 @@ def _spreads(fit: _AdditiveFit, x: _Residual, y: _Residual) -> Iterator[_Candida
             if other.variable.is_ordered:
                 r, weights = math.copysign(r, weights[0]), np.ones(1)
             found = fit.association("spread", r, (1, len(right)))
-            yield _Candidate(found, partial(_beside, size[i], weights, scores), own.name)
+            yield Contrast(found, fit, partial(_beside, size[i], weights, scores), own.name)
     if len(sized) == 2 and gram.diagonal().min() > floor:
         r = float(gram[0, 1] / math.sqrt(gram.diagonal().prod()))
-        yield _Candidate(
-            fit.association("spreads", r), lambda: np.vstack([x.variable.scores, y.variable.scores])
+        yield Contrast(
+            fit.association("spreads", r),
+            fit,
+            partial(_scores, x, y),
+            of_residuals=lambda left: sizes(left, fit.design.head(left.shape[1]).weights),
         )
+
+
+def _scores(*pair: _Residual) -> Features:
+    return np.vstack([each.variable.scores for each in pair])
 
 
 def _beside(feature: Features, weights: Floats, scores: Features) -> Features:
     return np.array([feature, _sum(weights, scores)])
 
 
-def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Features) -> _Candidate:
+def _modified(
+    fit: _AdditiveFit, x: Features, y: Features, features: Callable[[], Features]
+) -> Contrast:
     """The product of the two residuals, with each term of the variables held fixed."""
     product, found = fit.design.weighted(x * y), []
     # A correlation raises the mean squared product threefold at most. More comes from a few
@@ -332,15 +329,17 @@ def _modified(fit: _AdditiveFit, x: Features, y: Features, y_unadjusted: Feature
             (r, name, score) for r, score in zip(scores @ product / norms, scores, strict=True)
         ]
     r, name, score = max(found, key=lambda each: abs(each[0]))
-    return _Candidate(
+    return Contrast(
         replace(fit.association("modified", float(r)), tried=len(found)),
-        lambda: np.array([x * score, y_unadjusted]),
+        fit,
+        features,
         name,
+        lambda left: np.array([left[0] * score[: left.shape[1]], left[1]]),
     )
 
 
-def _by_stratum(fit: _AdditiveFit, x: Ranked, y: Ranked) -> Iterator[_Candidate]:
+def _by_stratum(fit: _AdditiveFit, x: Ranked, y: Ranked) -> Iterator[Contrast]:
     is_table = not any(each.is_smooth for each in (x, y, *fit.held))
     if is_table and (found := within_strata(x, y, fit.held, fit.design)):
         association = fit.association("modified", found.r, (found.degrees_of_freedom, 1))
-        yield _Candidate(replace(association, others=found.others), lambda: found.features)
+        yield Contrast(replace(association, others=found.others), fit, lambda: found.features)
