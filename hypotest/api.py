@@ -4,11 +4,12 @@ import io
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, cast, get_args
+from threading import Lock
+from typing import Any, Literal, get_args
 
 from hypotest.core.dataset import Dataset
 from hypotest.core.errors import Place
@@ -123,9 +124,20 @@ def repair(
         return Result(repair_problem(problem, data, hypothesis, holdout))
 
 
-def _one_blas_thread() -> AbstractContextManager[object]:
-    """As on the command line. BLAS's own threads would compete with those that share the work."""
-    return cast(AbstractContextManager[object], _blas().limit(limits=1, user_api="blas"))
+_LIMITING = Lock()
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """As on the command line. BLAS's own threads would compete with those that share the work.
+
+    The limit is the whole process's, so of calls that overlap only one sets and lifts it.
+    """
+    with ExitStack() as held:
+        if _LIMITING.acquire(blocking=False):
+            held.callback(_LIMITING.release)
+            held.enter_context(_blas().limit(limits=1, user_api="blas"))
+        yield
 
 
 @cache

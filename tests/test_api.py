@@ -1,7 +1,11 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import hypotest
 from tests.support.specs import SPECS
@@ -75,3 +79,34 @@ def test_a_result_is_a_mapping_of_its_hypotheses():
     result = hypotest.check(CONGRESS)
     assert list(result) == list(dict(result)) == ["separate-issues", "one-ideology"]
     assert ("one-ideology" in result, "h" in result, len(result)) == (True, False, 2)
+
+
+def test_calls_that_overlap_leave_the_hosts_blas_threads_as_they_were(monkeypatch):
+    first_is_in, second_is_in, first_is_out = (threading.Event() for _ in range(3))
+
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    def run_problem(problem, data):
+        began, awaited = data
+        began.set()
+        assert awaited.wait(30)
+        return threads()
+
+    monkeypatch.setattr("hypotest.api.run_problem", run_problem)
+    spec = {"hypotheses": {"h": {"dag": "A -> B"}}}
+    original = threadpool_info()
+    # From a thread that ends, as threadpoolctl lets no other overrule a living one.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(threadpool_limits, 2, "blas").result()
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(hypotest.check, spec, (first_is_in, second_is_in))
+        assert first_is_in.wait(30)
+        second = pool.submit(hypotest.check, spec, (second_is_in, first_is_out))
+        during = first.result().details
+        first_is_out.set()
+        second.result()
+    after = threads()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(threadpool_limits, original).result()
+    assert (min(during), after) == (1, {2})

@@ -59,6 +59,8 @@ def run(arguments: Namespace) -> Exit:
         tell(f"Check the `levels` of {listing(alike)}: some differ only in how they are spelt.")
     if coded := [quoted(variable.name) for variable in found.variables if variable.missing_codes]:
         tell(f"Check the `missing_codes` of {listing(coded)}: they are a guess.")
+    if rows := found.source.header_rows:
+        tell(f"Check `header_rows`: the first {rows} rows were taken for the header.")
     if found.source.count:
         tell(f"Check `count`: {quoted(found.source.count)} was taken for a column of frequencies.")
     if found.source.weight:

@@ -1,9 +1,12 @@
 """The commands and their flags."""
 
+import sys
 from argparse import ArgumentParser
+from typing import Any
 
 from rich_argparse import RawDescriptionRichHelpFormatter
 
+from hypotest.cli.streams import OutputError, write
 from hypotest.core.version import VERSION
 
 FORMATS = ("terminal", "json", "markdown", "html", "junit", "github", "csv")
@@ -18,8 +21,24 @@ _EXITS = """exit codes:
   3  a fault in hypotest"""
 
 
+class _Parser(ArgumentParser):
+    def parse_known_args(self, *arguments: Any, **options: Any) -> Any:
+        """Rich touches standard output even while it only lays out the help."""
+        try:
+            return super().parse_known_args(*arguments, **options)
+        except OSError as error:
+            raise OutputError(str(error.strerror).lower()) from None
+
+    def _print_message(self, message: str, file: Any = None) -> None:
+        """Help and the version go the way of all output, which reports a failure to write."""
+        if file is sys.stdout:
+            write(message)
+        else:
+            super()._print_message(message, file)
+
+
 def build_parser() -> ArgumentParser:
-    parser = ArgumentParser(
+    parser = _Parser(
         prog="hypotest",
         description="Test causal DAGs, hidden nodes included, against data.",
         epilog=_START,

@@ -18,6 +18,7 @@ Cause = Literal[
     "too-few-rows",
     "too-few-clusters",
     "no-power",
+    "too-many-levels",
     "over-limit",
     "part-fails",
     "no-complete-rows",

@@ -11,6 +11,8 @@ from hypotest.core import limits
 from hypotest.core.arrays import Floats, Ints, Mask, distinct
 from hypotest.core.counts import Counts
 from hypotest.core.design import Design
+from hypotest.core.problem import VariableType
+from hypotest.core.scales import reads_as_ascending
 from hypotest.core.tables import Crosstab
 
 MISSING = -1
@@ -20,38 +22,54 @@ _BATCH_ROWS = 2**20
 
 def recoded(
     codes: NDArray[np.signedinteger], new: Sequence[int], missing: int = MISSING
-) -> NDArray[np.int8]:
+) -> NDArray[np.signedinteger]:
     """Code i becomes `new[i]`."""
+    kind: type[np.signedinteger] = np.int8 if max(new, default=0) < 2**7 - 1 else np.int32
     if missing == MISSING and list(new) == list(range(len(new))):
-        return codes.astype(np.int8, copy=False)
-    return np.array([*new, missing], np.int8).take(codes)
+        return codes.astype(kind, copy=False)
+    return np.array([*new, missing], kind).take(codes)
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """`codes` index `levels`, or are MISSING. A measurement also keeps the `values` behind them.
 
-    With `is_declared`, no other level can occur, and one that the rows lack still counts. One
-    that `is_continuous` is tested for independence on its values. `median` is where it was split,
-    rounded. `heaps` are its ends, if so many rows lie there that values may have been capped.
+    With `is_declared`, no other level can occur, and one that the rows lack still counts. Unless
+    it is nominal, its levels ascend. One that `is_continuous` is tested for independence on its
+    values. `median` is where it was split, rounded. `heaps` are its ends, if so many rows lie there
+    that values may have been capped.
+
+    Where a nominal variable has too many levels for a table, `pooled` counts them. Then they are
+    all one level, and `values` number them.
     """
 
     levels: tuple[str, ...]
-    codes: NDArray[np.int8]
+    codes: NDArray[np.signedinteger]
     is_declared: bool = False
     values: Floats | None = None
-    is_continuous: bool = False
+    type: VariableType = "ordinal"
     median: float | None = None
     heaps: tuple[float, ...] = ()
+    pooled: int = 0
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.type in ("continuous", "date")
+
+    @property
+    def is_ordered(self) -> bool:
+        """Two levels give an effect a sign, whatever they are."""
+        return self.type != "nominal" or (not self.pooled and len(self.on_seen_levels.levels) <= 2)
 
     @property
     def missing(self) -> Mask:
         return np.asarray(self.codes == MISSING)
 
     @property
-    def exact(self) -> Floats | NDArray[np.int8]:
-        """A continuous variable's values, or another's codes."""
-        return self.values if self.is_continuous and self.values is not None else self.codes
+    def exact(self) -> Floats | NDArray[np.signedinteger]:
+        """All that tells its rows apart."""
+        has_more = self.is_continuous or self.pooled
+        return self.values if has_more and self.values is not None else self.codes
 
     def on_levels_of(self, rows: Mask) -> "Column":
         """Without any undeclared level that these rows lack. Other rows' codes may be wrong."""
@@ -75,7 +93,7 @@ class Column:
     def by_value(self) -> "Column | None":
         """With a level for each value of a measurement; None if those are too many."""
         if not self.is_continuous:
-            return self
+            return None if self.pooled else self
         if len(seen := np.unique(self.exact[~self.missing])) > limits.LEVELS:
             return None
         ranks = np.where(self.missing, MISSING, seen.searchsorted(self.exact))
@@ -100,13 +118,13 @@ class Dataset:
 
     @classmethod
     def of(cls, counts: Counts, *, is_declared: bool) -> "Dataset":
-        columns = zip(counts.variables, counts.levels, counts.codes.T, strict=True)
-        return cls(
-            {n: Column(levels, codes.astype(np.int8), is_declared) for n, levels, codes in columns},
-            counts.counts,
-            Design(len(counts.counts)),
-            spells_rows=True,
-        )
+        columns = {}
+        for name, levels, codes in zip(
+            counts.variables, counts.levels, counts.codes.T, strict=True
+        ):
+            kind: VariableType = "ordinal" if reads_as_ascending(levels) else "nominal"
+            columns[name] = Column(levels, codes.astype(np.int8), is_declared, type=kind)
+        return cls(columns, counts.counts, Design(len(counts.counts)), spells_rows=True)
 
     def take(self, rows: Mask | Ints) -> "Dataset":
         return Dataset(

@@ -77,7 +77,7 @@ class Design:
 
     def totals(self, values: Reals) -> Floats:
         """Sums over each unit."""
-        totals = values if self.clusters is None else values @ self._membership
+        totals = values if self.clusters is None else values @ self.membership
         return np.asarray(totals, np.float64)
 
     @cached_property
@@ -92,5 +92,5 @@ class Design:
         return pair, pairs // self.units, pairs % self.units
 
     @cached_property
-    def _membership(self) -> csr_array:
+    def membership(self) -> csr_array:
         return csr_array((np.ones(self.rows), (np.arange(self.rows), np.asarray(self.clusters))))

@@ -10,6 +10,9 @@ OBSERVED = 200
 LEVELS = 100
 # Enough spellings for the most levels allowed, and few enough to refuse an ID column at once.
 SPELLINGS = 50 * LEVELS
+# With `type: nominal`. Past `LEVELS`, only the approximate test tells them apart.
+NOMINAL_LEVELS = 100_000
+HEADER_ROWS = 20
 RESAMPLES = 100_000
 ANCESTOR_VARIABLES = 20
 THREADS = 256

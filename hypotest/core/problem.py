@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Literal
 
 from hypotest.core.ancestry import AncestorSettings
+from hypotest.core.dates import spell_date
 from hypotest.core.errors import Place
 from hypotest.core.graph import Dag
 from hypotest.core.scales import are_bins
+from hypotest.core.text import yaml_name
 
 Expectation = Literal["rejected", "plausible", "undecided", "not-rejected"]
-VariableType = Literal["continuous", "categorical"]
+VariableType = Literal["nominal", "ordinal", "continuous", "date"]
+StatedType = Literal[VariableType, "categorical"]
+"""`categorical` leaves it to the data whether the levels have an order."""
 Missing = Literal["unknown", "drop"]
 
 
@@ -20,6 +24,7 @@ class Variable:
     """`lists_missing_codes` says that the spec has settled which values of it mean missing.
 
     `is_listed` is false where the variable comes from the graphs, as the spec has no `observed`.
+    With `has_dates` the spec says that the column holds dates, and `cut` is in days.
     """
 
     name: str
@@ -31,12 +36,19 @@ class Variable:
     missing_codes: tuple[str, ...] = ()
     lists_missing_codes: bool = False
     is_listed: bool = True
-    type: VariableType | None = None
+    type: StatedType | None = None
+    has_dates: bool = False
+    date_format: str | None = None
+
+    @property
+    def is_categorical(self) -> bool:
+        """By the spec, whatever the column holds."""
+        return self.levels is not None or self.type in ("nominal", "ordinal", "categorical")
 
     def is_continuous(self, *, has_many_values: bool) -> bool:
         """For a column of numbers. With `coarsened: false`, the bin of a `cut` is the variable."""
         if self.type is not None:
-            return self.type == "continuous"
+            return not self.is_categorical
         return has_many_values and (self.cut is None or self.coarsened is not False)
 
     def is_binned(self, levels: Sequence[str]) -> bool:
@@ -49,9 +61,16 @@ class Variable:
     def declared_levels(self) -> tuple[str, ...] | None:
         if self.cut is None:
             return self.levels
-        edges = [repr(edge).removesuffix(".0") for edge in self.cut]
+        edges = [spell_date(e) if self.has_dates else repr(e).removesuffix(".0") for e in self.cut]
         inner = [f"{edges[i]} to <{edges[i + 1]}" for i in range(len(edges) - 1)]
         return (f"<{edges[0]}", *inner, f">={edges[-1]}")
+
+    def declaration(self, settings: str) -> str:
+        """Where and how to give it these settings."""
+        line = f"under `observed`, as `{yaml_name(self.name)}: {{{settings}}}`"
+        if self.is_listed:
+            return line
+        return f"{line} (`hypotest init DATAFILE --dag GRAPHFILE` writes that section)"
 
 
 @dataclass(frozen=True)
@@ -81,6 +100,7 @@ class FileSource:
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header_rows: int | None = None
 
     @property
     def design_columns(self) -> list[str]:

@@ -13,7 +13,7 @@ from hypotest.core.edits import Edit
 from hypotest.core.errors import Mistake
 from hypotest.core.fit import Fit
 from hypotest.core.graph import Dag, Edge
-from hypotest.core.problem import Expectation, Settings
+from hypotest.core.problem import Expectation, Settings, VariableType
 
 _PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "silent")
 
@@ -184,7 +184,8 @@ class DataSummary:
     There and in `shown_levels`, which reports give in place of `levels`, a rare level is not named.
 
     `rows` are the complete ones, and `missing` counts the missing cells of the `dropped` rest.
-    `medians` has the `continuous` variables that the count table splits there. `sampled_rows` stood
+    `medians` has the `continuous` variables that the count table splits there, and `pooled` the
+    number of levels of each nominal one that it takes as one level. `sampled_rows` stood
     for all the rows in the approximate test, where there were too many. With weights or clusters,
     the complete rows are worth `effective_rows` independent ones.
     """
@@ -199,11 +200,16 @@ class DataSummary:
     ascending: Mapping[str, tuple[str, ...]]
     sha256: str
     resamples: int
-    continuous: tuple[str, ...] = ()
-    medians: Mapping[str, float | None] = field(default_factory=dict)
+    types: Mapping[str, VariableType] = field(default_factory=dict)
+    pooled: Mapping[str, int] = field(default_factory=dict)
+    medians: Mapping[str, float | str | None] = field(default_factory=dict)
     sampled_rows: int | None = None
     sampling: Sampling = field(default_factory=Sampling)
     effective_rows: int | None = None
+
+    @property
+    def continuous(self) -> tuple[str, ...]:
+        return tuple(sorted(n for n, kind in self.types.items() if kind in ("continuous", "date")))
 
 
 @dataclass(frozen=True)

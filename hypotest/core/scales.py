@@ -5,8 +5,9 @@ So the patterns are generous.
 """
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
+
+from hypotest.core.dates import day_number
 
 _NUMBER = r"(?:(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?\b)"
 _AMOUNT = rf"[$€£¥]? ?[-+−]?{_NUMBER}"
@@ -53,27 +54,31 @@ def are_bins(levels: tuple[str, ...]) -> bool:
     # Alone, `no` is half of yes and no, and a letter is a grade only in a set such as L, M, H.
     letters = {text for text in texts if len(text) == 1}
     worded = (t for t in texts if t != "no" and (t not in letters or letters >= {"l", "h"}))
-    return any(map(_is_range, texts)) or len(set(map(_grade, worded)) - {None}) > 1
+    return any(map(is_range, levels)) or len(set(map(_grade, worded)) - {None}) > 1
 
 
 @lru_cache(maxsize=1024)
-def ascending(levels: tuple[str, ...]) -> Sequence[int] | None:
-    """The levels' positions from lowest to highest; None if there are over two and no order."""
-    texts, positions = list(map(_plain, levels)), range(len(levels))
+def natural_order(levels: tuple[str, ...]) -> tuple[str, ...] | None:
+    """From lowest to highest, if they are all numbers, ranges in one unit, grades or dates."""
+    texts = list(map(_plain, levels))
     units = {tuple(set(_UNIT_AFTER.findall(text))) for text in texts}
     has_one_unit = len(units - ({()} if {("k",), ("m",)}.isdisjoint(units) else set())) <= 1
     edges = [_lower_edge(text) if has_one_unit else None for text in texts]
-    for keys in (edges, list(map(_grade, texts))):
+    days = [None if day is None else (day,) for day in map(day_number, levels)]
+    for keys in (days, edges, list(map(_grade, texts))):
         if None not in keys and len(set(keys)) == len(keys):
-            return sorted(positions, key=lambda i: keys[i] or ())
-    return list(positions) if len(levels) <= 2 else None
+            return tuple(level for _, level in sorted(zip(keys, levels, strict=True)))
+    return None
 
 
-def has_natural_order(levels: Sequence[str]) -> bool:
-    """A reader would take these for ascending without being told."""
-    texts = list(map(_plain, levels))
-    is_yes_or_no = texts in (["no", "yes"], ["n", "y"], ["false", "true"])
-    return is_yes_or_no or all(map(_lower_edge, texts)) or all(map(_grade, texts))
+def reads_as_ascending(levels: tuple[str, ...]) -> bool:
+    """A reader would take these to run from low to high without being told."""
+    is_yes_or_no = list(map(_plain, levels)) in (["no", "yes"], ["n", "y"], ["false", "true"])
+    return is_yes_or_no or natural_order(levels) == levels
+
+
+def is_range(level: str) -> bool:
+    return _is_range(_plain(level))
 
 
 def _plain(level: str) -> str:

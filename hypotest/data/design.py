@@ -18,6 +18,8 @@ from hypotest.data.levels import Interpreted, interpret
 from hypotest.data.raw import RawColumn
 
 _WIDEST_RANGE = 1e12
+# If a smaller share of the rows outweighs the rest by that much, those few are the faulty ones.
+_FEWEST_HEAVY = 0.1
 
 
 def read_weights(name: str, raw: RawColumn, place: Place) -> Interpreted:
@@ -44,6 +46,7 @@ def with_design(
     if source.weight:
         values = np.concatenate(weights)
         _refuse_bad_weights(values[is_counted], source)
+        values = _without_vanishing(values, source)
         is_used = is_counted = is_counted & (values != 0)
         gaps = {source.weight: np.isnan(values)}
         dataset = replace(dataset, design=Design(len(values), values))
@@ -107,17 +110,25 @@ def _combined(columns: Sequence[Ints], is_used: Mask) -> Ints:
 
 
 def _refuse_bad_weights(weights: Floats, source: FileSource) -> None:
-    name, positive = quoted(str(source.weight)), weights[weights > 0]
+    name = quoted(str(source.weight))
     if bad := int(((weights < 0) | np.isinf(weights)).sum()):
         raise source.place.error(
             f"{name} is negative or infinite in {counted(bad, 'row')}, so it cannot be a sampling "
             "weight. Give a row a weight of 0 to leave it out."
         )
-    if len(positive) and positive.max() > _WIDEST_RANGE * positive.min():
+
+
+def _without_vanishing(weights: Floats, source: FileSource) -> Floats:
+    """One that counts for nothing becomes 0. Some programs read SAS's 0 as 5.4e-79."""
+    if not len(positive := weights[(weights > 0) & np.isfinite(weights)]):
+        return weights
+    least = positive.max() / _WIDEST_RANGE
+    if (heavy := int((positive >= least).sum())) < _FEWEST_HEAVY * len(positive):
         raise source.place.error(
-            f"the largest weight in {name} is past the limit of {_WIDEST_RANGE:.0e} times the "
-            "smallest. Check that column."
+            f"in {counted(heavy, 'row')} {quoted(str(source.weight))} is past the limit of "
+            f"{_WIDEST_RANGE:.0e} times the usual weight. Check that column."
         )
+    return np.where(weights < least, 0, weights)
 
 
 def _refuse_gaps(name: str, rows: int, source: FileSource) -> None:

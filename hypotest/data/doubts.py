@@ -2,25 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
+from hypotest.core import limits
+from hypotest.core.arrays import Ints
 from hypotest.core.dataset import Column, Dataset
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.problem import FileSource, InlineSource, Missing, Variable
 from hypotest.core.text import listing, quoted, shorten, yaml_name
 from hypotest.data.cells import as_number_either_mark
 from hypotest.data.frequencies import total_level
-from hypotest.data.levels import Interpreted, declaration, measurement_mistake
-from hypotest.data.measurements import looks_continuous
-from hypotest.data.missing_codes import far_off, suspected_labels, suspected_levels
+from hypotest.data.levels import Interpreted, measurement_mistake
+from hypotest.data.measurements import are_amounts, looks_continuous
+from hypotest.data.missing_codes import suspected_codes
+from hypotest.data.odd_rows import Locate, unique_rows
 from hypotest.data.part import Part
-
-Locate = Callable[[Variable, str], Place]
-"""Gives the place of a level's first cell."""
-_FEWEST_ROWS = 30
-_MOST_ODD_ROWS = 3
 
 
 def refuse_doubtful(
@@ -42,12 +38,12 @@ def refuse_doubtful(
             mistakes += _alike_levels(variable, column, locate)
         if isinstance(source, FileSource):
             mistakes += _measurements(variable, column, dataset.rows)
-            mistakes += _missing_codes(variable, column, own)
+            mistakes += _missing_codes(variable, column, own, dataset.frequencies)
             mistakes += _real_na(variable, column, own) if missing == "unknown" else ()
             mistakes += _totals(variable, column) if source.count not in (None, "none") else ()
     if isinstance(source, FileSource):
         # An odd row may be the cause of all the other doubts.
-        mistakes = list(_odd_rows(dataset, variables, locate)) or mistakes
+        mistakes = list(unique_rows(dataset, variables, locate)) or mistakes
     if mistakes:
         raise InputError(mistakes)
 
@@ -65,46 +61,55 @@ def look_alikes(names: Sequence[str]) -> list[str]:
 
 
 def _alike_levels(variable: Variable, column: Column, locate: Locate) -> Iterator[Mistake]:
-    if column.is_declared or not (alike := look_alikes(column.levels)):
+    is_wide = len(column.levels) > limits.LEVELS
+    if (
+        column.is_declared
+        or (is_wide and variable.type)
+        or not (alike := look_alikes(column.levels))
+    ):
         return
     found, line = listing(list(map(quoted, alike))), _levels_line(column.levels)
+    settings = f"type: nominal, {line}" if column.type == "nominal" else line
+    mend = (
+        f"If they are several, say it {variable.declaration('type: nominal')}. "
+        if is_wide
+        else f"List the real ones {variable.declaration(settings)}, leaving out any that is just "
+        "another letter case of one. "
+    )
     yield locate(variable, alike[-1]).mistake(
-        f"{quoted(variable.name)} has {found}, which may be one level or several. List the real "
-        f"ones {declaration(variable, line)}, leaving out any that is just another letter case "
-        "of one. Other spellings of one level need mending in the data.",
+        f"{quoted(variable.name)} has {found}, which may be one level or several. {mend}"
+        "Other spellings of one level need mending in the data.",
         private={found: "values spelt almost alike", line: "levels: [...]"},
     )
 
 
 def _measurements(variable: Variable, column: Column, rows: int) -> Iterator[Mistake]:
     is_settled = column.is_declared or variable.type is not None
-    if not is_settled and looks_continuous(column.levels, rows):
+    is_wide = len(column.levels) > limits.LEVELS and are_amounts(column.levels)
+    if not is_settled and (is_wide or looks_continuous(column.levels, rows)):
         cause = (
-            f"{quoted(variable.name)} has {len(column.levels)} different values in {rows:,} rows."
+            f"{quoted(variable.name)} has {len(column.levels):,} different values in {rows:,} rows."
         )
-        more = " If they are categories, give it `type: categorical`."
+        more = " If they are categories, give it `type: nominal`."
         yield measurement_mistake(variable, cause, more)
 
 
 def _missing_codes(
-    variable: Variable, column: Column, parts: Sequence[Interpreted]
+    variable: Variable, column: Column, parts: Sequence[Interpreted], frequencies: Ints
 ) -> Iterator[Mistake]:
     if variable.levels is not None or variable.lists_missing_codes:
         return
     labels = {code: label for part in parts for code, label in part.labels.items()}
-    if column.values is None:
-        codes = suspected_levels(column.levels, has_text=any(part.has_text for part in parts))
-    else:
-        codes = far_off(column.values)
-    codes += suspected_labels(labels, with_codes=column.values is None)
-    if not (codes := list(dict.fromkeys(codes))):
+    has_text = any(part.has_text for part in parts)
+    if not (codes := suspected_codes(column, frequencies, labels, has_text=has_text)):
         return
     found = listing(list(map(quoted, codes)))
+    can_list = column.values is None and len(column.levels) <= limits.LEVELS
     line = f"missing_codes: [{', '.join(map(yaml_name, codes))}]"
     yield variable.place.mistake(
         f"{quoted(variable.name)} has {found}, which may stand for a missing value. If so, say it "
-        f"{declaration(variable, line)}. If not, give it `missing_codes: []`"
-        f"{'' if column.values is not None else ', or list its `levels`'}.",
+        f"{variable.declaration(line)}. If not, give it `missing_codes: []`"
+        f"{', or list its `levels`' if can_list else ''}.",
         private={found: "a far-off number or a word", line: "missing_codes: [...]"},
     )
 
@@ -116,7 +121,7 @@ def _real_na(variable: Variable, column: Column, parts: Sequence[Interpreted]) -
     if not is_settled and are_codes and any("NA" in part.markers for part in parts):
         yield variable.place.mistake(
             f"{quoted(variable.name)} has 'NA' among other two-letter codes. If it means missing, "
-            f"say it {declaration(variable, 'missing_codes: [NA]')}. If it is a real value, list "
+            f"say it {variable.declaration('missing_codes: [NA]')}. If it is a real value, list "
             "the variable's `levels`."
         )
 
@@ -127,30 +132,6 @@ def _totals(variable: Variable, column: Column) -> Iterator[Mistake]:
             f"{quoted(total)} in {quoted(variable.name)} looks like a total of other rows. "
             "Remove the totals from the file or, if it is a real value, declare `levels`.",
             private={quoted(total): "a value"},
-        )
-
-
-def _odd_rows(dataset: Dataset, variables: Sequence[Variable], locate: Locate) -> Iterator[Mistake]:
-    """A totals row or a second header: each of its values is one that no other row has."""
-    free: Mapping[Variable, Column] = {
-        v: column for v in variables if not (column := dataset.columns[v.name]).is_declared
-    }
-    if len(free) < 2 or dataset.rows < _FEWEST_ROWS:
-        return
-    is_odd = dataset.complete.copy()
-    for column in free.values():
-        rows = np.bincount(column.codes + 1, dataset.frequencies)[1:]
-        is_lone = rows == 1
-        if not 0 < is_lone.sum() <= _MOST_ODD_ROWS <= 1 + (~is_lone).sum():
-            return
-        is_odd &= is_lone[column.codes]
-    for row in np.flatnonzero(is_odd):
-        values = {variable: c.levels[c.codes[row]] for variable, c in free.items()}
-        found = f"the values {listing(list(map(quoted, values.values())))}"
-        yield locate(*next(iter(values.items()))).mistake(
-            f"no other row has any of {found}. If this row is a total or a second header, remove "
-            "it; if it is data, declare `levels`.",
-            private={found: "this row's values"},
         )
 
 

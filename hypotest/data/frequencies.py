@@ -62,6 +62,8 @@ def count_column(
     ]
     if named and not is_sure:
         return named[0]
+    # No frequency table is this wide.
+    spare = spare if len(spare) <= limits.OBSERVED else []
     keys = _preview(reader, list(observed)) if spare else []
     if not spare or (keys and not named and len(keys[0]) == limits.PREVIEW_ROWS and _repeat(keys)):
         return None

@@ -1,17 +1,18 @@
 """Give raw cells their meaning under the spec: a level, a measurement, or a missing value."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hypotest.core import limits
 from hypotest.core.arrays import Floats
 from hypotest.core.dataset import MISSING, Column, recoded
+from hypotest.core.dates import day_number
 from hypotest.core.errors import InputError, Mistake
-from hypotest.core.problem import Variable
-from hypotest.core.text import listing, quoted, yaml_name
+from hypotest.core.problem import Variable, VariableType
+from hypotest.core.text import listing, quoted
 from hypotest.data.cells import (
     as_number,
     as_number_either_mark,
@@ -20,7 +21,9 @@ from hypotest.data.cells import (
     common_word,
     is_missing,
 )
+from hypotest.data.dates import holds_dates
 from hypotest.data.measurements import numbers_of, read_numbers
+from hypotest.data.order import by_name, ordered_levels
 from hypotest.data.raw import RawColumn
 
 
@@ -31,7 +34,8 @@ class Interpreted:
     `strays` maps each raw text that fits no level to what is wrong with it. `has_text` says that
     the cells were untyped, and `markers` are those that spelt a missing value. `labels` has each
     code of a labelled column that was not taken for missing, with its label if it has one.
-    `numbers` has the value of each level, where all are numbers and so may be measurements.
+    `numbers` has the value of each level, where all are numbers or dates and so may be
+    measurements. `ranks` and `is_unordered` are what the source says of the levels' order.
     """
 
     column: Column
@@ -40,19 +44,23 @@ class Interpreted:
     labels: dict[str, str] = field(default_factory=dict)
     markers: set[str] = field(default_factory=set)
     numbers: list[float] | None = None
+    ranks: dict[str, float] = field(default_factory=dict)
+    is_unordered: bool = False
 
     @property
     def values(self) -> Floats:
         """Each row's number, where there are any."""
         if self.column.values is not None:
             return self.column.values
-        return np.array([*(self.numbers or ()), np.nan])[self.column.codes]
+        return np.array([*(self.numbers or ()), np.nan]).take(self.column.codes)
 
 
 def interpret(variable: Variable, raw: RawColumn, *, as_numbers: bool) -> Interpreted:
     """Unless `as_numbers`, it needs `raw.as_categories()`."""
-    if len(raw.texts) > limits.SPELLINGS and not as_numbers:
+    if len(raw.texts) > _most_spellings(variable) and not as_numbers:
         raise InputError([too_many_levels(variable)])
+    if as_numbers and holds_dates(variable, raw):
+        raw = raw.as_categories()
     texts = list(raw.texts if raw.is_typed else map(clean, raw.texts))
     markers = set() if raw.is_typed else _markers(texts)
     absent = markers | {t for t in texts if _is_missing_code(variable, t, raw.labels.get(t, t))}
@@ -64,10 +72,10 @@ def interpret(variable: Variable, raw: RawColumn, *, as_numbers: bool) -> Interp
         found = _declared(variable.levels, raw, texts, absent)
     else:
         found = _seen(variable, raw, texts, absent)
-    if raw.labels and found.column.values is not None:
-        seen = np.unique(found.column.values)
+    if raw.labels and found.column.type == "continuous":
+        seen = set(np.unique(found.values).tolist())
         found.labels = {c: label for c, label in raw.labels.items() if as_number(c) in seen}
-    elif raw.labels:
+    elif raw.labels and found.column.type != "date":
         found.labels = {text: raw.labels.get(text, text) for text in texts if text not in absent}
     found.has_text = not raw.is_typed
     found.markers = markers - {"", *(variable.levels or ())}
@@ -78,43 +86,66 @@ def join(variable: Variable, parts: Sequence[Interpreted]) -> Column:
     """The parts in turn, under the levels of all of them. A measurement has only those of `cut`."""
     columns = [part.column for part in parts]
     numbers = {number for part in parts for number in part.numbers or ()}
+    are_dates = {c.type == "date" for c in columns if not c.missing.all()} if parts[1:] else set()
     is_numeric = all(p.numbers is not None or p.column.values is not None for p in parts)
+    is_numeric &= len(are_dates) < 2
     is_measured = any(column.values is not None for column in columns)
     if is_measured and not is_numeric:
         raise variable.place.error(
-            f"{quoted(variable.name)} holds measurements in one file and text in another. To find "
-            f"the cell, say it {declaration(variable, 'type: continuous')}."
+            f"{quoted(variable.name)} holds measurements in one file and other values in another. "
+            f"To find the cell, say it {variable.declaration('type: continuous')}, or `date`."
         )
     if is_numeric and (is_measured or len(numbers) > limits.DISCRETE_VALUES):
-        values = [part.values for part in parts]
-        codes = np.concatenate([column.codes for column in columns])
-        levels = variable.declared_levels or ()
-        return Column(
-            levels, codes, bool(levels), np.concatenate(values) if parts[1:] else values[0]
-        )
-    levels = variable.levels or _ordered(variable, (n for c in columns for n in c.levels))
-    own = [recoded(column.codes, list(map(levels.index, column.levels))) for column in columns]
-    return Column(levels, np.concatenate(own) if own[1:] else own[0], variable.levels is not None)
+        values, codes = [part.values for part in parts], [column.codes for column in columns]
+        levels, is_date = variable.declared_levels or (), any(c.type == "date" for c in columns)
+        joined = np.concatenate(values) if parts[1:] else values[0]
+        kind: VariableType = "date" if is_date else "continuous"
+        return Column(levels, np.concatenate(codes), bool(levels), joined, kind)
+    names = {name for column in columns for name in column.levels}
+    if len(names) > (limits.LEVELS if variable.type == "ordinal" else _most_spellings(variable)):
+        raise InputError([too_many_levels(variable)])
+    ranks = {name: rank for part in reversed(parts) for name, rank in part.ranks.items()}
+    is_unordered = any(part.is_unordered for part in parts)
+    levels, kind = ordered_levels(variable, names, ranks, is_unordered=is_unordered)
+    code_of = {level: code for code, level in enumerate(levels)}
+    own = [recoded(column.codes, [code_of[name] for name in column.levels]) for column in columns]
+    is_declared = variable.levels is not None
+    return Column(levels, np.concatenate(own) if own[1:] else own[0], is_declared, type=kind)
+
+
+def pooled(column: Column) -> Column:
+    """With one level in the count table, if it has too many.
+
+    Any other way to merge them would rest on their names, or on chance.
+    """
+    if len(column.levels) <= limits.LEVELS:
+        return column
+    if len((column := column.on_seen_levels).levels) <= limits.LEVELS:
+        return replace(column, is_declared=False)
+    values = np.where(column.missing, np.nan, column.codes)
+    codes = np.minimum(column.codes, 0).astype(np.int8)
+    return Column(("any",), codes, True, values, "nominal", pooled=len(column.levels))
 
 
 def too_many_levels(variable: Variable) -> Mistake:
-    cause = f"{quoted(variable.name)} has more values than the limit of {limits.LEVELS} levels."
-    return measurement_mistake(variable, cause)
+    name = quoted(variable.name)
+    if variable.type == "nominal" or variable.type == "ordinal":
+        most = limits.LEVELS if variable.type == "ordinal" else limits.NOMINAL_LEVELS
+        cause = f"{name} has more values than the limit of {most:,} {variable.type} levels."
+        return measurement_mistake(variable, cause)
+    cause = f"{name} has over {limits.SPELLINGS:,} different values."
+    return measurement_mistake(variable, cause, " If they are categories, give it `type: nominal`.")
 
 
 def measurement_mistake(variable: Variable, cause: str, more: str = "") -> Mistake:
     return variable.place.mistake(
-        f"{cause} If it is a measurement, say so {declaration(variable, 'type: continuous')}. "
+        f"{cause} If it is a measurement, say so {variable.declaration('type: continuous')}. "
         f"If it is an ID, leave it out.{more}"
     )
 
 
-def declaration(variable: Variable, settings: str) -> str:
-    """Where and how to give a variable these settings."""
-    line = f"under `observed`, as `{yaml_name(variable.name)}: {{{settings}}}`"
-    if variable.is_listed:
-        return line
-    return f"{line} (`hypotest init DATAFILE --dag GRAPHFILE` writes that section)"
+def _most_spellings(variable: Variable) -> int:
+    return limits.NOMINAL_LEVELS if variable.type == "nominal" else limits.SPELLINGS
 
 
 def _markers(texts: Sequence[str]) -> set[str]:
@@ -136,17 +167,6 @@ def _is_missing_code(variable: Variable, text: str, label: str) -> bool:
     )
 
 
-def _ordered(variable: Variable, names: Iterable[str]) -> tuple[str, ...]:
-    if len(distinct := set(names)) > limits.LEVELS:
-        raise InputError([too_many_levels(variable)])
-
-    def numbers_first(name: str) -> tuple[bool, float, str]:
-        number = as_number_either_mark(name)
-        return number is None, number or 0.0, name
-
-    return tuple(sorted(distinct, key=numbers_first))
-
-
 def _coded(
     levels: tuple[str, ...], by_text: list[int], raw: RawColumn, null: int = MISSING
 ) -> Column:
@@ -156,13 +176,21 @@ def _coded(
 def _seen(variable: Variable, raw: RawColumn, texts: list[str], absent: set[str]) -> Interpreted:
     present = [text for text in texts if text not in absent]
     names = _typed_names(present, raw) if raw.is_typed else {t: canonical(t) for t in present}
-    levels = _ordered(variable, names.values())
-    column = _coded(levels, [levels.index(names[t]) if t in names else MISSING for t in texts], raw)
-    numbers = None if variable.type == "categorical" else numbers_of(present, raw)
-    if numbers is None:
-        return Interpreted(column)
+    code_of = {level: code for code, level in enumerate(by_name(names.values()))}
+    column = _coded(
+        tuple(code_of), [code_of[names[t]] if t in names else MISSING for t in texts], raw
+    )
+    ranks = {names[text]: rank for text, rank in raw.ranks.items() if text in names}
+    found = Interpreted(column, ranks=ranks, is_unordered=raw.is_unordered)
+    days = [day for day in map(day_number, code_of) if day is not None]
+    if variable.is_categorical:
+        return found
+    if 0 < len(days) == len(code_of):
+        return replace(found, column=replace(column, type="date"), numbers=days)
+    if raw.is_unordered or (numbers := numbers_of(present, raw)) is None:
+        return found
     by_level = {names[text]: number for text, number in zip(present, numbers, strict=True)}
-    return Interpreted(column, numbers=[by_level[level] for level in levels])
+    return replace(found, numbers=[by_level[level] for level in code_of])
 
 
 def _typed_names(texts: Sequence[str], raw: RawColumn) -> dict[str, str]:

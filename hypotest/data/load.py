@@ -29,8 +29,9 @@ from hypotest.data.design_columns import repeated_id
 from hypotest.data.doubts import refuse_doubtful
 from hypotest.data.frequencies import count_column, miscounts
 from hypotest.data.globs import expand, folder_columns, refuse_copies
-from hypotest.data.levels import interpret, join
+from hypotest.data.levels import interpret, join, pooled
 from hypotest.data.measurements import is_measured, tabulated
+from hypotest.data.odd_rows import extra_header
 from hypotest.data.part import Part, RowColumns, read_part
 from hypotest.data.readers import open_file
 from hypotest.data.readers.base import Reader, Report
@@ -68,7 +69,7 @@ def load_frame(
 
 def load_files(source: FileSource, variables: Sequence[Variable], progress: Progress) -> Dataset:
     """With no doubts raised, and whatever cells are missing."""
-    return _joined(_read_files(source, variables, progress), variables, source, "drop")
+    return _pooled(_joined(_read_files(source, variables, progress), variables, source, "drop"))
 
 
 def _read_files(
@@ -80,6 +81,7 @@ def _read_files(
         progress(f"Reading {path.name}", (done + share) / len(paths))
 
     for done, path in enumerate(paths):
+        report(done, path, 0.0)
         reader = open_file(path, source, _column_names(source, variables) + source.design_columns)
         parts.append(
             _read(reader, folder_columns(path), source, variables, partial(report, done, path))
@@ -121,6 +123,8 @@ def _read(
             )
     clusters = [at if at < width else extra[header.names[at]] for at in design]
     about_rows = RowColumns(count, weight, clusters)
+    if source.header_rows is None and (mistakes := [*extra_header(reader, [*positions.values()])]):
+        raise InputError(mistakes)
     measured, mistakes = _first_rows(reader, positions)
     if mistakes := [*mistakes, *_count_faults(reader, [*positions.values()], about_rows, source)]:
         raise InputError(mistakes)
@@ -194,6 +198,10 @@ def _joined(
     return replace(read, columns=columns)
 
 
+def _pooled(dataset: Dataset) -> Dataset:
+    return replace(dataset, columns={name: pooled(each) for name, each in dataset.columns.items()})
+
+
 def _checked(
     parts: Sequence[Part],
     variables: Sequence[Variable],
@@ -202,6 +210,7 @@ def _checked(
 ) -> Dataset:
     dataset = _joined(parts, variables, source, settings.missing)
     refuse_doubtful(dataset, parts, variables, source, settings.missing)
+    dataset = _pooled(dataset)
     if isinstance(source, InlineSource) or source.cluster is not None:
         return dataset
     taken = _column_names(source, variables) + source.design_columns

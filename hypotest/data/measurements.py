@@ -10,9 +10,12 @@ import numpy as np
 from hypotest.core import limits
 from hypotest.core.arrays import Floats, Ints, Mask
 from hypotest.core.dataset import MISSING, Column, Dataset
+from hypotest.core.dates import day_number, is_iso, spell_date
 from hypotest.core.problem import Variable
 from hypotest.core.text import quoted
-from hypotest.data.cells import as_number, as_number_either_mark, clean, decimal_mark
+from hypotest.data.cells import as_number, clean
+from hypotest.data.dates import date_fault, holds_dates, parse_dates
+from hypotest.data.numerals import is_formatted, is_numeral, number_mend, parse_numbers, shown_mark
 from hypotest.data.raw import NUMBER, RawColumn, spell
 
 _MOST_WITH_DECIMALS = 20
@@ -24,21 +27,30 @@ _ZERO_PADDED = re.compile(r"0\d+")
 
 
 def is_measured(variable: Variable, raw: RawColumn) -> bool:
-    """Whether to read it as numbers: the spec says so, or it has too many to be levels."""
-    if variable.cut is not None or variable.type == "continuous":
+    """Whether to read it as numbers or dates: the spec says so, or it has too many to be levels."""
+    if variable.cut is not None or variable.type in ("continuous", "date"):
         return True
-    if variable.levels is not None or variable.type == "categorical":
+    if variable.is_categorical:
         return False
+    if holds_dates(variable, raw):
+        return True
     texts = [] if raw.is_typed else list(map(clean, raw.texts[: limits.SPELLINGS]))
-    if any(map(_ZERO_PADDED.fullmatch, texts)):
+    if raw.is_unordered or any(map(_ZERO_PADDED.fullmatch, texts)):
         return False
-    numerals = [text for text in texts if as_number_either_mark(text) is not None]
+    numerals = list(filter(is_numeral, texts))
     if raw.numbers is not None:
         spelt = map(spell, _some_numbers(raw.numbers, raw.codes == NUMBER))
         numerals += [name for name in spelt if name not in raw.labels]
     others = len(raw.texts) if raw.is_typed else len(texts) - len(numerals)
-    is_wide = len(numerals) > limits.LEVELS or looks_continuous(numerals, limits.ROWS)
+    most = limits.DISCRETE_VALUES if any(map(is_formatted, numerals)) else limits.LEVELS
+    is_wide = len(numerals) > most or looks_continuous(numerals, limits.ROWS)
     return is_wide and len(numerals) > others
+
+
+def are_amounts(names: Sequence[str]) -> bool:
+    """Most are numbers, and none is padded as a postcode is."""
+    is_padded = any(map(_ZERO_PADDED.fullmatch, names))
+    return not is_padded and 2 * sum(map(is_numeral, names)) > len(names)
 
 
 def looks_continuous(names: Sequence[str], rows: int) -> bool:
@@ -54,7 +66,7 @@ def numbers_of(texts: Sequence[str], raw: RawColumn) -> list[float] | None:
     if raw.is_typed:
         is_numeric = raw.was_numeric and not raw.labels.keys() >= set(texts)
         return list(map(float, texts)) if is_numeric or not texts else None
-    mark = raw.decimal or _shown_mark(texts)
+    mark = raw.decimal or shown_mark(texts)
     if mark is None or any(map(_ZERO_PADDED.fullmatch, texts)):
         return None
     numbers = [number for text in texts if (number := as_number(text, mark)) is not None]
@@ -64,56 +76,74 @@ def numbers_of(texts: Sequence[str], raw: RawColumn) -> list[float] | None:
 def read_numbers(
     variable: Variable, raw: RawColumn, texts: Sequence[str], absent: set[str], codes: Sequence[str]
 ) -> tuple[Column, dict[str, str]]:
-    """The column, binned by any `cut`, and what is wrong with each text that is no number.
+    """The column, binned by any `cut`, and what is wrong with each text that is no number or date.
 
-    The texts in `absent` and the numbers in `codes` are missing.
+    The texts in `absent` and the values in `codes` are missing.
     """
-    if (mark := raw.decimal or _shown_mark(texts)) is None:
-        raise variable.place.error(
-            f"in {quoted(variable.name)} a number such as 1.234 could have a decimal point or a "
-            'thousands mark. Set `decimal: "."` or `decimal: ","` under `data`, and save the '
-            "numbers without thousands marks."
-        )
-    parsed = [None if text in absent else as_number(text.strip(), mark) for text in texts]
-    why = "so `cut` cannot bin it" if variable.cut else "and the column holds measurements"
-    strays = {
-        typed: f"is not a number, {why}. {_number_mend(text)}"
-        for typed, text, number in zip(raw.texts, texts, parsed, strict=True)
-        if number is None and text not in absent
-    }
+    is_date = holds_dates(variable, raw)
+    present = [text for text in texts if text not in absent]
+    coded = [n for n in map(day_number if is_date else as_number, codes) if n is not None]
     # Single precision is compared as such, so that its 0.7 equals a cut at 0.7.
     kind = np.float32 if raw.numbers is not None and raw.numbers.dtype == np.float32 else np.float64
-    values = np.array([*parsed, None, None], kind)[raw.codes]
+    parsed: list[float | None] | None
+    if is_date:
+        parsed = parse_dates(variable, [raw.labels.get(text, text) for text in present])
+    else:
+        plain = raw.numbers[raw.codes == NUMBER] if present and raw.numbers is not None else []
+        parsed = parse_numbers(raw, present, has_plain=not np.isin(plain, coded).all())
+    if parsed is None:
+        raise variable.place.error(
+            f"in {quoted(variable.name)} a number such as 1.234 could have a decimal point or a "
+            'thousands mark. Set `decimal: "."` or `decimal: ","` under `data`.'
+        )
+    by_text = dict(zip(present, parsed, strict=True))
+    strays = {
+        typed: date_fault(variable) if is_date else _number_fault(variable, text)
+        for typed, text in zip(raw.texts, texts, strict=True)
+        if by_text.get(text, 0) is None
+    }
+    values = np.array([*map(by_text.get, texts), None, None], kind)[raw.codes]
     if raw.numbers is not None:
         np.copyto(values, raw.numbers, where=raw.codes == NUMBER, casting="unsafe")
-    numeric = [number for code in codes if (number := as_number(code)) is not None]
     with np.errstate(over="ignore"):
-        values[np.isin(values, np.array(numeric, kind))] = np.nan
+        values[np.isin(values, np.array(coded, kind))] = np.nan
         bins = _bins(values, np.array(variable.cut or (), kind))
     levels, measured = variable.declared_levels or (), values.astype(np.float64, copy=False)
-    return Column(levels, bins, variable.cut is not None, measured), strays
+    is_cut = variable.cut is not None
+    return Column(levels, bins, is_cut, measured, "date" if is_date else "continuous"), strays
+
+
+def _number_fault(variable: Variable, text: str) -> str:
+    if variable.cut and is_iso(text):
+        return "is a date, so `cut` must be dates too. Write it as `cut: [2024-12-31]`."
+    why = "so `cut` cannot bin it" if variable.cut else "and the column holds measurements"
+    return f"is not a number, {why}. {number_mend(text)}"
 
 
 def tabulated(variable: Variable, dataset: Dataset) -> Column:
-    """Mark a column of numbers as continuous, and give it levels where no `cut` does."""
+    """Settle whether a column of numbers is continuous, and give it levels where no `cut` does."""
     column = dataset.columns[variable.name]
     if (values := column.values) is None:
         return column
-    seen = _some_numbers(values, ~column.missing)
-    has_many = len(seen) > limits.DISCRETE_VALUES
-    column = replace(column, is_continuous=variable.is_continuous(has_many_values=has_many))
+    seen, is_date = _some_numbers(values, ~column.missing), column.type == "date"
+    if not variable.is_continuous(has_many_values=len(seen) > limits.DISCRETE_VALUES):
+        column = replace(column, type="nominal" if variable.type == "nominal" else "ordinal")
     if column.is_continuous and variable.coarsened is None:
         column = replace(column, heaps=_heaps(values, dataset.frequencies))
     if variable.cut is not None:
         return column
     if len(seen) <= limits.LEVELS:
-        with np.errstate(over="ignore"):
-            names = tuple(spell(np.float32(v) if np.float32(v) == v else v) for v in seen)
-        if not looks_continuous(names, dataset.rows):
+        names = tuple(map(spell_date if is_date else _shortest, seen))
+        if len(set(names)) == len(names) and not looks_continuous(names, dataset.rows):
             return replace(column, levels=names, codes=_bins(values, seen[1:]))
     rows = dataset.complete if dataset.complete.any() else ~column.missing
     masses, weights = dataset.frequencies * rows, dataset.design.weights
     return _median_split(column, values, masses if weights is None else masses * weights)
+
+
+def _shortest(value: float) -> str:
+    with np.errstate(over="ignore"):
+        return spell(np.float32(value) if np.float32(value) == value else value)
 
 
 def _median_split(column: Column, values: Floats, masses: Ints | Floats) -> Column:
@@ -166,23 +196,4 @@ def _some_numbers(numbers: Floats, is_present: Mask) -> Floats:
     first = np.unique(numbers[: limits.PREVIEW_ROWS][is_present[: limits.PREVIEW_ROWS]])
     return (
         first if len(first) > limits.LEVELS else np.unique(numbers[is_present])[: limits.SPELLINGS]
-    )
-
-
-def _shown_mark(texts: Sequence[str]) -> str | None:
-    """None if the numbers have marks, and leave a doubt what those are."""
-    has_marks = any(("." in t or "," in t) and as_number_either_mark(t) for t in texts)
-    return decimal_mark(texts) if has_marks else "."
-
-
-def _number_mend(text: str) -> str:
-    for mark in ",.":
-        if mark in text and as_number(text, mark) is not None:
-            return (
-                f'If "{mark}" groups thousands, remove it from the file. '
-                f'If it is the decimal mark, set `decimal: "{mark}"` under `data`.'
-            )
-    return (
-        "Write a plain number, with no unit or thousands mark; leave the cell empty; "
-        "or add the value to `missing_codes`."
     )

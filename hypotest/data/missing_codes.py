@@ -1,87 +1,71 @@
 """Values that may stand for a missing answer. Only the user can say whether they do."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from hypotest.core.arrays import Floats
-from hypotest.data.cells import as_number_either_mark
-from hypotest.data.raw import spell
+from hypotest.core.arrays import Ints
+from hypotest.core.dataset import Column
+from hypotest.core.dates import spell_date
+from hypotest.core.scales import is_range
+from hypotest.data.cells import as_number_either_mark, common_word
+from hypotest.data.outlying_codes import Tally, far_dates, heaped, is_code, outlying, spelt
 
 _WORDS = re.compile(
     r"(?:\d+ )?(?:unknown|unk|missing|refused|refusal|declined|dk|no data|(?:do not|don ?t) know"
-    r"|no (?:answer|response)|prefer not|not (?:known|applicable|answered|asked|ascertained"
-    r"|available|recorded|reported|stated))(?: data| values?| (?:to|or) .*)?"
+    r"|no (?:answer|response)|prefer not|inapplicable|iap|niu|skipped|not in universe"
+    r"|(?:valid|legitimate) skip|can(?: ?t|not) (?:choose|say)"
+    r"|not (?:known|applicable|answered|asked|ascertained|available|recorded|reported|stated))"
+    r"(?: data| values?| (?:to|or|in|for|by|at|on|due|because|this) .*)?"
 )
 _MARKS = re.compile(r"\*+|[-–—]+|\.{2,}|n\.a\.?", re.IGNORECASE)
-# Such as 9, 77, 98, 999.9, -1 and -99.
-_CODE = re.compile(r"-[1-9]|-9\d|[789]|-?(?:([6-9])\1+|9+[5-8]|999+\d)(?:\.9+)?|-?9\.9+")
-_MOST_CODES, _MANY_VALUES, _FAR = 6, 20, 3
 
 
-def suspected_levels(levels: Iterable[str], *, has_text: bool) -> list[str]:
-    """`has_text` says that the cells were untyped, so that a mark may spell a missing value."""
-    numbers = {level: as_number_either_mark(level) for level in levels}
-    has_marks = has_text and "+" not in numbers
-    words = [n for n in numbers if _says_missing(n) or (has_marks and _MARKS.fullmatch(n))]
-    return words + far_off(np.array(list(numbers.values()), np.float64))
-
-
-def suspected_labels(labels: Mapping[str, str], *, with_codes: bool) -> list[str]:
-    """The labels that say missing and, `with_codes`, those of far-off codes."""
-    codes = suspected_levels(labels, has_text=False) if with_codes else []
-    return [label for code, label in labels.items() if code in codes or _says_missing(label)]
-
-
-def far_off(numbers: Floats) -> list[str]:
-    """The codes at either end that lie much further from the rest than those do from each other."""
-    values = np.unique(numbers[np.isfinite(numbers)])
-    below = _below_zero(values) or _far_end(values[::-1])[::-1]
-    return below + _far_end(values[len(below) :])
+def suspected_codes(
+    column: Column, frequencies: Ints, labels: Mapping[str, str], *, has_text: bool
+) -> list[str]:
+    """`labels` are those of the codes that it holds. `has_text` says that the cells were untyped,
+    so that a mark may spell a missing value.
+    """
+    words = [label for label in labels.values() if _says_missing(label)]
+    if column.values is not None:
+        tally = Tally.of(column.values, frequencies)
+    else:
+        has_marks = has_text and "+" not in column.levels
+        words += [
+            n for n in column.levels if _says_missing(n) or (has_marks and _MARKS.fullmatch(n))
+        ]
+        codes = {common_word(label): code for code, label in labels.items()}
+        numbers = [as_number_either_mark(codes.get(level, level)) for level in column.levels]
+        rows = np.bincount(column.codes + 1, frequencies, len(numbers) + 1)[1:]
+        tally = Tally.of(np.array(numbers, np.float64), rows)
+    if column.type == "date":
+        return list(map(spell_date, far_dates(tally)))
+    # Among codes for categories, any one may be far more common than its neighbours.
+    heaps = [] if column.values is None else heaped(tally)
+    found = sorted([*outlying(tally), *heaps, *_labelled_alone(tally, labels)])
+    return list(dict.fromkeys([*words, *(labels.get(code, code) for code in map(spelt, found))]))
 
 
 def _says_missing(text: str) -> bool:
-    words = re.findall(r"[^\W_]+", re.split(r"(?<=\w) ?[/(]", text)[0].casefold())
+    words = re.findall(r"[^\W_]+", re.split(r"(?<=\w)(?: ?[/(:;,]| [-–] )", text)[0].casefold())
     return bool(_WORDS.fullmatch(" ".join(words)))
 
 
-def _names(values: Floats) -> list[str]:
-    return [spell(float(f"{value:.7g}")) for value in values]
-
-
-def _below_zero(values: Floats) -> list[str]:
-    """A few negative whole numbers that do not continue a scale which is otherwise positive."""
-    negative, rest = values[values < 0], values[values >= 0]
-    if not 0 < len(negative) <= _MOST_CODES or len(rest) < 2 or (negative % 1).any():
+def _labelled_alone(tally: Tally, labels: Mapping[str, str]) -> list[float]:
+    """Labelled codes beyond the plain values, other than the two ends of a scale."""
+    named = {as_number_either_mark(code): label for code, label in labels.items() if code != label}
+    if not named:
         return []
-    steps = np.diff(values[: len(negative) + 1])
-    is_apart = steps.max() >= _FAR or (len(rest) > _MANY_VALUES and len(negative) == 1)
-    is_mirrored = np.isin(-negative, rest).all() and len(rest) <= len(negative) + 1
-    names = _names(negative)
-    if len(rest) <= _MANY_VALUES and (rest % 1).any() and negative[0] > -9:
+    is_named = np.isin(tally.values, [code for code in named if code is not None])
+    if len(plain := tally.values[~is_named]) < 2:
         return []
-    is_coded = all if len(rest) > _MANY_VALUES else any
-    return names if is_apart and not is_mirrored and is_coded(map(_CODE.fullmatch, names)) else []
-
-
-def _far_end(values: Floats) -> list[str]:
-    # Among many values, a true outlier beside one that looks like a code is no rarity.
-    is_coded = all if len(values) > _MANY_VALUES else any
-    found: list[str] = []
-    for count in range(1, min(_MOST_CODES + 1, len(values))):
-        rest, names = values[:-count], _names(values[-count:])
-        if not any(map(_CODE.fullmatch, names)):
-            continue
-        # A lone digit is a code only among other whole numbers.
-        is_scale = not (rest % 1).any()
-        coded = [bool(_CODE.fullmatch(name)) and (is_scale or len(name) > 1) for name in names]
-        if len(rest) > 1:
-            usual = max(1.0, float(np.abs(np.diff(rest[(len(rest) - 1) // 2 :])).max()))
-        else:
-            # Beside one other value, as in 0 and 9, no gap stands out by itself.
-            usual = 10.0 if all(coded) else np.inf
-        is_far = abs(values[-count] - rest[-1]) >= _FAR * usual and values[-count] != -rest[0]
-        if is_far and is_coded(coded):
-            found = names
-    return found
+    beyond = [v for v in tally.values[is_named].tolist() if not plain[0] < v < plain[-1]]
+    ends = {plain[0] - 1, plain[-1] + 1}
+    return [
+        code
+        for code in beyond
+        if code and not is_range(named[code])
+        if code not in ends or (not ends <= set(beyond) and is_code(code))
+    ]

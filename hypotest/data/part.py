@@ -16,6 +16,7 @@ from hypotest.data.design import read_weights
 from hypotest.data.frequencies import whole_count
 from hypotest.data.levels import Interpreted, interpret, too_many_levels
 from hypotest.data.measurements import is_measured
+from hypotest.data.odd_rows import FEWEST_SUMMED, total_row
 from hypotest.data.raw import NULL, RawColumn, RawTable
 from hypotest.data.readers.base import Reader, Report, TooManyValuesError, Wanted
 
@@ -74,7 +75,7 @@ def read_part(
     `measured` are known to hold measurements. Others may turn out to.
     """
     variables = list(positions)
-    wanted = [Wanted(at, variable in measured) for variable, at in positions.items()]
+    wanted = [Wanted(at, v in measured, v.type == "nominal") for v, at in positions.items()]
     wanted += about_rows.wanted
     # If every variable is in a folder's name, any column will do to count the rows.
     table = _read(reader, wanted or [Wanted(0, is_unlimited=True)], variables, report)
@@ -103,6 +104,10 @@ def read_part(
         read.append((name, len(variables), weights))
     if mistakes := mistakes + list(_strays(reader, wanted, read)):
         raise InputError(mistakes)
+    if about_rows.count is None:
+        _refuse_total_row(
+            reader, {wanted[i].position: e for _, i, e in read if i is not None}, table
+        )
     clusters = [
         _constant(at, table) if isinstance(at, str) else others.pop(0) for at in about_rows.clusters
     ]
@@ -124,7 +129,7 @@ def _read(
     except TooManyValuesError as error:
         wide = error.indexes
     # The first rows hid them, as in a sorted file. Those that hold text are still refused.
-    if refused := [variables[i] for i in wide if variables[i].type or variables[i].levels]:
+    if refused := [variables[i] for i in wide if variables[i].is_categorical]:
         raise InputError(map(too_many_levels, refused))
     as_numbers = [
         w._replace(is_measurement=w.is_measurement or i in wide) for i, w in enumerate(wanted)
@@ -155,6 +160,13 @@ def _strays(
         yield (Place(reader.file) if i is None else places[i, text]).mistake(
             f"{found} {fault}", private={found: f"a value in {quoted(name)}"}
         )
+
+
+def _refuse_total_row(reader: Reader, columns: Mapping[int, Interpreted], table: RawTable) -> None:
+    for position, found in columns.items():
+        has_amounts = found.column.values is not None or max(found.numbers or [0]) >= FEWEST_SUMMED
+        if has_amounts and (total := total_row(reader, position, found.values, table.repeats)):
+            raise InputError([total])
 
 
 def _frequencies(reader: Reader, table: RawTable, wanted: Sequence[Wanted]) -> Ints:

@@ -21,6 +21,7 @@ class RawColumn:
     In a typed column, text is just text. In any other it may spell a number or a missing value,
     with `decimal` as the decimal mark if that is known. `labels` name the codes of a Stata, SPSS
     or SAS file. `was_numeric` says that `as_categories` spelt all the texts from numbers.
+    A source may give the `order` of the texts, or say that the column `is_unordered`.
     """
 
     texts: Sequence[str]
@@ -30,6 +31,9 @@ class RawColumn:
     decimal: str | None = "."
     labels: Mapping[str, str] = field(default_factory=dict)
     was_numeric: bool = False
+    is_decimal_stated: bool = False
+    order: Sequence[str] = ()
+    is_unordered: bool = False
 
     @classmethod
     def of_numbers(
@@ -81,6 +85,13 @@ class RawColumn:
         return replace(
             self, texts=list(index), codes=codes, numbers=None, was_numeric=not self.texts
         )
+
+    @property
+    def ranks(self) -> dict[str, float]:
+        """Each text's place in the order that the source gives. Labelled codes have their own."""
+        if self.was_numeric and self.labels:
+            return {text: float(text) for text in self.texts}
+        return {text: rank for rank, text in enumerate(self.order)}
 
     def cells(self) -> list[str]:
         """Each row's text, which is empty for a null."""

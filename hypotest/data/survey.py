@@ -1,25 +1,21 @@
 """Look over a data file and suggest how to observe each column, for `hypotest init`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from hypotest.core import limits
 from hypotest.core.dataset import Column
-from hypotest.core.errors import Place
-from hypotest.core.problem import FileSource, Variable
+from hypotest.core.errors import InputError, Place
+from hypotest.core.problem import FileSource, StatedType, Variable
 from hypotest.core.progress import Progress
 from hypotest.core.text import printable
-from hypotest.data.cells import (
-    as_number,
-    as_number_either_mark,
-    canonical,
-    clean,
-    decimal_mark,
-    is_missing,
-)
+from hypotest.data.cells import as_number_either_mark, clean, is_missing
+from hypotest.data.dates import holds_dates
 from hypotest.data.design_columns import (
     possible_weights,
     repeated_id,
@@ -29,9 +25,11 @@ from hypotest.data.design_columns import (
 from hypotest.data.doubts import look_alikes
 from hypotest.data.frequencies import count_column
 from hypotest.data.globs import expand, folder_columns
+from hypotest.data.levels import interpret, join
 from hypotest.data.load import load_files
-from hypotest.data.measurements import looks_continuous
-from hypotest.data.missing_codes import far_off, suspected_levels
+from hypotest.data.measurements import is_measured, looks_continuous
+from hypotest.data.missing_codes import suspected_codes
+from hypotest.data.odd_rows import header_rows
 from hypotest.data.raw import RawColumn
 from hypotest.data.readers import open_file
 from hypotest.data.readers.base import Reader
@@ -39,6 +37,7 @@ from hypotest.data.readers.header import match_columns
 
 _SAMPLED_ROWS = 20_000
 _MOST_NUMERIC_LEVELS = 20
+_ID_OR_TEXT = "it looks like an ID or free text"
 _ID_NAME = re.compile(r"(?i:(.*[_ .])?(id|seqn)|index|row|x|unnamed: 0)|.*[a-z]I[Dd]")
 
 
@@ -60,7 +59,7 @@ class Survey:
 def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) -> Survey:
     """With `names`, exactly those columns are observed."""
     path = expand(source)[0]
-    reader = open_file(path, source, names)
+    reader, source = _opened(path, source, names)
     header, source = reader.header, replace(source, sheet=reader.sheet or source.sheet)
     place, folders = reader.place(header.line), folder_columns(path)
     in_folders = [n for n in folders if n not in header.names and (names is None or n in names)]
@@ -69,10 +68,10 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
     else:
         own = [name for name in names if name not in in_folders]
         positions = dict(zip(match_columns(header, own, reader.file), own, strict=True))
-    samples = reader.columns(list(positions), _SAMPLED_ROWS) if positions else []
-    if not samples or not len(samples[0].codes):
+    if not positions or not len(reader.columns([*positions][:1], limits.PREVIEW_ROWS)[0].codes):
         raise place.error("the data has no rows. Give a table with rows under its header.")
-    spare = [n for n in header.names if header.names.count(n) == 1 and n not in (names or ())]
+    uses = Counter(header.names)
+    spare = [name for name in header.names if uses[name] == 1 and name not in (names or ())]
     weights = _weights(reader, sampling_weights(spare))
     clusters = sampling_units(spare) or tuple(filter(None, [repeated_id([reader], names or ())]))
     source = replace(source, weight=next(iter(weights), None), cluster=clusters or None)
@@ -82,17 +81,17 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
         source = replace(source, count=header.names[counted])
     variables = [Variable(printable(n), n, None, None, None, place) for n in in_folders]
     left_out = {}
-    for (position, name), sample in zip(positions.items(), samples, strict=True):
-        if position in design:
+    positions = {i: name for i, name in positions.items() if i not in design and i != counted}
+    samples = _samples(reader, list(positions))
+    for name in positions.values():
+        if len(variables) == limits.OBSERVED and names is None:
+            left_out[name] = f"past the limit of {limits.OBSERVED} variables"
             continue
-        found, why_not = _suggest(name, sample, place)
-        if header.names.count(name) > 1:
-            why_not = "two columns have this name"
-        elif len(variables) == limits.OBSERVED:
-            why_not = f"past the limit of {limits.OBSERVED} variables"
-        if why_not and names is None and position != counted:
+        found, why_not = _suggest(name, next(samples), place)
+        why_not = "two columns have this name" if uses[name] > 1 else why_not
+        if why_not and names is None:
             left_out[name] = why_not
-        elif position != counted:
+        else:
             variables.append(found)
     if len(variables) < 2:
         raise place.error(
@@ -100,10 +99,34 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
             "a header row, and name an unusual separator with --delimiter."
         )
     # Read every row as `check` would, since a gap, a level or a fault may lie past the sample.
-    dataset = load_files(replace(source, count=source.count or "none"), variables, progress)
+    dataset = load_files(
+        replace(source, count=source.count or "none", header_rows=source.header_rows or 1),
+        variables,
+        progress,
+    )
     others = weights[1:] or _weights(reader, [] if weights else possible_weights(spare))
-    gaps = dataset.incomplete_rows > 0
+    gaps = bool(dataset.missing_cells)
     return Survey(source, tuple(variables), left_out, dataset.columns, gaps, others)
+
+
+def _opened(
+    path: Path, source: FileSource, names: Sequence[str] | None
+) -> tuple[Reader, FileSource]:
+    """Past any further rows of the header."""
+    reader = open_file(path, source, names)
+    headed = [i for i, name in enumerate(reader.header.names) if name][: limits.OBSERVED]
+    if (count := header_rows(reader, headed)) == 1:
+        return reader, source
+    source = replace(source, header_rows=count)
+    return open_file(path, source, names), source
+
+
+def _samples(reader: Reader, positions: Sequence[int]) -> Iterator[RawColumn]:
+    """In batches that double, as few of a very wide table's columns are needed."""
+    start, size = 0, limits.OBSERVED + 20
+    while start < len(positions):
+        yield from reader.columns(positions[start : start + size], _SAMPLED_ROWS)
+        start, size = start + size, 2 * size
 
 
 def _weights(reader: Reader, names: Sequence[str]) -> list[str]:
@@ -121,39 +144,41 @@ def _weights(reader: Reader, names: Sequence[str]) -> list[str]:
 
 def _suggest(name: str, sample: RawColumn, place: Place) -> tuple[Variable, str | None]:
     """A variable for this column, and any reason to leave it out."""
-    cells = [cell for cell in sample.cells() if cell]
-    if not sample.is_typed:
-        spelt = {cell: canonical(clean(cell)) for cell in set(cells)}
-        kept = {cell: own for cell, own in spelt.items() if not is_missing(own) and cell != "*"}
-        cells = [kept[cell] for cell in cells if cell in kept]
-    distinct = sorted(set(cells))
     variable = Variable(printable(name), name, None, None, None, place)
-    if len(distinct) < 2:
-        return variable, "it never varies" if distinct else "it is empty"
-    is_wide = len(distinct) > limits.LEVELS or looks_continuous(distinct, len(cells))
-    mark = sample.decimal or decimal_mark(distinct) or "."
-    parsed = {cell: as_number(cell, mark) for cell in distinct}
-    numbers = np.array([parsed[cell] for cell in cells], np.float64)
-    is_numeric = not np.isnan(numbers).any() and not (sample.is_typed and sample.texts)
-    if is_numeric and _is_id(name, numbers):
+    as_numbers = is_measured(variable, sample)
+    if not as_numbers and len((sample := sample.as_categories()).texts) > limits.SPELLINGS:
+        return variable, _ID_OR_TEXT
+    try:
+        found = interpret(variable, sample, as_numbers=as_numbers)
+    except InputError:
+        if not holds_dates(variable, sample):
+            raise
+        return variable, "its dates need a `date_format`"
+    if found.strays:
+        return variable, "it mixes measurements with text"
+    column = join(variable, [found])
+    present = ~column.missing
+    values = found.values[present] if as_numbers or found.numbers else column.codes[present]
+    if not len(values) or values.min() == values.max():
+        return variable, "it never varies" if len(values) else "it is empty"
+    if (as_numbers or found.numbers) and found.column.type != "date" and _is_id(name, values):
         return variable, "it looks like an ID"
-    if is_numeric and len(distinct) > limits.DISCRETE_VALUES and not sample.labels:
-        return replace(variable, missing_codes=tuple(_plain_guesses(far_off(numbers)))), None
-    if is_wide and not is_numeric:
-        return variable, "it looks like an ID or free text"
-    if not sample.is_typed and look_alikes(distinct):
-        return replace(variable, levels=tuple(distinct)), None
-    levels = [sample.labels.get(cell, cell) for cell in distinct]
-    codes = _plain_guesses(suspected_levels(levels, has_text=not sample.is_typed))
-    return replace(variable, missing_codes=tuple(codes)), None
+    is_wide = len(column.levels) > limits.LEVELS
+    if looks_continuous(column.levels, len(values)) or (is_wide and _ID_NAME.fullmatch(name)):
+        return variable, _ID_OR_TEXT
+    if is_wide:
+        variable = replace(variable, type="nominal")
+    elif found.has_text and look_alikes(column.levels):
+        kind: StatedType | None = "nominal" if column.type == "nominal" else None
+        return replace(variable, levels=column.levels, type=kind), None
+    rows = np.ones(len(present), np.int64)
+    codes = suspected_codes(column, rows, found.labels, has_text=found.has_text)
+    # A lone digit may well be real, so it is left for `check` to ask about.
+    is_plain = not any(len(code) == 1 and code.isdigit() for code in codes)
+    return replace(variable, missing_codes=tuple(codes) if is_plain else ()), None
 
 
-def _plain_guesses(codes: list[str]) -> list[str]:
-    """A lone digit may well be real, so it is left for `check` to ask about."""
-    return [] if any(len(code) == 1 and code.isdigit() for code in codes) else codes
-
-
-def _is_id(name: str, numbers: np.typing.NDArray[np.float64]) -> bool:
+def _is_id(name: str, numbers: np.typing.NDArray[np.number]) -> bool:
     """Whole numbers with an ID's name; or all different, and too close together for chance."""
     different = len(np.unique(numbers))
     if different <= 4 or (numbers != np.round(numbers)).any():

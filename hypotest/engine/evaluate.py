@@ -9,8 +9,9 @@ from dataclasses import replace
 from functools import partial
 
 from hypotest.core.claim_results import ClaimResult
+from hypotest.core.dates import spell_date
 from hypotest.core.paths import shareable
-from hypotest.core.problem import Hypothesis, Problem
+from hypotest.core.problem import Hypothesis, Problem, VariableType
 from hypotest.core.progress import Progress, no_progress, within
 from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
 from hypotest.engine.compare import indistinguishable, separations
@@ -155,6 +156,7 @@ def _summary(
     sampled = [r.rows for r in results if r.rows and r.rows < sample.rows_with(r.claim.names)]
     levels = {each.name: counts.levels_by_name[each.name] for each in problem.variables}
     effective_rows = round(units.effective_rows) if units else counts.rows
+    types = {name: sample.dataset.columns[name].type for name in levels}
     return DataSummary(
         origin=origin,
         rows=counts.rows,
@@ -166,9 +168,16 @@ def _summary(
         ascending=sample.ascending_levels,
         sha256=counts.sha256,
         resamples=sample.bootstrap.resamples if has_estimates else 0,
-        continuous=sample.continuous,
-        medians={n: m if math.isfinite(m) else None for n, m in sample.medians.items()},
+        types=types,
+        pooled=sample.pooled,
+        medians={name: _shown(each, types[name]) for name, each in sample.medians.items()},
         sampled_rows=max(sampled, default=None),
         sampling=sampling,
         effective_rows=effective_rows if sampling.weight or sampling.cluster else None,
     )
+
+
+def _shown(median: float, kind: VariableType) -> float | str | None:
+    if kind == "date":
+        return spell_date(median)
+    return median if math.isfinite(median) else None

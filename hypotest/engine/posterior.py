@@ -1,5 +1,6 @@
 """The ancestor posterior, where the rows allow one."""
 
+from hypotest.core import limits
 from hypotest.core.ancestry import AncestorSettings, Ancestry
 from hypotest.core.problem import Problem
 from hypotest.core.progress import Progress
@@ -12,6 +13,11 @@ def why_no_posterior(settings: AncestorSettings | None, sample: Sample) -> str |
         return None
     if not sample.design.is_simple:
         why = "it assumes independent, equally weighted rows, and cannot use `weight` or `cluster`"
+    elif wide := [name for name in settings.variables if name in sample.pooled]:
+        why = (
+            f"it takes variables of up to {limits.LEVELS} levels. Leave {listing(wide)} out of "
+            "`ancestors.variables`"
+        )
     elif not sample.rows_with(settings.variables):
         why = "no row has all of its variables"
     else:

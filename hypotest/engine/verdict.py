@@ -27,7 +27,12 @@ from hypotest.engine.plan import Plan, decides
 from hypotest.methods.base import Finding
 from hypotest.methods.rows import Sample
 
-_UNTESTED: tuple[Cause, ...] = ("claim-limit", "no-variation", "no-complete-rows")
+_UNTESTED: tuple[Cause, ...] = (
+    "claim-limit",
+    "no-variation",
+    "no-complete-rows",
+    "too-many-levels",
+)
 # A true graph on its limit passes it by a few percent. A large excess is never said to hold.
 _MOST_OF_LIMIT = 1.1
 

@@ -1,6 +1,6 @@
 """The data as the methods see it: all the rows, or a table of the complete ones."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property, lru_cache
 from threading import RLock
 from typing import Any, Self, TypeVar
@@ -14,7 +14,6 @@ from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
 from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
-from hypotest.core.scales import ascending
 from hypotest.core.workers import is_long
 from hypotest.stats.bootstrap import Bootstrap
 from hypotest.stats.completeness import related_to_completeness
@@ -117,17 +116,15 @@ class Sample(Viewed):
         return {name: c.on_seen_levels.levels for name, c in sorted(self.dataset.columns.items())}
 
     @cached_property
-    def orders(self) -> dict[str, Sequence[int]]:
-        """For each ordered variable, the places in `levels` from its lowest to its highest."""
-        orders = {name: ascending(levels) for name, levels in self.levels.items()}
-        return {name: order for name, order in orders.items() if order}
+    def pooled(self) -> dict[str, int]:
+        """The number of levels of each variable that has too many for the count table."""
+        return {name: c.pooled for name, c in sorted(self.dataset.columns.items()) if c.pooled}
 
     @cached_property
     def ascending_levels(self) -> dict[str, tuple[str, ...]]:
-        return {
-            name: self.shown(name, (self.levels[name][code] for code in order))
-            for name, order in self.orders.items()
-        }
+        """Of each ordered variable."""
+        ordered = (name for name in self.levels if self.dataset.columns[name].is_ordered)
+        return {name: self.shown(name, self.levels[name]) for name in ordered}
 
     def shown(self, name: str, levels: Iterable[str]) -> tuple[str, ...]:
         """Levels as a report may name them. One that very few rows have could identify them."""
@@ -228,7 +225,8 @@ class CountTable(Viewed):
     @property
     def in_one_level(self) -> list[str]:
         marginals = zip(self.counts.variables, self.counts.marginals, strict=True)
-        return [name for name, rows in marginals if rows.max() == self.counts.rows > 0]
+        alike = (name for name, rows in marginals if rows.max() == self.counts.rows > 0)
+        return [name for name in alike if name not in self.sample.pooled]
 
     def plugin(self, c: float) -> float:
         """I_c of `counts` itself, with no weights."""

@@ -39,6 +39,7 @@ class Structure:
         continuous: Collection[str] = (),
         split_at_median: Collection[str] = (),
         in_any_row: Mapping[str, Sequence[str]] | None = None,
+        pooled: Collection[str] = (),
     ) -> "Structure":
         """`levels` are those of the count table. Incomplete rows may show more, `in_any_row`."""
         variables = sorted(problem.variables, key=lambda variable: variable.name)
@@ -48,17 +49,21 @@ class Structure:
         binned = mask_of(
             i
             for i, v in enumerate(variables)
-            if v.name in split_at_median or v.is_binned(in_any_row[v.name])
+            if v.name in split_at_median or v.name in pooled or v.is_binned(in_any_row[v.name])
         )
-        known = mask_of(
-            i for i, v in enumerate(variables) if v.name in continuous and not v.coarsened
+        measured, named = (
+            mask_of(i for i, v in enumerate(variables) if v.name in kind and not v.coarsened)
+            for kind in (continuous, pooled)
         )
-        return cls(graph, names, sizes, most, binned, binned & ~known, problem.settings, known)
+        coarsened = binned & ~measured & ~named
+        return cls(graph, names, sizes, most, binned, coarsened, problem.settings, measured)
 
     @classmethod
     def on(cls, graph: Dag, problem: Problem, sample: Sample) -> "Structure":
         levels = sample.counts.levels_by_name
-        return cls.of(graph, problem, levels, sample.continuous, sample.medians, sample.levels)
+        return cls.of(
+            graph, problem, levels, sample.continuous, sample.medians, sample.levels, sample.pooled
+        )
 
     @classmethod
     def declared(cls, graph: Dag, problem: Problem) -> "Structure":

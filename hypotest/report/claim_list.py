@@ -19,6 +19,7 @@ _CAUSES: dict[Cause, str] = {
     "repeated-ids": "it fails, but repeated subjects could explain that",
     "too-few-rows": "too few rows",
     "too-few-clusters": "too few clusters",
+    "too-many-levels": "both variables have too many levels",
     "no-power": "no values on these rows could have failed it",
     "over-limit": "over the limit, but chance could explain that",
     "part-fails": "another test finds that a part of it fails",

@@ -1,5 +1,8 @@
 """What was read and how it was used, in words."""
 
+from typing import get_args
+
+from hypotest.core.problem import VariableType
 from hypotest.core.results import DataSummary, SpecResult
 from hypotest.core.text import counted, listing
 
@@ -23,7 +26,7 @@ def data_lines(spec: SpecResult, *, in_full: bool = True) -> list[str]:
         lines.append(f"Cells are missing in {counted(data.dropped, 'row')} ({columns}).")
         if in_full or not data.rows:
             lines[-1] += f" Each claim uses the rows that have its own variables, and {use}."
-    return lines + _sampling_lines(data) + _continuous_lines(data, in_full)
+    return lines + _sampling_lines(data) + _types_line(data) + _table_lines(data, in_full)
 
 
 def _sampling_lines(data: DataSummary) -> list[str]:
@@ -47,21 +50,34 @@ def _sampling_lines(data: DataSummary) -> list[str]:
     return [text]
 
 
-def _continuous_lines(data: DataSummary, in_full: bool) -> list[str]:
+def _types_line(data: DataSummary) -> list[str]:
+    """Two levels are tested alike under any type."""
+    more_than_two = (n for n, levels in data.levels.items() if len(levels) > 2)
+    shown = sorted({*more_than_two, *data.continuous, *data.pooled})
+    by_type = {kind: [n for n in shown if data.types[n] == kind] for kind in get_args(VariableType)}
+    parts = [f"{kind.title()}: {listing(names)}." for kind, names in by_type.items() if names]
+    return [" ".join(parts)] if parts else []
+
+
+def _table_lines(data: DataSummary, in_full: bool) -> list[str]:
+    """Where the count table, or the rows that were sampled, hold less than the data."""
     lines = []
-    if data.continuous and not in_full:
-        lines.append(f"Continuous: {listing(data.continuous)}.")
-    elif data.continuous:
-        are, their = ("are", "their") if data.continuous[1:] else ("is", "its")
-        text = f"{listing(data.continuous)} {are} continuous: independence claims use "
-        text += f"{their} exact values."
+    if data.continuous and in_full:
+        text = f"Independence claims use the exact values of {listing(data.continuous)}."
         if medians := [
-            n + ("" if m is None else f" (about {m:g})") for n, m in data.medians.items()
+            name + ("" if m is None else f" (about {m if isinstance(m, str) else f'{m:g}'})")
+            for name, m in data.medians.items()
         ]:
             text += f" I_c and the other tests split {listing(medians, most=6)} at the median"
             has_rest = len(medians) < len(data.continuous)
             text += ", and take the rest value by value or as `cut`." if has_rest else "."
         lines.append(text)
+    if data.pooled:
+        levels = listing([f"the {count:,} levels of {name}" for name, count in data.pooled.items()])
+        lines.append(
+            f"Only independence claims tell apart {levels}. I_c and the other tests take them as "
+            "one level."
+        )
     if data.sampled_rows:
         lines.append(
             "The approximate test of independence used a random sample of "

@@ -12,7 +12,7 @@ from hypotest.core.ancestry import Prior, Score
 from hypotest.core.checks import CheckVerdict
 from hypotest.core.claim_results import Cause, ClaimVerdict, Pattern, Verdict
 from hypotest.core.paths import shareable_file
-from hypotest.core.problem import Expectation, Missing
+from hypotest.core.problem import Expectation, Missing, VariableType
 from hypotest.core.version import REPORT_VERSION, VERSION
 
 Names = list[str]
@@ -77,9 +77,13 @@ class Data(Model):
     )
     sha256: str = Field(pattern="^[0-9a-f]{64}$", description="Of the count table.")
     resamples: int = Field(description="How many were drawn.")
+    types: dict[str, VariableType] = Field({}, description="As each variable was read.")
+    pooled: dict[str, int] = Field(
+        {}, description="The levels of each nominal variable that has too many for the count table."
+    )
     continuous: Names = Field([], description="Independence claims use their exact values.")
-    medians: dict[str, float | None] = Field(
-        {}, description="Rounded, for the variables split there; null if infinite."
+    medians: dict[str, float | str | None] = Field(
+        {}, description="Rounded, for the variables split there: a date as text; null if infinite."
     )
     sampled_rows: int | None = Field(
         None, description="How many rows the approximate test drew, where it did not use all."

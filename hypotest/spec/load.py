@@ -14,7 +14,7 @@ from hypotest.spec.document import Document
 from hypotest.spec.files import read_text
 from hypotest.spec.graphs.build import build_graph, observed_nodes
 from hypotest.spec.graphs.source import GraphSource, from_file, from_spec
-from hypotest.spec.models import SpecModel, VariableModel
+from hypotest.spec.models import Day, SpecModel, VariableModel
 from hypotest.spec.redact import shareable_text
 from hypotest.spec.sources import build_source
 from hypotest.spec.validation import KeyPath, validate
@@ -122,8 +122,13 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
             faults.append("a variable's name is empty. Name it, or remove the entry.")
         if model.levels is not None and model.cut is not None:
             faults.append(f"{quoted(name)} has both `levels` and `cut`. Keep one.")
-        if model.levels is not None and model.type == "continuous":
-            faults.append(f"{quoted(name)} is continuous, so it cannot have `levels`. Keep one.")
+        if model.levels is not None and model.type in ("continuous", "date"):
+            kind = "a date" if model.type == "date" else "continuous"
+            faults.append(f"{quoted(name)} is {kind}, so it cannot have `levels`. Keep one.")
+        is_cut_at_dates = isinstance(next(iter(model.cut or ()), None), Day)
+        has_dates = is_cut_at_dates or model.type == "date" or model.date_format is not None
+        if has_dates and model.cut and not is_cut_at_dates:
+            faults.append(f"{quoted(name)} holds dates. Write its `cut` as dates, as [2024-12-31].")
         if (other := readers.setdefault(column.strip(), name)) != name:
             faults.append(
                 f"{quoted(name)} and {quoted(other)} read the same column, which would make them "
@@ -134,7 +139,7 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
                 faults.append(f"{quoted(column)} is also the `{key}` column. Remove it from one.")
         document.mistakes += map(place.mistake, faults)
         levels = None if model.levels is None else tuple(level.strip() for level in model.levels)
-        cut = None if model.cut is None else tuple(model.cut)
+        cut = None if model.cut is None else tuple(map(float, model.cut))
         # A variable's own codes add to those under `data`, except that its `[]` means none.
         own, shared = model.missing_codes, spec.data.missing_codes if spec.data else None
         codes = () if own == [] else tuple(map(str.strip, [*(own or ()), *(shared or ())]))
@@ -151,6 +156,8 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
                 is_settled,
                 is_listed,
                 model.type,
+                has_dates,
+                model.date_format,
             )
         )
     _check_latent(document, spec, spec.latent, ("latent",))

@@ -1,14 +1,26 @@
 """The spec format as typed models. Every scalar arrives as text."""
 
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    WrapValidator,
+)
 
 from hypotest.core import limits
 from hypotest.core.ancestry import Prior, Score
-from hypotest.core.problem import Expectation, Missing, Settings, VariableType
+from hypotest.core.dates import day_number
+from hypotest.core.problem import Expectation, Missing, Settings, StatedType
 from hypotest.core.text import quoted
 from hypotest.core.version import SPEC_VERSION
 from hypotest.methods.registry import METHODS
@@ -56,7 +68,28 @@ def _switch(value: Any) -> Any:
     return value
 
 
+class Day(float):
+    """An edge of `cut` that was written as a date."""
+
+
+def _number_or_day(text: Any, as_number: Callable[[Any], float]) -> float:
+    day = day_number(text) if isinstance(text, str) else None
+    return as_number(text) if day is None else Day(day)
+
+
+def _date_format(form: str) -> str:
+    try:
+        datetime.strptime(datetime(2000, 1, 1, tzinfo=UTC).strftime(form), form)
+    except (ValueError, re.error):
+        form = ""
+    if not re.search("%[YyG]", form):
+        raise ValueError('must be a form with a year, in quotes. Write one such as "%d/%m/%Y".')
+    return form
+
+
 def _ascending(edges: list[float]) -> list[float]:
+    if len({isinstance(edge, Day) for edge in edges}) > 1:
+        raise ValueError("has both dates and numbers. Keep one kind.")
     if any(low >= high for low, high in pairwise(edges)):
         raise ValueError("must ascend. Sort the numbers and remove repeats.")
     return edges
@@ -105,6 +138,9 @@ def _one_or_many(item: Any) -> BeforeValidator:
 Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 Cell = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean", "null"]})]
 Whole = BeforeValidator(whole_number)
+Edge = Annotated[
+    float, WrapValidator(_number_or_day), WithJsonSchema({"type": ["number", "string"]})
+]
 C = Annotated[float, Field(gt=0, le=1e6)]
 Latent = Annotated[
     list[Text],
@@ -120,24 +156,25 @@ class Model(BaseModel):
 
 class VariableModel(Model):
     column: Text | None = Field(None, description="Its header in the data; the name by default.")
-    type: VariableType | None = Field(
-        None, description="Continuous by default for numbers with over 12 values and no levels."
+    type: StatedType | None = Field(None, description="By default, as the data shows.")
+    date_format: Annotated[str, AfterValidator(_date_format)] | None = Field(
+        None, description="How its dates are written, such as %d/%m/%Y."
     )
     levels: (
         Annotated[
             list[Cell], Field(min_length=1, max_length=limits.LEVELS), AfterValidator(_distinct)
         ]
         | None
-    ) = Field(None, description="Every value that may occur.")
+    ) = Field(None, description="Every value that may occur, from lowest to highest.")
     cut: (
         Annotated[
-            list[float],
+            list[Edge],
             Field(min_length=1, max_length=limits.LEVELS - 1),
-            _one_or_many(float),
+            _one_or_many(Edge),
             AfterValidator(_ascending),
         ]
         | None
-    ) = Field(None, description="Ascending numbers that bin it. A value equal to one goes up.")
+    ) = Field(None, description="Ascending numbers or dates. A value equal to one goes up.")
     missing_codes: MissingCodes = Field(None, description="Values of it that mean missing.")
     coarsened: bool | None = Field(
         None,
@@ -186,6 +223,9 @@ class DataModel(Model):
     decimal: Literal[".", ","] | None = Field(None, description="The file's decimal mark.")
     encoding: Annotated[str, AfterValidator(_encoding)] | None = None
     sheet: Text | None = Field(None, description="The name of the sheet in a workbook.")
+    header_rows: Annotated[int, Field(ge=1, le=limits.HEADER_ROWS), Whole] | None = Field(
+        None, description="How many rows the header takes, from the one with the names."
+    )
 
 
 class AncestorsModel(Model):

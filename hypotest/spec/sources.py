@@ -18,7 +18,16 @@ from hypotest.core.text import listing, nearest, quoted
 from hypotest.spec.document import Document
 from hypotest.spec.models import DataModel, whole_number
 
-_FILE_OPTIONS = ("count", "weight", "cluster", "delimiter", "decimal", "encoding", "sheet")
+_FILE_OPTIONS = (
+    "count",
+    "weight",
+    "cluster",
+    "delimiter",
+    "decimal",
+    "encoding",
+    "sheet",
+    "header_rows",
+)
 _MOST_FAULTS = 20
 
 
@@ -93,6 +102,7 @@ def _file(document: Document, data: DataModel, patterns: list[str], folder: Path
         decimal=data.decimal,
         encoding=data.encoding,
         sheet=data.sheet,
+        header_rows=data.header_rows,
     )
 
 

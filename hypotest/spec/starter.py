@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from hypotest.core.dataset import Column
 from hypotest.core.paths import is_absolute
 from hypotest.core.problem import FileSource, Variable
+from hypotest.core.scales import reads_as_ascending
 from hypotest.core.text import printable, shorten, wrapped_names, yaml_name
 from hypotest.core.version import SPEC_VERSION
 
@@ -74,15 +77,21 @@ def _observed(variable: Variable, column: Column) -> str:
     levels = column.levels
     settings = [f"column: {yaml_name(variable.column)}"] * (variable.column != variable.name)
     note = printable(", ".join(shorten(level, 30) for level in levels))
-    if column.is_continuous:
-        note = "continuous" + "; if these are codes, add {type: categorical}" * (
-            column.median is None
-        )
+    note = f"{column.type}: {note}" if len(levels) > 2 else note
+    if variable.type:
+        settings.append(f"type: {variable.type}")
+    if column.pooled:
+        note = f"{column.pooled:,} levels"
+    elif column.is_continuous:
+        are_whole = column.type == "continuous" and not np.any(np.nan_to_num(column.exact) % 1)
+        note = column.type + "; if these are codes, add {type: nominal}" * are_whole
     elif variable.levels:
         settings.append(f"levels: [{', '.join(map(yaml_name, variable.levels))}]")
         note = "some look alike; delete any that is only another letter case of its neighbour"
     elif len(levels) > 2 and all(map(str.isdigit, levels)):
-        note += "; if these are bins, add {coarsened: true}"
+        note += "; for codes add {type: nominal}, for bins {coarsened: true}"
+    elif len(levels) > 2 and column.type == "ordinal" and not reads_as_ascending(levels):
+        note += "; if they have no order, add {type: nominal}"
     if variable.missing_codes:
         settings.append(f"missing_codes: [{', '.join(map(yaml_name, variable.missing_codes))}]")
     mapping = f" {{{', '.join(settings)}}}" if settings else ""
@@ -94,6 +103,8 @@ def _data(source: FileSource, gaps: bool, other_weights: Sequence[str]) -> Itera
     for option in ("count", "encoding", "delimiter", "decimal", "sheet"):
         if (value := getattr(source, option)) is not None:
             yield f"  {option}: {yaml_name(value)}"
+    if source.header_rows:
+        yield f"  header_rows: {source.header_rows}  # the rows under the names look like headings"
     if source.weight:
         yield f"  weight: {yaml_name(source.weight)}  # sampling weights, going by the name"
     for name in other_weights:

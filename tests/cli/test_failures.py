@@ -35,7 +35,17 @@ def assert_one_line(result, fragment):
     assert fragment in line
 
 
-@pytest.mark.parametrize("arguments", [FIGURE_8, [*FIGURE_8, "--format", "json"], ["schema"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        FIGURE_8,
+        [*FIGURE_8, "--format", "json"],
+        ["schema"],
+        ["--help"],
+        ["--version"],
+        ["init", "--help"],
+    ],
+)
 def test_a_full_disk_under_standard_output(arguments):
     with Path("/dev/full").open("w") as full:
         assert_one_line(run(arguments, stdout=full), "no space left")
@@ -143,3 +153,15 @@ def test_a_signal_while_a_report_is_written_leaves_no_draft(work, name):
         [sys.executable, "-c", code, *FIGURE_8, "-o", "r.json"], check=False, timeout=PATIENCE
     )
     assert (result.returncode, list(Path().iterdir())) == (128 + getattr(signal, name), [])
+
+
+@pytest.mark.parametrize("module", ["argparse", "rich_argparse", "numpy"])
+def test_ctrl_c_during_start_up(module):
+    code = (
+        "import signal, sys; from hypotest.cli.main import start; "
+        f"sys.addaudithook(lambda event, details: event == 'import' and details[0] == {module!r} "
+        "and signal.raise_signal(signal.SIGINT)); start()"
+    )
+    command = [sys.executable, "-c", code, *map(str, FIGURE_8)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (result.returncode, "Traceback" in result.stderr) == (130, False)

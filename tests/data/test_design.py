@@ -29,7 +29,7 @@ def test_weights_with_a_decimal_comma():
         ([1, "heavy"], "t.csv:3:4: 'heavy' in 'w' is not a number"),
         ([1, "NA"], "'w' is missing in 1 row"),
         ([0, 0], "0 in every row"),
-        ([1, 1e13], "past the limit"),
+        ([1] * 20 + [1e13], "in 1 row 'w' is past the limit"),
     ],
 )
 def test_unusable_weights(cells, fragment):

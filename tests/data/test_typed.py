@@ -115,9 +115,9 @@ def test_value_labels_and_declared_missing_values(name, write, missing):
     frame = pd.DataFrame({"A": [1, 2, 3, 9 if name == "t.sav" else "a"], "B": [0, 1, 1, 0]})
     write(frame, name, variable_value_labels={"A": {1: "red", 2: "blue", 3: "blue"}}, **missing)
     found = summary(name)
-    assert (found.levels["A"], found.dropped) == (("blue (2)", "blue (3)", "red"), 1)
+    assert (found.levels["A"], found.dropped) == (("red", "blue (2)", "blue (3)"), 1)
     assert summary(name, A={"missing_codes": ["red"]}).rows == 2
-    assert summary(name, A={"missing_codes": [3]}).levels["A"] == ("blue", "red")
+    assert summary(name, A={"missing_codes": [3]}).levels["A"] == ("red", "blue")
     assert summary(name, A={"levels": [1, 2, 3]}).rows == summary(name, A={"cut": 2}).rows == 3
 
 
@@ -174,7 +174,12 @@ def test_every_format_gives_the_same_claims_and_numbers():
     pyreadstat.write_xport(frame, "t.xpt")
     frame.astype({"site": "category"}).to_stata("t.dta", write_index=False)
     spec = {
-        "observed": {"dose": {}, "smoker": {}, "site": {}, "mass": {"cut": [68, 72.5]}},
+        "observed": {
+            "dose": {},
+            "smoker": {},
+            "site": {"type": "nominal"},
+            "mass": {"cut": [68, 72.5]},
+        },
         "data": {"missing": "drop"},
         "hypotheses": {"h": {"dag": "site -> dose -> mass; smoker"}},
     }
@@ -232,4 +237,4 @@ def test_a_sas_file_takes_its_labels_from_the_catalog_beside_it():
     shutil.copy(Path(__file__).with_name("sas") / "t.sas7bdat", ".")
     assert summary("t.sas7bdat").levels == {"A": ("1", "2"), "B": ("x", "y")}
     shutil.copy(Path(__file__).with_name("sas") / "formats.sas7bcat", ".")
-    assert summary("t.sas7bdat").levels["A"] == ("blue", "red")
+    assert summary("t.sas7bdat").levels["A"] == ("red", "blue")

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import hypotest
-from hypotest.core.scales import are_bins, ascending
+from hypotest.core.scales import are_bins, natural_order
 from tests.support import worlds
 from tests.support.specs import inline, table
 
@@ -62,7 +62,7 @@ def test_ranges_and_grades_do_not_reject_a_true_graph_unless_they_are_the_variab
 
 @pytest.mark.parametrize("labels", BINS)
 def test_bins_have_their_natural_order(labels):
-    assert (ascending(labels), ascending(labels[::-1])) == ([0, 1], [1, 0])
+    assert natural_order(labels) == natural_order(labels[::-1]) == labels
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_plain_codes_and_names_are_the_variable_itself(levels):
 )
 def test_the_order_of_more_than_two_levels(levels):
     shuffled = (*levels[1:], levels[0])
-    assert tuple(shuffled[i] for i in ascending(shuffled)) == levels
+    assert natural_order(shuffled) == levels
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_the_order_of_more_than_two_levels(levels):
     ],
 )
 def test_no_order_is_guessed_for_names_or_mixed_units(levels):
-    assert ascending(levels) is None
+    assert natural_order(levels) is None
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from hypotest.stats.mixed.neighbours import missed_covariance
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import Ranked
 from hypotest.stats.mixed.screen import Screen
+from hypotest.stats.mixed.within import Within
 
 
 def ranked(values, is_ordered=True):
@@ -57,7 +58,7 @@ def test_between_groups_it_is_the_analysis_of_variance():
 def test_a_regression_that_grows_is_still_least_squares():
     rng = np.random.default_rng(0)
     targets, terms, groups = *np.split(rng.normal(size=(9, 300)), [2]), rng.integers(6, size=300)
-    fit = Regression(targets, terms[[0, 1, 2, 2]], groups, Design(len(groups)))
+    fit = Regression(targets, terms[[0, 1, 2, 2]], Within.intercepts(groups, Design(300)))
     fit.extend(np.linalg.qr(fit.orthogonal_part(terms[3:]).T)[0].T)
     design = np.vstack([terms, np.eye(6)[groups].T])
     assert fit.residuals == pytest.approx(residuals(targets, design), abs=1e-5)
@@ -110,9 +111,8 @@ def test_neighbours_show_missed_confounding_and_not_a_real_link():
     z, u, v, link = np.random.default_rng(0).normal(size=(4, 2000))
 
     def missed(shared):
-        fit = Regression(
-            np.array([shared + u, shared + v]), z[None], np.zeros(2000, int), Design(2000)
-        )
+        mean = Within.intercepts(np.zeros(2000, int), Design(2000))
+        fit = Regression(np.array([shared + u, shared + v]), z[None], mean)
         return missed_covariance(fit, [ranked(z)]) / fit.residuals.prod(axis=0).sum()
 
     assert missed(np.sin(40 * z)) > 1

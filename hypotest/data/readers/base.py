@@ -38,6 +38,8 @@ class Reader(ABC):
     header: Header
     sheet: str | None = None
     """The sheet that was read, where the file has several."""
+    has_loose_header = False
+    """Its header is a row like any other, and more may follow it."""
 
     @abstractmethod
     def columns(self, positions: Sequence[int], rows: int | None) -> list[RawColumn]:
@@ -67,7 +69,7 @@ class Reader(ABC):
         """The line of the first row that fits each match. It reads again, as only messages ask."""
         used = sorted({i for match in matches for i in match})
         raws = zip(used, self.columns([wanted[i].position for i in used], None), strict=True)
-        columns = {i: raw if wanted[i].is_measurement else raw.as_categories() for i, raw in raws}
+        columns = {i: raw.as_categories() for i, raw in raws}
         fits = [np.all([columns[i].has([t]) for i, t in m.items()], axis=0) for m in matches]
         return [int(self.lines(len(rows))[rows.argmax()]) for rows in fits]
 

@@ -21,6 +21,8 @@ from hypotest.data.readers.header import Header, Row, body_rows, find_header, ha
 
 
 class DelimitedReader(Reader):
+    has_loose_header = True
+
     def __init__(self, path: Path, source: FileSource, names: Sequence[str] | None) -> None:
         self.file, self._text = str(path), TextFile(path, source.encoding or "utf-8")
         heads = {d: list(self._text.head(d)) for d in source.delimiter or ",;\t| "}
@@ -31,10 +33,12 @@ class DelimitedReader(Reader):
         )
         self.header, head = headers[self._delimiter], heads[self._delimiter]
         below = [row for row in head if row[0] > self.header.line]
+        del below[: (source.header_rows or 1) - 1]
         self._first_line = below[0][0] if below else None
         if has_row_names(self.header.names, below):
             self.header = self._with_row_names(below)
         self._decimal = source.decimal or (None if self._delimiter == ";" else ".")
+        self._is_decimal_stated = source.decimal is not None
 
     def _with_row_names(self, below: Sequence[Row]) -> Header:
         """R quotes its headings and row names. Otherwise any cell could be the extra one."""
@@ -50,7 +54,7 @@ class DelimitedReader(Reader):
 
     def columns(self, positions: Sequence[int], rows: int | None) -> list[RawColumn]:
         found = self._first_rows if rows == limits.PREVIEW_ROWS else self._cells(rows)
-        return [replace(RawColumn.of_texts(found[i]), decimal=self._decimal) for i in positions]
+        return [self._with_mark(RawColumn.of_texts(found[i]), self._decimal) for i in positions]
 
     @cached_property
     def _first_rows(self) -> list[tuple[str, ...]]:
@@ -66,8 +70,10 @@ class DelimitedReader(Reader):
         table = self._query().read(wanted, marks, report)
         if any("\0" in text for column in table.columns for text in column.texts):
             raise self.place(1).error("a cell holds a NUL byte. Export the table again.")
-        columns = [replace(c, decimal=mark) for c, mark in zip(table.columns, marks, strict=True)]
-        return replace(table, columns=columns)
+        return replace(table, columns=list(map(self._with_mark, table.columns, marks)))
+
+    def _with_mark(self, column: RawColumn, mark: str | None) -> RawColumn:
+        return replace(column, decimal=mark, is_decimal_stated=self._is_decimal_stated)
 
     def hashes(self, position: int) -> Ints:
         return self._query().hashes(position)

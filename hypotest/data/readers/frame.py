@@ -1,6 +1,7 @@
 """A pandas or polars data frame. Neither library is imported, and no other column is touched."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,9 +66,12 @@ def _from_pandas(series: Any) -> RawColumn:
     except (TypeError, NotImplementedError):
         # Lists and mappings cannot be hashed.
         return _from_objects(series.tolist())
+    if series.dtype.name != "category":
+        return RawColumn.of_dictionary(values.tolist(), codes, is_typed=True)
     # Numbers that were declared categories are not measurements.
-    distinct = list(map(spell, values)) if series.dtype.name == "category" else values.tolist()
-    return RawColumn.of_dictionary(distinct, codes, is_typed=True)
+    column = RawColumn.of_dictionary(list(map(spell, values)), codes, is_typed=True)
+    order = list(map(spell, series.dtype.categories)) if series.dtype.ordered else ()
+    return replace(column, order=order, is_unordered=not series.dtype.ordered)
 
 
 def _from_polars(series: Any) -> RawColumn:
@@ -78,7 +82,9 @@ def _from_polars(series: Any) -> RawColumn:
         return _from_objects(series.to_list())
     values = series.unique().drop_nulls()
     codes = series.replace_strict(values, np.arange(len(values)), default=NULL, return_dtype=int)
-    return RawColumn.of_dictionary(values.to_list(), codes.to_numpy(), is_typed=True)
+    column = RawColumn.of_dictionary(values.to_list(), codes.to_numpy(), is_typed=True)
+    is_enum = type(kind).__name__ == "Enum"
+    return replace(column, order=kind.categories.to_list()) if is_enum else column
 
 
 def _from_objects(values: Sequence[object]) -> RawColumn:

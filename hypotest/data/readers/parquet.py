@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
 
 from hypotest.core.arrays import Ints
 from hypotest.core.problem import FileSource
-from hypotest.data.raw import RawColumn, RawTable
+from hypotest.data.raw import RawColumn, RawTable, spell
 from hypotest.data.readers.base import Reader, Report, Wanted
 from hypotest.data.readers.database import Cell, Database, sql_path
 from hypotest.data.readers.header import Header
@@ -34,13 +35,33 @@ class ParquetReader(Reader):
         relation = f"(FROM {self._relation} LIMIT {'ALL' if rows is None else rows})"
         with self._database() as database:
             columns = database.head(relation, [self._cells[i] for i in positions])
-        return [replace(column, is_typed=True) for column in columns]
+        return self._typed(columns, positions)
 
     def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
         cells = [self._cells[column.position] for column in wanted]
         with self._database() as database:
             table = database.read(self._relation, cells, wanted, report, _COLUMNS_AT_ONCE)
-        return replace(table, columns=[replace(c, is_typed=True) for c in table.columns])
+        positions = [column.position for column in wanted]
+        return replace(table, columns=self._typed(table.columns, positions))
+
+    def _typed(self, columns: Sequence[RawColumn], positions: Sequence[int]) -> list[RawColumn]:
+        orders = self._orders if any(column.texts for column in columns) else {}
+        pairs = zip(columns, positions, strict=True)
+        return [replace(column, is_typed=True, order=orders.get(i, ())) for column, i in pairs]
+
+    @cached_property
+    def _orders(self) -> dict[int, list[str]]:
+        """The levels of each ordered category. DuckDB does not read Arrow's schema."""
+        import pyarrow.parquet
+
+        with pyarrow.parquet.ParquetFile(self.file) as file:
+            fields = enumerate(file.schema_arrow)
+            ordered = {i: each.name for i, each in fields if getattr(each.type, "ordered", False)}
+            if not ordered or not file.metadata.num_rows:
+                return {}
+            # Each group of rows holds the whole dictionary.
+            first = next(file.iter_batches(1, columns=list(ordered.values())))
+        return {i: [*map(spell, first[name].dictionary.to_pylist())] for i, name in ordered.items()}
 
     def hashes(self, position: int) -> Ints:
         with self._database() as database:
@@ -67,7 +88,7 @@ def _cell(number: int, kind: str) -> Cell:
         exact = f"if(abs(#{number}) > {2**53}, #{number}::VARCHAR, NULL)"
         return Cell(exact if kind.endswith(",0)") else None, f"#{number}::DOUBLE")
     if kind.startswith("TIMESTAMP"):
-        return Cell(text=f"replace(#{number}::VARCHAR, ' 00:00:00', '')")
+        return Cell(text=f"regexp_replace(#{number}::VARCHAR, ' 00:00:00$', '')")
     return Cell(text=f"#{number}::VARCHAR")
 
 

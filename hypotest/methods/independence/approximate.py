@@ -10,7 +10,7 @@ from hypotest.methods.independence.ranks import RankedRows
 from hypotest.methods.rows import Sample
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.confirm import confirm
-from hypotest.stats.mixed.screen import Contrast
+from hypotest.stats.mixed.contrasts import Contrast
 
 # Confirming this many rows times terms takes about as long as simulating one cell.
 _TERMS_PER_CELL = 40
@@ -55,7 +55,7 @@ class Unknown:
 def test(claim: Independency, sample: Sample) -> Finding[Associations]:
     screen = sample.view(RankedRows).screen_for(claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given) if screen.rows else []
-    terms = sum(len(screen.variable(name).basis) for name in claim.given if screen.rows)
+    terms = sum(screen.variable(name).term_count for name in claim.given if screen.rows)
     clusters = None if screen.design.clusters is None else screen.design.units
     found = Associations([contrast.association for contrast in contrasts], terms, clusters)
     return Finding(
@@ -84,14 +84,13 @@ def refine(
         return replace(finding, p=finding.approximate_p or 1.0, approximate_p=None)
     screen = sample.view(RankedRows).screen_for(claim.names)
     contrasts = screen.contrasts(claim.variables, claim.given)
-    given = [screen.variable(name) for name in claim.given]
     found, each = finding.detail, list(finding.detail.each)
     p = min((contrast.p for contrast in contrasts if contrast.p > level), default=1.0)
     unguarded_p, if_filled, work = 1.0, 1.0, 0
     incomplete = sample.incomplete_share(claim.names) if sample.gaps_in(claim.names) else 0.0
     for i in _plainest_first(contrasts, level):
         contrast = contrasts[i]
-        confirmed = confirm(contrast, given, level / contrast.factor)
+        confirmed = confirm(contrast, contrast.fit.held, level / contrast.factor)
         each[i], work = confirmed.association, work + confirmed.work
         guarded, unguarded = (
             max(contrast.p, contrast.factor * value) for value in (each[i].p, each[i].unguarded_p)

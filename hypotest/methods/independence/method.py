@@ -14,10 +14,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, cast
 
+from hypotest.core import limits
 from hypotest.core.claim_results import ClaimResult, Wording, correlation_of
 from hypotest.core.claims import Implied, Reference
 from hypotest.core.problem import Settings
 from hypotest.core.progress import Progress
+from hypotest.core.text import listing
 from hypotest.methods.base import Doubt, Finding, Method
 from hypotest.methods.independence import approximate, exact
 from hypotest.methods.independence.approximate import Associations
@@ -97,6 +99,12 @@ class Independence(Method[Independency, _Findings]):
     def describe(
         self, claim: Independency, finding: Finding[_Findings], result: ClaimResult, sample: Sample
     ) -> Wording:
+        if result.cause == "too-many-levels":
+            return Wording(
+                f"{listing(claim.variables)} each have over {limits.LEVELS} levels, so whether "
+                "they are independent went untested.",
+                "Group the levels of one of them.",
+            )
         if result.effect is None or finding.detail.lead is None:
             return Wording(
                 never_varies(
@@ -111,6 +119,8 @@ def _screened(
 ) -> Finding[_Findings]:
     if sample.constant(claim.variables, claim.names):
         return Finding(_Findings(), p=1.0, least_p=1.0, cause="no-variation")
+    if sample.pooled.keys() >= set(claim.variables):
+        return Finding(_Findings(), p=1.0, least_p=1.0, cause="too-many-levels")
     if table and sample.gaps_in(claim.names) and _might_fail(table, sample.settings):
         table = exact.with_gaps_filled(claim, table, sample)
     regression = None

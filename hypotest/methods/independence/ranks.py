@@ -44,19 +44,17 @@ class RankedRows:
         return self._with_gaps(gaps) if gaps else self._without_gaps
 
     def _screen(self, gaps: tuple[str, ...]) -> Screen:
-        sample, data = self._sample, self._sample.dataset
+        data = self._sample.dataset
         kept = np.flatnonzero(data.complete_in(gaps)[self._drawn])[: self._most]
         design = data.design.take(self._drawn[kept]).normalised()
 
         def ranked(name: str) -> Ranked:
-            is_continuous = data.columns[name].is_continuous
-            is_ordered = is_continuous or name in sample.orders
-            values, codes = self._ranks(name)
+            column, (values, codes) = data.columns[name], self._ranks(name)
             return Ranked(
                 codes[kept],
                 design.weights,
-                is_ordered=is_ordered,
-                is_continuous=is_continuous,
+                is_ordered=column.is_ordered,
+                is_continuous=column.is_continuous,
                 values=values,
             )
 
@@ -64,8 +62,6 @@ class RankedRows:
 
     def _ranks_of(self, name: str) -> tuple[Floats | None, Ints]:
         """A measurement's values, and each row's rank. That of a missing cell has no meaning."""
-        column, orders = self._sample.dataset.columns[name], self._sample.orders
-        if column.is_continuous:
-            return np.unique(np.asarray(column.values)[self._drawn], return_inverse=True)
-        codes = column.on_seen_levels.codes[self._drawn].astype(np.int64)
-        return None, np.argsort(orders[name])[codes] if name in orders else codes
+        column = self._sample.dataset.columns[name]
+        values, ranks = np.unique(column.exact[self._drawn], return_inverse=True)
+        return np.asarray(values, np.float64) if column.is_continuous else None, ranks

@@ -8,7 +8,6 @@ from hypotest.core.arrays import Floats
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import count_complete_rows
 from hypotest.core.margins import Margins, Subset
-from hypotest.core.scales import ascending
 from hypotest.core.tables import Cells
 from hypotest.methods.independence.claims import Independency
 from hypotest.methods.rows import Sample
@@ -33,7 +32,7 @@ class ValueTables:
     @cached_property
     def complete(self) -> Counts:
         """Of the rows that have all of `columns`."""
-        if not self._sample.continuous:
+        if not self._sample.continuous and not self._sample.pooled:
             return self._data.counts
         return count_complete_rows(self.columns, self._data.frequencies)
 
@@ -66,5 +65,8 @@ class ValueTables:
     @cached_property
     def _scores(self) -> dict[str, Floats]:
         """For each ordered variable, each level's place from the lowest."""
-        orders = {n: ascending(column.on_seen_levels.levels) for n, column in self.columns.items()}
-        return {n: np.argsort(order).astype(np.float64) for n, order in orders.items() if order}
+        return {
+            name: np.arange(len(column.on_seen_levels.levels), dtype=np.float64)
+            for name, column in self.columns.items()
+            if column.is_ordered
+        }

@@ -9,13 +9,14 @@ from scipy.special import ndtri
 from typing_extensions import TypedDict
 
 from hypotest.core.claim_results import ClaimResult, Effect, Pattern, Wording, tolerated_r
-from hypotest.core.scales import has_natural_order
+from hypotest.core.scales import reads_as_ascending
 from hypotest.core.text import (
     confidence,
     counted,
     effect_size,
     listing,
     p_value,
+    quoted,
     roughly,
     sample_size,
 )
@@ -103,6 +104,11 @@ def wording_of(
         f"{listing(claim.variables)} are related{held_fixed(claim.given)}, but this graph makes "
         f"them independent ({size}; {p_value(result.p)})."
     )
+    if constant := sample.constant(claim.separator, claim.names):
+        reason += (
+            f" In these rows {listing(constant)} never {'vary' if constant[1:] else 'varies'}, so "
+            "that adjusts for nothing: check the data."
+        )
     advice = link_advice(claim.variables, given=claim.separator)
     if isinstance(detail, Table) or detail.found is None:
         return Wording(
@@ -212,7 +218,7 @@ def _risk_ratio(claim: Independency, effect: Effect, sample: Sample) -> str | No
 
 
 def _exact_remarks(claim: Independency, effect: Effect, sample: Sample) -> str:
-    """Spell out a sign that rests on the order of two plain names, such as case and control."""
+    """Spell out a sign that rests on the order of plain names, such as case and control."""
     remarks = ""
     if effect.measure == "correlation" and not all(_has_scale(n, sample) for n in claim.variables):
         remarks = f" {_goes_with(claim, effect.r, sample)}."
@@ -255,15 +261,18 @@ def _goes_with(claim: Independency, r: float, sample: Sample) -> str:
 
 
 def _end(name: str, sample: Sample, *, is_high: bool) -> str:
-    if name in sample.continuous or len(sample.ascending_levels[name]) > 2:
+    if sample.dataset.columns[name].type == "date":
+        return f"{'later' if is_high else 'earlier'} {name}"
+    levels = sample.ascending_levels[name]
+    if name in sample.continuous or (len(levels) > 2 and _has_scale(name, sample)):
         return f"{'higher' if is_high else 'lower'} {name}"
-    return f"{name} = {sample.ascending_levels[name][-1 if is_high else 0]}"
+    end = levels[-1 if is_high else 0]
+    return f"{name} nearer to {quoted(end)}" if len(levels) > 2 else f"{name} = {end}"
 
 
 def _is_ordered(name: str, sample: Sample) -> bool:
-    return name in sample.continuous or name in sample.orders
+    return sample.dataset.columns[name].is_ordered
 
 
 def _has_scale(name: str, sample: Sample) -> bool:
-    levels = [sample.levels[name][code] for code in sample.orders.get(name, ())]
-    return name in sample.continuous or has_natural_order(levels)
+    return name in sample.continuous or reads_as_ascending(sample.levels[name])

@@ -7,13 +7,14 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from hypotest.core.text import shorten
+from hypotest.spec.graphs.graphml import GROUP_HAS_EDGE, direction, flattened
 from hypotest.spec.graphs.syntax import GraphSyntaxError, latent_flag, selected_flag
 
 _GML = re.compile(
     r"(?:\s*(?:#|Creator|Version).*\n)*\s*graph\s*\[\s*(?:directed|node|multigraph|name)"
 )
 _GRAPHML = re.compile(r"\s*<(?:\?xml|graphml|!--)")
-_NUMBERED = re.compile(r"n?\d+")
+_NUMBERED = re.compile(r"n?\d+(?:::n\d+)*")
 
 
 def is_graph(value: object) -> bool:
@@ -40,11 +41,16 @@ def as_dagitty(graph: Any, names: Mapping[Any, object] | None = None) -> str:
 
 
 def _arrow(attributes: Mapping[str, Any]) -> str:
-    """As DOT's `dir` or yEd's arrows would draw it."""
-    drawn = attributes.get("graphics")
-    if isinstance(drawn, Mapping) and drawn.get("sourceArrow", "none") != "none":
-        return "<-" if drawn.get("targetArrow", "none") == "none" else "<->"
-    return {"both": "<->", "back": "<-", "none": "--"}.get(str(attributes.get("dir")), "->")
+    """As DOT's `dir`, or the arrowheads in GML's `graphics`, would draw it."""
+    drawn, way = attributes.get("graphics"), str(attributes.get("dir"))
+    if isinstance(drawn, Mapping) and {"sourceArrow", "targetArrow"} & drawn.keys():
+        source, target = (
+            drawn.get(f"{end}Arrow", "none") != "none" for end in ("source", "target")
+        )
+        way = direction(at_source=source, at_target=target)
+    elif isinstance(drawn, Mapping):
+        way = str(drawn.get("arrow", way))
+    return {"both": "<->", "back": "<-", "first": "<-", "none": "--"}.get(way, "->")
 
 
 def format_of(text: str, suffix: str) -> str | None:
@@ -57,7 +63,9 @@ def convert(text: str, kind: str) -> str:
     import networkx as nx
 
     try:
-        graph = nx.parse_gml(text, label=None) if kind == "GML" else nx.parse_graphml(text)
+        graph = (
+            nx.parse_gml(text, label=None) if kind == "GML" else nx.parse_graphml(flattened(text))
+        )
     except (
         nx.NetworkXError,
         ParseError,
@@ -74,6 +82,10 @@ def convert(text: str, kind: str) -> str:
     if not graph.is_directed():
         mend = "Add `directed 1`" if kind == "GML" else 'Write edgedefault="directed"'
         raise GraphSyntaxError(0, f"this {kind} graph is not directed, so not a DAG. {mend}.")
+    groups = [node for node, data in graph.nodes(data=True) if data.get("isGroup")]
+    if any(map(graph.degree, groups)):
+        raise GraphSyntaxError(0, GROUP_HAS_EDGE)
+    graph.remove_nodes_from(groups)
     # A GML node goes by its label. A GraphML node goes by its ID, unless that is just a number.
     if kind == "GraphML" and not all(_NUMBERED.fullmatch(node) for node in graph):
         return as_dagitty(graph)

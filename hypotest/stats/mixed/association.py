@@ -89,7 +89,8 @@ class Association:
 
     def _beyond(self, chance: float, root: float) -> float:
         """As a correlation, the information in `root` past that of `chance` degrees of freedom."""
-        return math.sqrt(-math.expm1(min(0.0, chance * self.error**2 - max(0.0, root) ** 2)))
+        by_chance = -math.log1p(-min(chance * self.error**2, _NEAR_ONE))
+        return math.sqrt(-math.expm1(min(0.0, by_chance - max(0.0, root) ** 2)))
 
     def _tail(self, r: float) -> float:
         """Scheffé's correction covers every combination of the features."""

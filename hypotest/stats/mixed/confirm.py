@@ -15,7 +15,9 @@ import numpy as np
 from hypotest.core.arrays import Ints
 from hypotest.core.design import Design
 from hypotest.stats.mixed import sandwich
+from hypotest.stats.mixed.additive import ROUNDING
 from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.contrasts import Contrast
 from hypotest.stats.mixed.lack_of_fit import MOST_GROUPS_PER_ROW, differs_by
 from hypotest.stats.mixed.neighbours import missed_covariance, shared_by_next_row, tie_agreement
 from hypotest.stats.mixed.regression import Regression
@@ -27,8 +29,8 @@ from hypotest.stats.mixed.scores import (
     standardised,
     strata_of,
 )
-from hypotest.stats.mixed.screen import ROUNDING, Contrast
 from hypotest.stats.mixed.selection import ForwardSelection
+from hypotest.stats.mixed.within import Within
 
 # Later rounds add little, and the allowance covers what they would.
 _MOST_ROUNDS, _MOST_PRODUCTS = 9, 100
@@ -59,7 +61,9 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
     screened, features = contrast.association, contrast.features()
     design, rows, work = contrast.fit.design, features.shape[1], 0
     ample = max(_FEWEST_ROWS, math.ceil((_AMPLE_Z / screened.r) ** 2))
-    parts = [*(size for size in _PARTS if 2 * size < ample), ample] if given else []
+    # A part would leave too few rows in each of many levels.
+    has_parts = bool(given) and contrast.fit.within is None
+    parts = [*(size for size in _PARTS if 2 * size < ample), ample] if has_parts else []
     parts = [size for size in parts if 2 * size < rows]
     for size in parts if parts and not _is_local(contrast, given) else ():
         part = _Part(screened, contrast.residuals(size).prod(axis=0), level)
@@ -150,7 +154,11 @@ def _grown(
 ) -> tuple[Regression, int]:
     """It starts with what the screen found lacking, lest it give up on a diluted correlation."""
     products, known = _products(given, design.rows), contrast.fit.products[:, : design.rows]
-    fit = _first_fit(standardised(features, design.weights), given, known, products, design)
+    targets, terms = (
+        standardised(features, design.weights),
+        _first_terms(given, known, products, design),
+    )
+    fit = _first_fit(targets, terms, given, contrast.fit.within, design)
     work, selection = fit.rows * (1 + len(fit.basis)), None
     if contrast.fit.has_cycles:
         (selection := ForwardSelection(fit, given, products)).add_cycles()
@@ -170,10 +178,9 @@ def _products(given: Sequence[Ranked], rows: int) -> Features:
     return np.array(list(islice(pairs, _MOST_PRODUCTS)), np.float32).reshape(-1, rows)
 
 
-def _first_fit(
-    targets: Features, given: Sequence[Ranked], known: Features, products: Features, design: Design
-) -> Regression:
-    rows = targets.shape[1]
+def _first_terms(
+    given: Sequence[Ranked], known: Features, products: Features, design: Design
+) -> Features:
     terms = [known, *(each.basis for each in given)]
     if _ROWS_FOR_PRODUCTS * (sum(map(len, terms)) + len(products)) <= design.effective_rows:
         terms.append(products)
@@ -183,10 +190,23 @@ def _first_fit(
         )
         if each.lacks_indicators and has_room:
             terms.append(each.indicators(np.arange(1, len(each.sizes))))
-    stacked = np.vstack(terms)
-    fit = Regression(targets, stacked, np.zeros(rows, np.int64), design)
+    return np.vstack(terms)
+
+
+def _first_fit(
+    targets: Features,
+    terms: Features,
+    given: Sequence[Ranked],
+    within: Within | None,
+    design: Design,
+) -> Regression:
+    fit = Regression(
+        targets, terms, within or Within.intercepts(np.zeros(design.rows, int), design)
+    )
+    if within:
+        return Regression(targets, terms, within.with_slopes(fit.plain_residuals, given))
     groups = _batches(fit, given)
-    return fit if groups is None else Regression(targets, stacked, groups, design)
+    return fit if groups is None else Regression(targets, terms, Within.intercepts(groups, design))
 
 
 def _batches(fit: Regression, given: Sequence[Ranked]) -> Ints | None:

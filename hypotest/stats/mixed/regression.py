@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from hypotest.core.arrays import Floats, Ints
-from hypotest.core.design import Design
+from hypotest.core.arrays import Floats
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.scores import Features, squares, whitener
+from hypotest.stats.mixed.within import Within
 
 _COLLINEAR = 1e-9
 
 
 class Regression:
-    """The fit has an intercept for each of `groups`, and the orthonormal terms in `basis`.
+    """The fit has the terms `within` each group, and the orthonormal terms in `basis`.
 
     `covariances` holds that of the two residuals at the start, and after each added term.
     `in_overtones` is how far it fell over the overtones of cycles. The residuals and the basis are
     held times the root of any weights.
     """
 
-    def __init__(self, targets: Features, terms: Features, groups: Ints, design: Design) -> None:
-        self.targets, self.groups, self.design, self.rows = targets, groups, design, len(groups)
-        self._sizes = np.bincount(groups, design.weights)
+    def __init__(self, targets: Features, terms: Features, within: Within) -> None:
+        self.targets, self.within, self.design = targets, within, within.design
+        self.groups, self.rows = within.groups, len(within.groups)
         terms, left = (self._prepared(each.astype(np.float64)) for each in (terms, targets))
         basis = whitener(terms @ terms.T, _COLLINEAR * self.rows) @ terms
         self.residuals: Floats = left - (left @ basis.T) @ basis
@@ -31,11 +31,11 @@ class Regression:
 
     @property
     def free_rows(self) -> int:
-        return self.rows - len(self._sizes) - len(self.basis)
+        return self.rows - self.within.size - len(self.basis)
 
     @property
     def has_groups(self) -> bool:
-        return len(self._sizes) > 1
+        return self.within.group_count > 1
 
     @property
     def plain_residuals(self) -> Floats:
@@ -56,8 +56,7 @@ class Regression:
 
     def freedom(self) -> Floats:
         """One less each row's leverage: the share of its noise variance that its residual keeps."""
-        of_group = self.design.weighted(1 / self._sizes[self.groups])
-        leverage = of_group + np.einsum("ij,ij->j", self.basis, self.basis)
+        leverage = self.within.leverage + np.einsum("ij,ij->j", self.basis, self.basis)
         return sandwich.freedom(leverage)
 
     def cluster_freedom(self) -> Floats | float:
@@ -65,12 +64,8 @@ class Regression:
         design = self.design
         if design.clusters is None:
             return 1.0
-        pair, groups, clusters = design.crossed(self.groups)
-        of_groups = np.bincount(
-            clusters, np.bincount(pair, design.weights) ** 2 / self._sizes[groups]
-        )
         of_terms = (design.totals(design.weighted(self.basis, 1 / 2)) ** 2).sum(axis=0)
-        return sandwich.freedom((of_groups + of_terms) / design.masses)
+        return sandwich.freedom(self.within.cluster_leverage + of_terms / design.masses)
 
     def product_variance(self) -> float:
         """Of the sum of the residuals' products, if the two are independent, and so are the rows.
@@ -92,8 +87,4 @@ class Regression:
         design = self.design
         if not self.has_groups and design.weights is None:
             return np.asarray(features - features.mean(axis=1, keepdims=True))
-        centred = np.empty_like(features)
-        for feature, out in zip(features, centred, strict=True):
-            means = np.bincount(self.groups, design.weighted(feature)) / self._sizes
-            np.subtract(feature, means[self.groups], out)
-        return design.weighted(centred, 1 / 2)
+        return design.weighted(self.within.residuals(features), 1 / 2)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hypotest.core.arrays import Floats
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.design import Design
-from hypotest.stats.mixed.scores import Features, Ranked, squares
+from hypotest.stats.mixed.scores import Features, squares
 
 # A unit that the fit all but determines would otherwise get an unbounded variance.
 _LEAST_FREEDOM = 0.02
@@ -18,12 +18,12 @@ def freedom(leverage: Floats) -> Floats:
     return np.maximum(1 - leverage, _LEAST_FREEDOM)
 
 
-def holds_clusters(design: Design, given: Sequence[Ranked]) -> bool:
+def holds_clusters(design: Design, groupings: Sequence[Ints]) -> bool:
     """Whether a variable held fixed is the cluster, which then loses nothing by its own fit."""
     return design.clusters is not None and any(
-        len(design.crossed(each.codes)[1]) == len(each.sizes)
-        for each in given
-        if not each.is_continuous and len(each.sizes) >= design.units
+        len(design.crossed(groups)[1]) == count
+        for groups in groupings
+        if (count := groups.max() + 1) >= design.units
     )
 
 

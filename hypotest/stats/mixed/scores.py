@@ -44,6 +44,8 @@ class Ranked:
         self.sizes = np.bincount(self.codes)
         self.is_ordered, self.is_continuous = is_ordered or len(self.sizes) <= 2, is_continuous
         self.is_smooth = is_continuous and len(self.sizes) > limits.DISCRETE_VALUES
+        # Too many levels for an indicator each. Regressions centre within them.
+        self.is_wide = not self.is_ordered and len(self.sizes) > limits.LEVELS
 
     def head(self, rows: int) -> "Ranked":
         if rows >= len(self.codes):
@@ -85,6 +87,10 @@ class Ranked:
         return np.vstack(
             [curves(self.quantiles, curve_count(rows), self.weights), self.indicators(singled_out)]
         )
+
+    @property
+    def term_count(self) -> int:
+        return len(self.sizes) - 1 if self.is_wide else len(self.basis)
 
     @cached_property
     def basis_by_code(self) -> Floats:
