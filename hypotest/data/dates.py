@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 from hypotest.core import limits
 from hypotest.core.dates import day_number, is_iso
 from hypotest.core.problem import Variable
 from hypotest.core.text import quoted
 from hypotest.data.cells import clean, is_missing
-from hypotest.data.raw import RawColumn
+from hypotest.data.raw import NUMBER, RawColumn
 
 _WRITTEN = re.compile(
     r"(?:\d\d?([/.-])\d\d?\1\d\d(?:\d\d)?|\d{4}/\d\d?/\d\d?|\d\d?([ -]?)[a-z]{3}\2\d\d(?:\d\d)?)"
     r"(?:[ :]\d.*)?",
     re.ASCII | re.IGNORECASE,
 )
+_SAMPLED = 100
 _DAYS = "%d/%m/%Y %m/%d/%Y %d.%m.%Y %d-%m-%Y %m-%d-%Y %Y/%m/%d %d%b%Y %d-%b-%Y"
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _FORMS = [day + time for day in (*_DAYS.split(), "%d %b %Y") for time in _TIMES]
@@ -25,11 +25,14 @@ def holds_dates(variable: Variable, raw: RawColumn) -> bool:
     """The spec says so, or most of its values are dates, and too many to be levels."""
     if variable.has_dates or variable.cut is not None:
         return variable.has_dates
-    shown = islice(raw.labels.values() or raw.texts, limits.SPELLINGS)
-    texts = [text for text in map(clean, shown) if not is_missing(text)]
+    shown = list(raw.labels.values()) or raw.texts
+    texts = [t for t in map(clean, shown[:: len(shown) // _SAMPLED + 1]) if not is_missing(t)]
     fewest = 1 if variable.type == "continuous" else limits.DISCRETE_VALUES + 1
     dates = sum(is_iso(text) or bool(_WRITTEN.fullmatch(text)) for text in texts)
-    return dates >= fewest and 2 * dates > len(texts)
+    if dates < fewest or 2 * dates <= len(texts):
+        return False
+    # A spreadsheet may have turned a few numbers into dates.
+    return bool(raw.labels or (raw.codes == NUMBER).sum() < (raw.codes >= 0).sum())
 
 
 def parse_dates(variable: Variable, texts: Sequence[str]) -> list[float | None]:

@@ -140,22 +140,34 @@ class Database:
     def _row_by_row(
         self, rows: str, cells: Sequence[Cell], wanted: Sequence[Wanted], report: Report, step: int
     ) -> list[RawColumn]:
-        """Cells are coded by the first rows' texts. A column that has others is read again."""
-        found: dict[int, RawColumn] = {}
-        for own in _batches(dict(enumerate(cells)), step):
-            found |= zip(own, self._columns(rows, own, "head", report), strict=True)
-        unknown = {i: cells[i] for i, column in found.items() if column.codes.min() == _UNKNOWN}
-        for own in _batches(unknown, _TEXT_COLUMNS_AT_ONCE):
-            self._store("cells", f"(SELECT {', '.join(_names(own))} FROM {rows})", report)
-            self._refuse_ids([i for i in own if not (wanted[i].is_unlimited or cells[i].number)])
-            found |= zip(own, self._columns("cells", own, "cells", report), strict=True)
-        return list(found.values())
+        """Cells are coded by the first rows' texts. A column that has others is read again.
 
-    def _refuse_ids(self, indexes: Sequence[int]) -> None:
+        So is one with many, from the start: DuckDB goes through them all for each text it lacks.
+        """
+        found: dict[int, RawColumn] = {}
+        many = self._with_more_than(
+            limits.LEVELS, "head", [i for i, c in enumerate(cells) if c.text]
+        )
+        for own in _batches({i: cell for i, cell in enumerate(cells) if i not in many}, step):
+            found |= zip(own, self._columns(rows, own, "head", report), strict=True)
+        again = [*many, *(i for i, column in found.items() if column.codes.min() == _UNKNOWN)]
+        for own in _batches({i: cells[i] for i in again}, _TEXT_COLUMNS_AT_ONCE):
+            self._store("cells", f"(SELECT {', '.join(_names(own))} FROM {rows})", report)
+            limited = [
+                i
+                for i in own
+                if not (cells[i].number or wanted[i].is_unlimited or wanted[i].is_measurement)
+            ]
+            if wide := self._with_more_than(limits.SPELLINGS, "cells", limited):
+                raise TooManyValuesError(sorted(wide))
+            found |= zip(own, self._columns("cells", own, "cells", report), strict=True)
+        return [found[i] for i in range(len(cells))]
+
+    def _with_more_than(self, texts: int, table: str, indexes: Sequence[int]) -> list[int]:
+        """Roughly."""
         estimates = "".join(f"approx_count_distinct(t{i}), " for i in indexes)
-        (found,) = self.execute(f"SELECT {estimates} count(*) FROM cells").fetchall()
-        if wide := [i for i, n in zip(indexes, found, strict=False) if n > limits.SPELLINGS]:
-            raise TooManyValuesError(wide)
+        (found,) = self.execute(f"SELECT {estimates} count(*) FROM {table}").fetchall()
+        return [i for i, count in zip(indexes, found, strict=False) if count > texts]
 
     def _columns(
         self, rows: str, cells: Mapping[int, Cell], known: str, report: Report | None = None

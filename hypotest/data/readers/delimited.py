@@ -53,17 +53,14 @@ class DelimitedReader(Reader):
         return replace(self.header, names=["", *self.header.names])
 
     def columns(self, positions: Sequence[int], rows: int | None) -> list[RawColumn]:
-        found = self._first_rows if rows == limits.PREVIEW_ROWS else self._cells(rows)
-        return [self._with_mark(RawColumn.of_texts(found[i]), self._decimal) for i in positions]
+        found = self._first_rows if rows == limits.PREVIEW_ROWS else islice(self._rows(), rows)
+        picked = [[cells[i] for i in positions] for _, cells in found]
+        columns = list(zip(*picked, strict=True)) or [()] * len(positions)
+        return [self._with_mark(RawColumn.of_texts(cells), self._decimal) for cells in columns]
 
     @cached_property
-    def _first_rows(self) -> list[tuple[str, ...]]:
-        return self._cells(limits.PREVIEW_ROWS)
-
-    def _cells(self, rows: int | None) -> list[tuple[str, ...]]:
-        """By column."""
-        found = (cells for _, cells in islice(self._rows(), rows))
-        return list(zip(*found, strict=True)) or [()] * len(self.header.names)
+    def _first_rows(self) -> list[Row]:
+        return list(islice(self._rows(), limits.PREVIEW_ROWS))
 
     def read(self, wanted: Sequence[Wanted], report: Report) -> RawTable:
         marks = self._decimal_marks(wanted)
