@@ -93,7 +93,7 @@ def _is_range(text: str) -> bool:
 def _lower_edge(text: str) -> tuple[float, ...] | None:
     """Where a number or a range begins. `under 50` comes before `50`, and that before `over 50`."""
     interval = _INTERVAL.match(text)
-    if not (interval or _is_range(text) or re.fullmatch(_AMOUNT, text)):
+    if not (interval or _is_range(text) or re.fullmatch(rf"{_AMOUNT} ?%?", text)):
         return None
     edge = (interval[1] or interval[2]) if interval else text
     if not (found := re.search(rf"(?:(?<!\w)[-−])?{_NUMBER}", edge)):

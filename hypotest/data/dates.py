@@ -62,6 +62,6 @@ def _only_form(variable: Variable, written: Sequence[str]) -> str | None:
     raise variable.place.error(
         f"{quoted(variable.name)} has dates {found}, and {why}. Give their form "
         f"""{variable.declaration(f'date_format: "{form}"')}, where %d is the day, %m the month, """
-        "and %Y or %y the year in four digits or two.",
+        "and %Y or %y the year in four digits or two. If they are codes, give it `type: nominal`.",
         private={found: "not written as 2024-12-31"},
     )

@@ -19,6 +19,7 @@ from hypotest.data.measurements import is_measured
 from hypotest.data.odd_rows import FEWEST_SUMMED, total_row
 from hypotest.data.raw import NULL, RawColumn, RawTable
 from hypotest.data.readers.base import Reader, Report, TooManyValuesError, Wanted
+from hypotest.data.readers.inline import InlineReader
 
 _MOST_STRAYS = 5
 
@@ -104,7 +105,7 @@ def read_part(
         read.append((name, len(variables), weights))
     if mistakes := mistakes + list(_strays(reader, wanted, read)):
         raise InputError(mistakes)
-    if about_rows.count is None:
+    if about_rows.count is None and not isinstance(reader, InlineReader):
         _refuse_total_row(
             reader, {wanted[i].position: e for _, i, e in read if i is not None}, table
         )

@@ -42,6 +42,7 @@ Ground = Literal[
     "none-decides",
     "constant",
     "one-bin",
+    "pooled",
     "alike-when-complete",
     "no-power",
     "no-conflict",
@@ -226,9 +227,11 @@ def _never_seen_to_vary(
     alike = sample.table.in_one_level
     if in_one_bin := [name for name in alike if sample.table_for([name]).in_one_level]:
         return "one-bin", in_one_bin
-    if alike and not any(isinstance(result.claim, EffectClaim) for result in deciding):
-        return "alike-when-complete", alike
-    return None
+    if any(isinstance(result.claim, EffectClaim) for result in deciding):
+        return None
+    if sample.pooled:
+        return "pooled", list(sample.pooled)
+    return ("alike-when-complete", alike) if alike else None
 
 
 def is_met(expect: Expectation | None, verdict: Verdict | None, fail_on_rejected: bool) -> bool:

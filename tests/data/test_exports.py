@@ -221,3 +221,11 @@ def test_text_in_an_old_stata_file(level, encoding):
     assert (level, "0") in read(None, "t.dta", PAIR, **options)
     if encoding:
         assert "Name its encoding" in fault(None, "t.dta", PAIR)
+
+
+def test_a_tall_note_beside_the_table_costs_no_row():
+    def merge(sheet):
+        sheet["E1"] = "About this table"
+        sheet.merge_cells("E1:E20")
+
+    assert read(None, as_file("t.xlsx", [list("ABC"), *ROWS], merge)) == expected()

@@ -136,3 +136,11 @@ def test_more_levels_than_an_id_is_refused_at_need_their_type(work):
     work.check(spec).assert_error("`type: nominal`")
     observed = {"g": {"type": "nominal"}, "x": {}, "y": {}}
     assert work.check(spec | {"observed": observed}).spec["data"]["pooled"]["g"] > 5000
+
+
+def test_a_graph_that_only_tables_could_test_is_undecided():
+    frame = drawn(0).assign(x=lambda f: f["g"] % 2, y=lambda f: f["g"] % 2)
+    found = levels.checked(frame, "x <-> g <-> y <-> x")["h"]
+    assert (found.verdict, "Group them" in found.reason) == ("undecided", True)
+    found = levels.checked(frame, "x -> g -> y; g <-> y")["h"]
+    assert (found.verdict, "takes all its levels as one" in found.reason) == ("undecided", True)

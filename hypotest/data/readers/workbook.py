@@ -71,11 +71,12 @@ class WorkbookReader(Reader):
     @cached_property
     def _body(self) -> tuple[list[int], list[list[Any]]]:
         """The lines and the cells of the rows that have anything under the header."""
-        line, headed = self.header.line, range(self.header.least_width)
-        merged_with = (bottom + 1 for (top, _), (bottom, _) in self._merges if top < line)
-        last = max([line + (self._source.header_rows or 1) - 1, *merged_with])
+        first, headed = self.header.line, range(self.header.least_width)
+        last = first + (self._source.header_rows or 1) - 1
+        # A heading that is merged down is no value of the rows beside it.
+        merges = [merge for merge in self._merges if merge[0][0] >= first]
         lines, rows = [], []
-        for line, cells in _rows(self._cells, self._merges):
+        for line, cells in _rows(self._cells, merges):
             if line > last and any(cells[i] != "" and str(cells[i]).strip() for i in headed):
                 lines.append(line)
                 rows.append(cells)

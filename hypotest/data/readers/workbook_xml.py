@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from posixpath import join, normpath
+from posixpath import join, normpath, split
 from xml.etree.ElementTree import fromstring, iterparse
 from zipfile import ZipFile
 
@@ -22,12 +22,11 @@ def uncalculated_formulas(path: Path, sheet: str) -> dict[int, int]:
     A program that cannot calculate stores no value, or stores 0 and asks for a full calculation.
     """
     with ZipFile(path) as archive:
-        book = fromstring(archive.read("xl/workbook.xml"))
+        main = _linked(archive, "/", "Type", "officeDocument")
+        book = fromstring(archive.read(main))
         entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
         link = next(value for key, value in entry.items() if key.endswith("}id"))
-        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-        cells = archive.read(normpath(join("/xl", target)).lstrip("/"))
+        cells = archive.read(_linked(archive, f"/{main}", "Id", link))
     is_stale = any(e.get("fullCalcOnLoad") in ("1", "true") for e in book.iterfind("{*}calcPr"))
     empty: dict[bytes, int] = {}
     zero: dict[bytes, int] = {}
@@ -41,6 +40,14 @@ def uncalculated_formulas(path: Path, sheet: str) -> dict[int, int]:
             calculated.add(letters)
     found = {letters: line for letters, line in zero.items() if letters not in calculated} | empty
     return {_position(letters): line for letters, line in found.items()}
+
+
+def _linked(archive: ZipFile, part: str, key: str, value: str) -> str:
+    """The member that one of a part's relationships leads to."""
+    folder, name = split(part)
+    links = fromstring(archive.read(join(folder, "_rels", f"{name}.rels").lstrip("/")))
+    link = next(each for each in links if each.attrib[key].rpartition("/")[2] == value)
+    return normpath(join(folder, link.attrib["Target"])).lstrip("/")
 
 
 def merges_in_ods(path: Path, sheet: str) -> Iterator[Merge]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from hypotest.core import limits
 from hypotest.core.claim_results import Assumption, ClaimResult, Wording
 from hypotest.core.claims import Claim, EffectClaim
 from hypotest.core.text import counted, listing, yaml_name
@@ -108,6 +109,12 @@ def _missing(assumption: Assumption, claim: Claim) -> tuple[str, str]:
 
 
 def _binned(binned: Sequence[str], sample: Sample) -> tuple[str, str]:
+    if pooled := listing([name for name in binned if name in sample.pooled]):
+        return (
+            f"this test holds {pooled} fixed but takes all its levels as one, and differences "
+            "between them could explain it",
+            f"The test can tell apart {limits.LEVELS} levels at most.",
+        )
     first, is_one = sample.dataset.columns[binned[0]], len(binned) == 1
     known = "it only by its bin" if is_one else "them only by their bins"
     keys = "coarsened: false" if first.median is None else "cut: [NUMBER], coarsened: false"

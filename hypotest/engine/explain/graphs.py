@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from hypotest.core import limits
 from hypotest.core.claim_results import ClaimResult, Wording, listed
 from hypotest.core.fit import Fit
 from hypotest.core.text import against_limit, counted, listing, sample_size
@@ -56,6 +57,11 @@ def _reason(ruling: Ruling, results: Sequence[ClaimResult], sample: Sample) -> s
             return (
                 f"All values of {names} fall in one bin, {_NOTHING_SHOWN}. Move the `cut`, or "
                 "remove it."
+            )
+        case "pooled":
+            return (
+                "This graph implies no independence, and I_c and the inequalities cannot tell "
+                f"apart the levels of {names}, which are over {limits.LEVELS}. Group them to test it."
             )
         case "alike-when-complete":
             return f"In the complete rows all values of {names} are alike, {_NOTHING_SHOWN}."
