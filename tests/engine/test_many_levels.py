@@ -71,6 +71,15 @@ def test_between_its_levels_it_is_the_analysis_of_variance():
     assert found.r**2 == pytest.approx(between / (between + 1500 - len(groups)), rel=1e-4)
 
 
+@pytest.mark.parametrize("regions", [40, 110])
+def test_a_grouping_of_its_levels_takes_their_degrees_of_freedom(regions):
+    frame = drawn(0, count=150, rows=6000)
+    variables = {name: screen_of(frame).variable(name) for name in "gx"}
+    variables["r"] = Ranked(frame["g"].to_numpy() % regions, is_ordered=False, is_continuous=False)
+    found = Screen(variables.get, Design(6000)).contrasts("gx", "r")[0]
+    assert found.association.dimensions == (150 - regions, 1)
+
+
 @pytest.mark.parametrize("name", levels.RECIPES)
 def test_true_graphs_keep_their_level(name):
     rng, runs = generator("many levels in CI", name), 20

@@ -61,7 +61,7 @@ def _reason(ruling: Ruling, results: Sequence[ClaimResult], sample: Sample) -> s
         case "pooled":
             return (
                 "This graph implies no independence, and I_c and the inequalities cannot tell "
-                f"apart the levels of {names}, which are over {limits.LEVELS}. Group them to test it."
+                f"apart the levels of {names}. Group them into {limits.LEVELS} at most to test it."
             )
         case "alike-when-complete":
             return f"In the complete rows all values of {names} are alike, {_NOTHING_SHOWN}."

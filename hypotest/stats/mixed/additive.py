@@ -94,9 +94,7 @@ class AdditiveFit:
         self.has_ties, self.has_cycles = bool(ties), bool(waves)
         self.floor = ROUNDING * shared.rows
         self._bases_within = (
-            within.coordinates(np.vstack([self._further[:0], *self.bases]))
-            if within
-            else np.zeros((0, len(gram)))
+            within.coordinates(self._stacked) if within else np.zeros((0, len(gram)))
         )
         gram = gram - self._bases_within.T @ self._bases_within
         self.whitener = whitener(gram, self.floor)
@@ -115,6 +113,16 @@ class AdditiveFit:
             return self.whitener @ products
         own = self.within.coordinates(features)
         return np.vstack([self.whitener @ (products - self._bases_within.T @ own), own])
+
+    def overlap(self, cells: Within) -> float:
+        """As `Within.overlap`."""
+        bases = self._stacked if self.within is None else self.within.residuals(self._stacked)
+        of_bases = float(((cells.coordinates(bases) @ self.whitener.T) ** 2).sum())
+        return of_bases + (cells.overlap(self.within) if self.within else 1)
+
+    @property
+    def _stacked(self) -> Features:
+        return np.vstack([self._further[:0], *self.bases])
 
     @cached_property
     def cluster_freedom(self) -> Floats | float:

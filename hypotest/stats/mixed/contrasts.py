@@ -76,7 +76,8 @@ def of_pair(fit: AdditiveFit, x: Residual, y: Residual, *, wide: str) -> Iterato
 def between_levels(fit: AdditiveFit, cells: Within, y: Residual) -> Iterator[Contrast]:
     """The analysis of variance over a wide variable's levels: of y's scores, then of its curves."""
     basis, scores = y.variable.basis, len(y.variable.scores)
-    freedom = cells.size - (fit.within.group_count if fit.within else 1)
+    # What is held fixed may group the levels, as a continent does its countries.
+    freedom = round(cells.size - fit.overlap(cells))
     for count in dict.fromkeys([scores, max(scores, min(_CURVES, len(basis)))]):
         if freedom and len(left := whitener(y.gram[:count, :count], fit.floor)):
             residuals = left @ fit.residuals(basis[:count], y.coordinates[:, :count])

@@ -50,6 +50,11 @@ class Within:
     def residuals(self, features: Features) -> Features:
         return np.asarray(features - self.fitted(self.coordinates(features)), features.dtype)
 
+    def overlap(self, other: "Within") -> float:
+        """How many dimensions the two fits share, counting partly shared ones in part."""
+        products = (self._matrix * self.design.row_weights) @ other._matrix.T
+        return float((products * products).sum())
+
     @property
     def leverage(self) -> Floats:
         return np.asarray(self.design.weighted((self.terms**2).sum(axis=0)))
