@@ -133,7 +133,7 @@ def too_many_levels(variable: Variable) -> Mistake:
         most = limits.LEVELS if variable.type == "ordinal" else limits.NOMINAL_LEVELS
         cause = f"{name} has more values than the limit of {most:,} {variable.type} levels."
         return measurement_mistake(variable, cause)
-    cause = f"{name} has over {limits.SPELLINGS:,} different values."
+    cause = f"{name} has more values than the default limit of {limits.SPELLINGS:,} levels."
     return measurement_mistake(variable, cause, " If they are categories, give it `type: nominal`.")
 
 

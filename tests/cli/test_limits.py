@@ -91,4 +91,4 @@ def test_specs(work, name):
 @pytest.mark.parametrize("harmless_rows", [0, 5000])
 def test_levels_in_a_long_file(work, harmless_rows):
     work.write("t.csv", "A,B\n" + "0,0\n" * harmless_rows + names(1_000_000, "0,id", "\n"))
-    assert "over 5,000 different" in refusal(work.write("s.yaml", BASE), "--data", "t.csv")
+    assert "5,000 levels" in refusal(work.write("s.yaml", BASE), "--data", "t.csv")

@@ -202,7 +202,7 @@ def test_faults_give_their_line(head, row, settings, fragment):
         (LONG + "x\0y,1,o\n", "NUL"),
         ("A,B,C\n" + "".join(f"x,1,id{i}\n" for i in range(30)), "If it is an ID"),
         (LONG + "".join(f"x,1,{i}\n" for i in range(6000)), "'o' in 'C' is not a number"),
-        (LONG + "".join(f"x,1,id{i}\n" for i in range(6000)), "over 5,000 different values"),
+        (LONG + "".join(f"x,1,id{i}\n" for i in range(6000)), "limit of 5,000 levels"),
     ],
     ids=range(9),
 )

@@ -54,7 +54,7 @@ def cases(word, number):
             {"data": {"file": "t.csv", "weight": "w"}},
             "cannot be a weight",
         ),
-        (many(300, lambda i: f"{word}{i},0"), {}, "limit of 100"),
+        (many(300, lambda i: f"{word}{i},0"), {}, "300 different values"),
         (many(300, lambda i: f"{number}.{i + 1}{word * (i == 7)},0"), {}, "not a number"),
         (many(30, lambda i: f"{word}{number + i},0"), {}, "different values"),
         (table(f"A,B,{word}", grid), {}, "frequency table"),
