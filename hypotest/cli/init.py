@@ -52,6 +52,7 @@ def run(arguments: Namespace) -> Exit:
             found.left_out,
             found.gaps,
             found.other_weights,
+            found.groups,
             arguments.dag,
         )
     )
@@ -67,6 +68,9 @@ def run(arguments: Namespace) -> Exit:
         tell(f"Check `weight`: {quoted(found.source.weight)} was taken for sampling weights.")
     if clusters := list(map(quoted, found.source.cluster or ())):
         tell(f"Check `cluster`: rows that agree in {listing(clusters)} were taken as one cluster.")
+    if time := listing(list(map(quoted, found.source.time or ()))):
+        each = f", one for each {quoted(found.source.unit)}" if found.source.unit else ""
+        tell(f"Check `time`: the rows were taken for a series along {time}{each}.")
     if sys.stdout.isatty():
         tell("Save this by adding `> spec.yaml` to the command.")
     elif arguments.dag:

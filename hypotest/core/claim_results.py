@@ -15,6 +15,12 @@ Cause = Literal[
     "heaped",
     "missing",
     "repeated-ids",
+    "repeated-rows",
+    "autocorrelated",
+    "unused-weight",
+    "undrawn-time",
+    "short-panel",
+    "tied",
     "too-few-rows",
     "too-few-clusters",
     "no-power",
@@ -31,6 +37,13 @@ Cause = Literal[
     "approximate-only",
     "no-fit",
 ]
+# In the order in which to settle them.
+DEPENDENT_ROWS: tuple[Cause, ...] = (
+    "autocorrelated",
+    "repeated-ids",
+    "repeated-rows",
+    "unused-weight",
+)
 Pattern = Literal["trend", "groups", "spread", "spreads", "modified", "shape"]
 
 # A little above the smallest double, so that a p-value always has a logarithm.
@@ -76,11 +89,13 @@ class Assumption(NamedTuple):
     """Something about the columns `names` that could explain a failure, and that is not settled.
 
     Under `missing`, the complete rows may be known to be `differing` from the rest in some.
+    `lines` would settle it under `data`, where the data suggests any.
     """
 
     cause: Cause
     names: tuple[str, ...]
     differing: tuple[str, ...] = ()
+    lines: str | None = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +146,8 @@ class ClaimResult:
     exact: bool | None = None
     """The p-value holds at any number of rows."""
     rows: int | None = None
+    is_sampled: bool = False
+    """Those `rows` are a sample of the ones that have its variables."""
     effect: Effect | None = None
     largest_effect: float | None = None
     """The most that r could be, by any measure."""

@@ -2,12 +2,26 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from hypotest.core.problem import Settings
 
 if TYPE_CHECKING:
     from hypotest.core.claim_results import ClaimResult
+
+
+Clusters = Literal["rows", "blocks", "units"]
+
+
+class Timing(NamedTuple):
+    """How a claim on time steps is tested: which sets of rows count as independent.
+
+    Its graph's lags may be `assumed`. It is `on_trait` if one of its pair has one copy.
+    """
+
+    clusters: Clusters
+    assumed: bool = False
+    on_trait: bool = False
 
 
 class Reference(NamedTuple):
@@ -62,6 +76,7 @@ class Claim:
     variables: tuple[str, ...]
     given: tuple[str, ...] = ()
     _: KW_ONLY
+    timing: Timing | None = None
     weight: float = field(default=1.0, compare=False)
     binned: tuple[str, ...] = field(default=(), compare=False)
     essential: Hashable = field(default=None, compare=False)

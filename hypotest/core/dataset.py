@@ -1,7 +1,7 @@
 """The data as read: typed columns with their missing cells, and how the rows were sampled."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from hypotest.core.design import Design
 from hypotest.core.problem import VariableType
 from hypotest.core.scales import reads_as_ascending
 from hypotest.core.tables import Crosstab
+from hypotest.core.timeline import Timeline, Undeclared
 
 MISSING = -1
 # Rows are counted in batches of this many, as grouping takes several times their memory.
@@ -51,6 +52,12 @@ class Column:
     median: float | None = None
     heaps: tuple[float, ...] = ()
     pooled: int = 0
+
+    @classmethod
+    def of_values(cls, values: Floats, kind: VariableType, pooled: int = 0) -> "Column":
+        """With one level in the count table."""
+        codes = np.where(np.isnan(values), np.int8(MISSING), np.int8(0))
+        return cls(("any",), codes, True, values, kind, pooled=pooled)
 
     @property
     def is_continuous(self) -> bool:
@@ -109,12 +116,20 @@ class Dataset:
     """Row r stands for `frequencies[r]` equal observations, so a long file can be held grouped.
 
     Where the spec `spells_rows` itself, its reports need not keep rare ones from being named.
+
+    `reread` gives the same data with what is `undeclared`, which takes the file's other columns.
+    With true it takes only those whose names or dates give them away. `unused` has such columns
+    as numbers, while they are being read.
     """
 
     columns: Mapping[str, Column]
     frequencies: Ints
     design: Design
     spells_rows: bool = False
+    timeline: Timeline | None = None
+    undeclared: Undeclared = field(default_factory=Undeclared)
+    unused: Mapping[str, Floats] = field(default_factory=dict)
+    reread: Callable[[bool], "Dataset"] | None = None
 
     @classmethod
     def of(cls, counts: Counts, *, is_declared: bool) -> "Dataset":
@@ -132,6 +147,9 @@ class Dataset:
             self.frequencies[rows],
             self.design.take(rows),
             self.spells_rows,
+            self.timeline and self.timeline.take(rows),
+            self.undeclared.take(rows),
+            {name: values[rows] for name, values in self.unused.items()},
         )
 
     def select(self, names: Iterable[str]) -> "Dataset":
@@ -174,16 +192,24 @@ class Dataset:
         return True
 
     def row_ranks(self) -> Ints:
-        """By every variable in turn, and then by weight and cluster. Only equal rows tie."""
+        """By every variable in turn, and then by all else that is known. Only equal rows tie."""
         names = sorted(self.columns, key=lambda name: (not self.columns[name].is_continuous, name))
         ranks, groups = np.zeros(len(self.frequencies), np.int64), 1
         exact = [self.columns[name].exact for name in names]
-        for values in (*exact, self.design.weights, self.design.clusters):
+        times = (self.timeline.steps, self.timeline.units) if self.timeline else ()
+        design = self.design.weights, self.design.clusters
+        for values in (*exact, *design, *times, *self.undeclared.codes):
             if values is not None and groups < len(ranks):
                 seen, codes = np.unique(values, return_inverse=True)
                 keys, ranks = distinct(ranks * len(seen) + codes, groups * len(seen))
                 groups = len(keys)
         return ranks
+
+    def merged(self) -> "Dataset":
+        """With equal rows as one, in an order that does not depend on the file's."""
+        equal_rows = Crosstab([self.row_ranks()], [len(self.frequencies)])
+        frequencies = equal_rows.totals(self.frequencies).astype(np.int64)
+        return replace(self.take(equal_rows.example), frequencies=frequencies)
 
     def crosstab(self, names: Collection[str], rows: Mask) -> Crosstab:
         """Of these variables in `rows`, with its cells in a count table's order."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Literal, NamedTuple
 
-from hypotest.core.text import yaml_name
+from hypotest.core.text import node_name
 
 
 class Edge(NamedTuple):
@@ -17,7 +17,7 @@ class Edge(NamedTuple):
     head: str
 
     def __str__(self) -> str:
-        return f"{yaml_name(self.tail)} {self.arrow} {yaml_name(self.head)}"
+        return f"{node_name(self.tail)} {self.arrow} {node_name(self.head)}"
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,11 @@ class Dag:
         linked = {node for edge in self.edges for node in edge}
         return [
             *(
-                f"{yaml_name(n)} [latent]"
+                f"{node_name(n)} [latent]"
                 for n in sorted(self.hidden - self.unnamed - self.selected)
             ),
-            *(f"{yaml_name(n)} [selected]" for n in sorted(self.selected)),
-            *(yaml_name(n) for n in self.nodes if n not in linked and n not in self.hidden),
+            *(f"{node_name(n)} [selected]" for n in sorted(self.selected)),
+            *(node_name(n) for n in self.nodes if n not in linked and n not in self.hidden),
         ]
 
     def statements(self) -> list[str]:

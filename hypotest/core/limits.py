@@ -13,6 +13,10 @@ SPELLINGS = 50 * LEVELS
 # With `type: nominal`. Past `LEVELS`, only the approximate test tells them apart.
 NOMINAL_LEVELS = 100_000
 HEADER_ROWS = 20
+# The variables of a graph, times one more than its longest lag.
+LAGGED_VARIABLES = 400
+# Of a file's unused columns, which are read to look for dependent rows.
+UNUSED_CELLS = 50_000_000
 RESAMPLES = 100_000
 ANCESTOR_VARIABLES = 20
 THREADS = 256

@@ -87,7 +87,7 @@ class Hypothesis:
 class FileSource:
     """`patterns` are paths or globs under `folder`.
 
-    `count` is 'none' to rule out frequencies, and `cluster` is empty to rule out clusters.
+    `count` is 'none' to rule out frequencies, and `cluster` and `time` are empty to rule those out.
     """
 
     patterns: tuple[str, ...]
@@ -96,6 +96,9 @@ class FileSource:
     count: str | None = None
     weight: str | None = None
     cluster: tuple[str, ...] | None = None
+    time: tuple[str, ...] | None = None
+    unit: str | None = None
+    rules_out_weights: bool = False
     delimiter: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -105,6 +108,10 @@ class FileSource:
     @property
     def design_columns(self) -> list[str]:
         return [*filter(None, [self.weight]), *(self.cluster or ())]
+
+    @property
+    def time_columns(self) -> list[str]:
+        return [*(self.time or ()), *filter(None, [self.unit])]
 
 
 @dataclass(frozen=True)
@@ -133,6 +140,8 @@ Source = FileSource | InlineSource | SimulatedSource
 
 @dataclass(frozen=True)
 class Settings:
+    """`time` and `unit` name those columns, as the graphs do if they are observed."""
+
     c: tuple[float, ...]
     tests: tuple[str, ...]
     alpha: float = 0.05
@@ -141,6 +150,18 @@ class Settings:
     resamples: int = 2000
     seed: int = 0
     missing: Missing = "unknown"
+    monitor: bool = False
+    time: tuple[str, ...] = ()
+    unit: str | None = None
+    unit_effects: bool = True
+
+    @property
+    def indexes(self) -> frozenset[str]:
+        return frozenset(filter(None, (*self.time, self.unit)))
+
+    @property
+    def step_name(self) -> str:
+        return " and ".join(self.time)
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ class HypothesisResult:
     """`verdict` is None when no data was read.
 
     `results` has every claim's, worst first, and `lead` is the one that `reason` comes from.
+    With a time in the data, `lags` is the longest that the graph draws.
     """
 
     name: str
@@ -84,6 +85,7 @@ class HypothesisResult:
     widest_reach: int
     bounds: tuple[Bound, ...]
     implied: Mapping[MethodInfo, Implied[Any]] = field(repr=False)
+    lags: int | None = None
     verdict: Verdict | None = None
     reason: str = ""
     ok: bool = True
@@ -168,7 +170,8 @@ class Sampling:
     """The columns that say how the rows were drawn, and the number of `clusters` in them.
 
     `left_out` rows had a weight of 0, or no weight or cluster. `repeated_id` is a column that
-    suggests clusters, where the spec is silent on them.
+    could explain a failure, as undeclared clusters. With `time`, the rows cover `steps` of one
+    `step` each, in some `units`, and the variables that are `unchanging` have no lags.
     """
 
     weight: str | None = None
@@ -176,6 +179,12 @@ class Sampling:
     clusters: int | None = None
     left_out: int = 0
     repeated_id: str | None = None
+    time: tuple[str, ...] = ()
+    unit: str | None = None
+    step: str | None = None
+    steps: int | None = None
+    units: int | None = None
+    unchanging: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 # Control codes, line separators, direction overrides and what XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+LAGGED = re.compile(r"(.+)\[t([-+][0-9]{1,9})?\]", re.DOTALL)
+
 # Evidence past this point is shown and ranked alike.
 OVERWHELMING_P = 1e-12
 
@@ -50,10 +52,22 @@ def yaml_name(name: str) -> str:
     )
 
 
+def node_name(node: str) -> str:
+    """As a graph spells it, where a lag needs no quotes."""
+    name = found[1] if (found := LAGGED.fullmatch(node)) else node
+    return yaml_name(name) + node[len(name) :]
+
+
+def yaml_names(names: Sequence[str]) -> str:
+    """For a key that takes one name or a list."""
+    text = ", ".join(map(yaml_name, names))
+    return f"[{text}]" if names[1:] else text
+
+
 def wrapped_names(names: Iterable[str], width: int) -> list[list[str]]:
     """As a graph spells them, in lines that fit `width` with spaces between."""
     # Spaces inside a quoted name must not become line breaks.
-    words = " ".join(yaml_name(name).replace(" ", "\0") for name in names)
+    words = " ".join(node_name(name).replace(" ", "\0") for name in names)
     lines = textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False)
     return [[word.replace("\0", " ") for word in line.split(" ")] for line in lines]
 

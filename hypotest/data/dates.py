@@ -1,7 +1,7 @@
 """Columns of dates. Every reader gives a date as text, or as the label of a file's own number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from hypotest.core import limits
 from hypotest.core.dates import day_number, is_iso
@@ -21,6 +21,16 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _FORMS = [day + time for day in (*_DAYS.split(), "%d %b %Y") for time in _TIMES]
 
 
+def looks_like_date(text: str) -> bool:
+    return is_iso(text) or bool(_WRITTEN.fullmatch(text))
+
+
+def usual_forms(texts: Iterable[str]) -> list[str]:
+    """Those that fit every date that is not written as in ISO 8601."""
+    written = list(filter(_WRITTEN.fullmatch, texts))
+    return [f for f in _FORMS if written and all(day_number(t, f) is not None for t in written)]
+
+
 def holds_dates(variable: Variable, raw: RawColumn) -> bool:
     """The spec says so, or most of its values are dates, and too many to be levels."""
     if variable.has_dates or variable.cut is not None:
@@ -28,7 +38,7 @@ def holds_dates(variable: Variable, raw: RawColumn) -> bool:
     shown = list(raw.labels.values()) or raw.texts
     texts = [t for t in map(clean, shown[:: len(shown) // _SAMPLED + 1]) if not is_missing(t)]
     fewest = 1 if variable.type == "continuous" else limits.DISCRETE_VALUES + 1
-    dates = sum(is_iso(text) or bool(_WRITTEN.fullmatch(text)) for text in texts)
+    dates = sum(map(looks_like_date, texts))
     if dates < fewest or 2 * dates <= len(texts):
         return False
     # A spreadsheet may have turned a few numbers into dates.
@@ -53,8 +63,7 @@ def _only_form(variable: Variable, written: Sequence[str]) -> str | None:
     """The one usual form that fits them all, as where some day is past the 12th."""
     if not written:
         return None
-    likely = [form for form in _FORMS if day_number(written[0], form) is not None]
-    forms = [f for f in likely if all(day_number(text, f) is not None for text in written)]
+    likely, forms = usual_forms(written[:1]), usual_forms(written)
     if len(forms) == 1:
         return forms[0]
     why = "the day or the month could come first" if forms else "no usual form fits them all"

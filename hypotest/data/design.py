@@ -84,6 +84,12 @@ def _relative(weights: Reals) -> Floats | None:
     return None if relative.min() == 1 else relative
 
 
+def label_numbers(parts: Sequence[RawColumn]) -> Floats:
+    """With NaN for a missing label."""
+    codes = _numbered([raw.as_categories() for raw in parts])
+    return np.where(codes == MISSING, np.nan, codes)
+
+
 def _numbered(parts: Sequence[RawColumn]) -> Ints:
     """By the order of the labels, so that neither the rows' order nor the format matters."""
     labels = [

@@ -1,11 +1,7 @@
-"""Columns whose names suggest weights or clusters that the spec has not declared."""
+"""Columns whose names suggest weights, clusters or a time that the spec has not declared."""
 
 import re
-from collections.abc import Collection, Sequence
-
-import numpy as np
-
-from hypotest.data.readers.base import Reader
+from collections.abc import Sequence
 
 _SUBJECT = re.compile(
     r"(?:u?subj(?:ect)?|patient|participant|person|respondent|individual|household|family|student"
@@ -19,29 +15,33 @@ _SAMPLING_WEIGHT = re.compile(
     r"(?:samp(?:le|ling)?|survey|svy|final|design|person|per|hh|household|pop|llcp|p|d|an|ip)"
     r"(?:weights?|wgh?t|wt)|wgh?t|pw|ipw|pspwght|pwgtp|wtfa[a-z]?|wtss[a-z]*|wt[a-z]+\dyr"
 )
-_MOST_CHECKED = 4
-# Fewer different values make a grouping, such as a trial's arms, and not an ID.
-_FEWEST_SUBJECTS, _FEWEST_OTHERS = 3, 10
-# Repeats that could inflate a variance by less than this factor, even as exact copies, are let be.
-_HARMLESS = 1.02
+_IMPUTATION = re.compile(r"imp(?:utation|licate)?(?:id|no|num|number)?|mim|mj")
+# Each set is one time, with its longest step first.
+_TIMES = (
+    ("year|yr", "quarter|qtr", "month", "week", "day", "hour"),
+    ("date|datetime|timestamp",),
+    ("t|time|timestep|step|period|wave",),
+)
 
 
-def repeated_id(readers: Sequence[Reader], taken: Collection[str]) -> str | None:
-    """A column outside `taken` that is named like an ID and repeats its values across all files."""
-    used = {name.casefold() for name in taken}
-    names = [n for n in readers[0].header.names if _is_id(n) and n.casefold() not in used]
-    for name in sorted(names, key=lambda n: (not _is(_SUBJECT, n), n))[:_MOST_CHECKED]:
-        having = [reader for reader in readers if name in reader.header.names]
-        hashes = np.concatenate([each.hashes(each.header.names.index(name)) for each in having])
-        hashes.sort()
-        is_new = hashes[1:] != hashes[:-1]
-        if is_new.all():
-            continue
-        sizes = np.diff(np.flatnonzero(is_new), prepend=-1, append=len(is_new))
-        fewest = _FEWEST_SUBJECTS if _is(_SUBJECT, name) else _FEWEST_OTHERS
-        if len(sizes) >= fewest and sizes @ sizes > _HARMLESS * len(hashes):
-            return name
-    return None
+def is_evident(name: str) -> bool:
+    """Its name alone suggests that rows are related by it."""
+    kinds = _SAMPLING_UNIT, _STRATUM, _SAMPLING_WEIGHT, _IMPUTATION
+    return is_id(name) or any(_is(kind, name) for kind in kinds) or bool(times([name]))
+
+
+def times(names: Sequence[str]) -> list[list[str]]:
+    """Such as year and month, which make one time together."""
+    found = ([[n for n in sorted(names) if _is(k, n)][:1] for k in kinds] for kinds in _TIMES)
+    return [columns for each in found if (columns := [name for one in each for name in one])]
+
+
+def is_subject(name: str) -> bool:
+    return _is(_SUBJECT, name)
+
+
+def is_imputation(name: str) -> bool:
+    return _is(_IMPUTATION, name)
 
 
 def sampling_units(names: Sequence[str]) -> tuple[str, ...]:
@@ -58,13 +58,13 @@ def possible_weights(names: Sequence[str]) -> list[str]:
     return [name for name in names if _words(name) in (["weight"], ["weights"], ["wt"], ["w"])]
 
 
-def _is_id(name: str) -> bool:
+def is_id(name: str) -> bool:
     words = _words(name)
     return _is(_SUBJECT, name) or "id" in words[:1] + words[-1:]
 
 
-def _is(kind: re.Pattern[str], name: str) -> bool:
-    return bool(kind.fullmatch("".join(_words(name))))
+def _is(kind: re.Pattern[str] | str, name: str) -> bool:
+    return bool(re.fullmatch(kind, "".join(_words(name))))
 
 
 def _words(name: str) -> list[str]:

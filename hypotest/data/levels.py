@@ -123,8 +123,7 @@ def pooled(column: Column) -> Column:
     if len((column := column.on_seen_levels).levels) <= limits.LEVELS:
         return replace(column, is_declared=False)
     values = np.where(column.missing, np.nan, column.codes)
-    codes = np.minimum(column.codes, 0).astype(np.int8)
-    return Column(("any",), codes, True, values, "nominal", pooled=len(column.levels))
+    return Column.of_values(values, "nominal", pooled=len(column.levels))
 
 
 def too_many_levels(variable: Variable) -> Mistake:

@@ -1,6 +1,7 @@
 """Any source as a `Dataset`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from hypotest.core import limits
+from hypotest.core.arrays import Floats
 from hypotest.core.dataset import Dataset
 from hypotest.core.design import Design
-from hypotest.core.errors import InputError, Mistake
+from hypotest.core.errors import InputError
 from hypotest.core.paths import shareable
 from hypotest.core.problem import (
     FileSource,
@@ -23,22 +25,21 @@ from hypotest.core.problem import (
 )
 from hypotest.core.progress import Progress, no_progress
 from hypotest.core.results import Origin
-from hypotest.core.text import listing, percent, quoted, yaml_name
-from hypotest.data.design import with_design
-from hypotest.data.design_columns import repeated_id
+from hypotest.core.text import listing, percent, quoted
+from hypotest.data.design import label_numbers, with_design
+from hypotest.data.design_columns import sampling_weights
 from hypotest.data.doubts import refuse_doubtful
-from hypotest.data.frequencies import count_column, miscounts
 from hypotest.data.globs import expand, folder_columns, refuse_copies
-from hypotest.data.levels import interpret, join, pooled
-from hypotest.data.measurements import is_measured, tabulated
-from hypotest.data.odd_rows import extra_header
+from hypotest.data.levels import join, pooled
+from hypotest.data.measurements import tabulated
 from hypotest.data.part import Part, RowColumns, read_part
 from hypotest.data.readers import open_file
-from hypotest.data.readers.base import Reader, Report
 from hypotest.data.readers.frame import open_frame
-from hypotest.data.readers.header import match_columns
 from hypotest.data.readers.inline import InlineReader
+from hypotest.data.reading import Table, column_names, read_table
 from hypotest.data.simulate import simulate
+from hypotest.data.time import declared_times, with_time
+from hypotest.data.undeclared import as_numbers, candidate, undeclared
 
 
 def load(
@@ -52,117 +53,108 @@ def load(
         reader = InlineReader(source, [variable.name for variable in variables])
         positions = {variable: i for i, variable in enumerate(variables)}
         parts = [read_part(reader, positions, (), RowColumns(), {}, partial(no_progress, ""))]
-        origin = Origin("counts", "the spec")
-    else:
-        parts = _read_files(source, variables, progress)
-        origin = Origin("file", listing([shareable(pattern) for pattern in source.patterns]))
-    return _checked(parts, variables, source, settings), origin
+        dataset = _joined(parts, variables, source, settings.missing, {})
+        refuse_doubtful(dataset, parts, variables, source, settings.missing)
+        return _pooled(dataset), Origin("counts", "the spec")
+    origin = Origin("file", listing([shareable(pattern) for pattern in source.patterns]))
+    return _checked(_files(source, variables), source, variables, settings, progress), origin
 
 
 def load_frame(
     frame: object, options: FileSource, variables: Sequence[Variable], settings: Settings
 ) -> tuple[Dataset, Origin]:
-    """Of `options`, only `count`, `weight` and `cluster` apply."""
-    parts = [_read(open_frame(frame), {}, options, variables, partial(no_progress, ""))]
-    return _checked(parts, variables, options, settings), Origin("frame", "a data frame")
+    """Of `options`, only those that name columns apply."""
+    dataset = _checked([Table(open_frame(frame))], options, variables, settings, no_progress)
+    return dataset, Origin("frame", "a data frame")
 
 
 def load_files(source: FileSource, variables: Sequence[Variable], progress: Progress) -> Dataset:
     """With no doubts raised, and whatever cells are missing."""
-    return _pooled(_joined(_read_files(source, variables, progress), variables, source, "drop"))
+    tables = _files(source, variables)
+    parts = _read(tables, source, variables, {}, progress)
+    dataset = _pooled(_joined(parts, variables, source, "drop", {}))
+    reread = partial(_reread, tables, source, variables, "drop", dataset, progress)
+    return replace(dataset, reread=reread)
 
 
-def _read_files(
-    source: FileSource, variables: Sequence[Variable], progress: Progress
-) -> list[Part]:
-    paths, parts = expand(source), []
-
-    def report(done: int, path: Path, share: float) -> None:
-        progress(f"Reading {path.name}", (done + share) / len(paths))
-
-    for done, path in enumerate(paths):
-        report(done, path, 0.0)
-        reader = open_file(path, source, _column_names(source, variables) + source.design_columns)
-        parts.append(
-            _read(reader, folder_columns(path), source, variables, partial(report, done, path))
-        )
-    refuse_copies(
-        [p for p, part in zip(paths, parts, strict=True) if part.frequencies.any()], source
-    )
-    return parts
-
-
-def _column_names(source: FileSource, variables: Sequence[Variable]) -> list[str]:
-    count = [] if source.count in (None, "none") else [str(source.count)]
-    return [variable.column for variable in variables] + count
+def _files(source: FileSource, variables: Sequence[Variable]) -> list[Table]:
+    names = column_names(source, variables) + source.design_columns + source.time_columns
+    return [Table(open_file(path, source, names), folder_columns(path)) for path in expand(source)]
 
 
 def _read(
-    reader: Reader,
-    in_folders: Mapping[str, str],
+    tables: Sequence[Table],
     source: FileSource,
     variables: Sequence[Variable],
-    report: Report,
-) -> Part:
-    own = {name.casefold() for name in reader.header.names}
-    extra = {name: value for name, value in in_folders.items() if name.casefold() not in own}
-    header, width = reader.header, len(reader.header.names)
-    header = replace(header, names=[*header.names, *extra]) if width else header
-    found = match_columns(header, _column_names(source, variables), reader.file)
-    count = found.pop() if len(found) > len(variables) else None
-    pairs = list(zip(variables, found, strict=True))
-    positions = {variable: at for variable, at in pairs if at < width}
-    constants = {variable: extra[header.names[at]] for variable, at in pairs if at >= width}
-    # Matched apart, as a cluster's column may be observed too.
-    design = match_columns(header, source.design_columns, reader.file, are_variables=False)
-    weight = design.pop(0) if source.weight else None
-    for key, at in (("count", count), ("weight", weight)):
-        if at is not None and at >= width:
-            raise source.place.error(
-                f"`{key}` names a folder's value. It must be a column of the file."
-            )
-    clusters = [at if at < width else extra[header.names[at]] for at in design]
-    about_rows = RowColumns(count, weight, clusters)
-    if source.header_rows is None and (mistakes := [*extra_header(reader, [*positions.values()])]):
-        raise InputError(mistakes)
-    measured, mistakes = _first_rows(reader, positions)
-    if mistakes := [*mistakes, *_count_faults(reader, [*positions.values()], about_rows, source)]:
-        raise InputError(mistakes)
-    return read_part(reader, positions, measured, about_rows, constants, report)
+    unused: Mapping[str, bool],
+    progress: Progress,
+) -> list[Part]:
+    def report(done: int, share: float) -> None:
+        progress(f"Reading {Path(tables[done].reader.file).name}", (done + share) / len(tables))
+
+    parts = []
+    for done, table in enumerate(tables):
+        report(done, 0.0)
+        parts.append(read_table(table, source, variables, unused, partial(report, done)))
+    if parts[1:]:
+        refuse_copies([Path(p.reader.file) for p in parts if p.frequencies.any()], source)
+    return parts
 
 
-def _first_rows(
-    reader: Reader, positions: Mapping[Variable, int]
-) -> tuple[set[Variable], list[Mistake]]:
-    """The variables that hold measurements, and what would be slow to find by reading in full."""
-    measured = {variable for variable in positions if variable.cut is not None}
-    free = {variable: at for variable, at in positions.items() if variable.declared_levels is None}
-    previews = reader.columns(list(free.values()), limits.PREVIEW_ROWS) if free else []
-    mistakes: list[Mistake] = []
-    for variable, raw in zip(free, previews, strict=True):
-        if is_measured(variable, raw):
-            measured.add(variable)
-            continue
-        try:
-            interpret(variable, raw.as_categories(), as_numbers=False)
-        except InputError as error:
-            mistakes += error.mistakes
-    return measured, mistakes
+def _checked(
+    tables: Sequence[Table],
+    source: FileSource,
+    variables: Sequence[Variable],
+    settings: Settings,
+    progress: Progress,
+) -> Dataset:
+    wanted = {name: name != source.unit for name in source.time_columns}
+    parts = _read(tables, source, variables, wanted, progress)
+    raws = dict(zip(wanted, zip(*(part.unused for part in parts), strict=True), strict=True))
+    times = [declared_times(name, raws[name], variables, source) for name in source.time or ()]
+    unused = {each.name: each.values for each in times}
+    unused |= {source.unit: label_numbers(raws[source.unit])} if source.unit else {}
+    dataset = _joined(parts, variables, source, settings.missing, unused)
+    refuse_doubtful(dataset, parts, variables, source, settings.missing)
+    dataset = _pooled(dataset)
+    if times:
+        dataset = with_time(dataset, [each.are_dates for each in times], source, settings)
+    reread = partial(_reread, tables, source, variables, settings.missing, dataset, progress)
+    return replace(dataset, reread=reread)
 
 
-def _count_faults(
-    reader: Reader, observed: list[int], about_rows: RowColumns, source: FileSource
-) -> Iterator[Mistake]:
-    taken = [about_rows.weight, *about_rows.clusters]
-    if about_rows.count is not None:
-        yield from miscounts(reader, observed, about_rows.count, source.place)
-    elif source.count is None and (found := count_column(reader, observed, taken)) is not None:
-        line = f"`count: {yaml_name(reader.header.names[found])}` if that column"
-        yield source.place.mistake(
-            f"the data looks like a frequency table. Under `data`, add {line} counts rows, "
-            "or `count: none` if each row is one observation.",
-            private={line: f"`count: NAME` if column {found + 1}"},
-        )
+def _reread(
+    tables: Sequence[Table],
+    source: FileSource,
+    variables: Sequence[Variable],
+    missing: Missing,
+    read: Dataset,
+    progress: Progress,
+    evident_only: bool,
+) -> Dataset:
+    """With what is undeclared. A time accounts for all groups, which leaves only the weights."""
+    taken = column_names(source, variables) + source.design_columns + source.time_columns
+    uses = Counter(name.casefold() for name in taken * 2)
+    uses.update(name.casefold() for name in tables[0].header.names)
+    shared = set.intersection(*(set(table.header.names) for table in tables))
+    names = sorted(name for name in shared if name and uses[name.casefold()] == 1)
+    if source.time:
+        names, source = sampling_weights(names), replace(source, time=(), cluster=())
+    found = filter(None, map(candidate, names, tables[0].previews(names)))
+    columns = [c for c in found if c.is_evident or not (evident_only or source.cluster is not None)]
+    columns.sort(key=lambda each: not each.is_evident)
+    del columns[max(1, limits.UNUSED_CELLS // read.rows) :]
+    dataset = read
+    if columns:
+        wanted = {each.name: each.is_numeric for each in columns}
+        # The header and the counts were checked the first time.
+        settled = replace(source, count=source.count or "none", header_rows=source.header_rows or 1)
+        parts = _read(tables, settled, variables, wanted, progress)
+        raws = zip(columns, zip(*(part.unused for part in parts), strict=True), strict=True)
+        unused = {column.name: as_numbers(column, raw) for column, raw in raws}
+        dataset = _pooled(_joined(parts, variables, source, missing, unused))
+    shown = undeclared(dataset, columns, source)
+    return replace(read if read.timeline else dataset, undeclared=shown, unused={})
 
 
 def _joined(
@@ -170,6 +162,7 @@ def _joined(
     variables: Sequence[Variable],
     source: FileSource | InlineSource,
     missing: Missing,
+    unused: Mapping[str, Floats],
 ) -> Dataset:
     frequencies = [part.frequencies for part in parts]
     total = sum(each.sum(dtype=np.float64) for each in frequencies)
@@ -182,6 +175,7 @@ def _joined(
     columns = {v.name: join(v, [part.interpreted[v.name] for part in parts]) for v in variables}
     joined = np.concatenate(frequencies) if parts[1:] else frequencies[0]
     read = Dataset(columns, joined, Design(len(joined)), isinstance(source, InlineSource))
+    read = replace(read, unused=unused)
     if isinstance(source, FileSource) and source.design_columns:
         weights = [part.weights for part in parts if part.weights is not None]
         clusters = [part.clusters for part in parts]
@@ -200,20 +194,3 @@ def _joined(
 
 def _pooled(dataset: Dataset) -> Dataset:
     return replace(dataset, columns={name: pooled(each) for name, each in dataset.columns.items()})
-
-
-def _checked(
-    parts: Sequence[Part],
-    variables: Sequence[Variable],
-    source: FileSource | InlineSource,
-    settings: Settings,
-) -> Dataset:
-    dataset = _joined(parts, variables, source, settings.missing)
-    refuse_doubtful(dataset, parts, variables, source, settings.missing)
-    dataset = _pooled(dataset)
-    if isinstance(source, InlineSource) or source.cluster is not None:
-        return dataset
-    taken = _column_names(source, variables) + source.design_columns
-    found = repeated_id([part.reader for part in parts], taken)
-    sampling = replace(dataset.design.sampling, repeated_id=found)
-    return replace(dataset, design=replace(dataset.design, sampling=sampling))

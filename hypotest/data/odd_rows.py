@@ -98,7 +98,7 @@ def unique_rows(
     lone: dict[Variable, Mask] = {}
     shared: list[Column] = []
     for variable in variables:
-        if (column := dataset.columns[variable.name]).is_declared:
+        if (column := dataset.columns[variable.name]).is_declared or column.is_continuous:
             continue
         is_lone = np.bincount(column.codes + 1, dataset.frequencies)[1:] == 1
         if not is_lone.any():

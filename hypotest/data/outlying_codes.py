@@ -149,6 +149,8 @@ def heaped(tally: Tally) -> list[float]:
     found = []
     for i in coded:
         near = slice(*values.searchsorted([values[i] - _NEAR, values[i] + _NEAR + 0.5]))
+        if near.stop - near.start == 1 and 0 < i < len(values) - 1:
+            near = slice(i - 1, i + 2)
         peak = np.delete(others[near], i - near.start).max(initial=1)
         if not 0 < values[i] <= 9 and rows[i] >= _HEAP_RATIO * peak + _HEAP_EXCESS:
             found.append(float(values[i]))

@@ -26,18 +26,20 @@ _MOST_STRAYS = 5
 
 @dataclass(frozen=True)
 class RowColumns:
-    """The positions of the columns that describe a row. A cluster may be a folder's value."""
+    """The positions of the columns that describe a row. Text stands for a folder's value."""
 
     count: int | None = None
     weight: int | None = None
     clusters: Sequence[int | str] = ()
+    unused: Sequence[Wanted | str] = ()
 
     @property
     def wanted(self) -> list[Wanted]:
         """Any weights come first, and any counts last."""
         weight = [] if self.weight is None else [Wanted(self.weight, True, is_unlimited=True)]
+        unused = [each for each in self.unused if isinstance(each, Wanted)]
         others = (at for at in (*self.clusters, self.count) if isinstance(at, int))
-        return weight + [Wanted(at, is_unlimited=True) for at in others]
+        return weight + unused + [Wanted(at, is_unlimited=True) for at in others]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Part:
     frequencies: Ints
     weights: Floats | None
     clusters: Sequence[RawColumn]
+    unused: Sequence[RawColumn]
 
     def place_of(self, variable: Variable, level: str) -> Place | None:
         found = self.interpreted[variable.name]
@@ -109,13 +112,16 @@ def read_part(
         _refuse_total_row(
             reader, {wanted[i].position: e for _, i, e in read if i is not None}, table
         )
-    clusters = [
-        _constant(at, table) if isinstance(at, str) else others.pop(0) for at in about_rows.clusters
-    ]
+    unused, clusters = (
+        [_constant(at, table) if isinstance(at, str) else others.pop(0) for at in columns]
+        for columns in (about_rows.unused, about_rows.clusters)
+    )
     # The numbers now live in the interpreted columns.
     table = replace(table, columns=[replace(column, numbers=None) for column in table.columns])
     values = None if weights is None else weights.values
-    return Part(reader, wanted, table, variables, interpreted, frequencies, values, clusters)
+    return Part(
+        reader, wanted, table, variables, interpreted, frequencies, values, clusters, unused
+    )
 
 
 def _constant(text: str, table: RawTable) -> RawColumn:

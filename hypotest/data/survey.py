@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.dataset import Column
+from hypotest.core.dataset import Column, Dataset
 from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource, StatedType, Variable
 from hypotest.core.progress import Progress
@@ -17,8 +17,9 @@ from hypotest.core.text import printable
 from hypotest.data.cells import as_number_either_mark, clean, is_missing
 from hypotest.data.dates import holds_dates
 from hypotest.data.design_columns import (
+    is_id,
+    is_subject,
     possible_weights,
-    repeated_id,
     sampling_units,
     sampling_weights,
 )
@@ -34,6 +35,9 @@ from hypotest.data.raw import RawColumn
 from hypotest.data.readers import open_file
 from hypotest.data.readers.base import Reader
 from hypotest.data.readers.header import match_columns
+from hypotest.data.undeclared import column_grouping
+from hypotest.stats.mixed.scores import standardised
+from hypotest.stats.related_rows import InGroups
 
 _SAMPLED_ROWS = 20_000
 _MOST_NUMERIC_LEVELS = 20
@@ -45,7 +49,8 @@ _ID_NAME = re.compile(r"(?i:(.*[_ .])?(id|seqn)|index|row|x|unnamed: 0)|.*[a-z]I
 class Survey:
     """`left_out` maps a column to the reason. `gaps` says that some cells are missing.
 
-    `other_weights` are columns that may be sampling weights, besides any that `source` takes.
+    `other_weights` are columns that may be sampling weights, besides any that `source` takes, and
+    `groups` may be clusters.
     """
 
     source: FileSource
@@ -54,6 +59,7 @@ class Survey:
     columns: Mapping[str, Column]
     gaps: bool
     other_weights: Sequence[str]
+    groups: Sequence[str]
 
 
 def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) -> Survey:
@@ -73,9 +79,10 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
     uses = Counter(header.names)
     spare = [name for name in header.names if uses[name] == 1 and name not in (names or ())]
     weights = _weights(reader, sampling_weights(spare))
-    clusters = sampling_units(spare) or tuple(filter(None, [repeated_id([reader], names or ())]))
-    source = replace(source, weight=next(iter(weights), None), cluster=clusters or None)
-    design = {header.names.index(name) for name in (*weights, *clusters)}
+    source = replace(
+        source, weight=next(iter(weights), None), cluster=sampling_units(spare) or None
+    )
+    design = {header.names.index(name) for name in (*weights, *(source.cluster or ()))}
     counted = count_column(reader, list(positions) if names else (), design, is_sure=True)
     if counted is not None:
         source = replace(source, count=header.names[counted])
@@ -104,9 +111,42 @@ def survey(source: FileSource, names: Sequence[str] | None, progress: Progress) 
         variables,
         progress,
     )
+    source, groups = _with_structure(source, dataset, names)
+    for name in (*source.time_columns, *(source.cluster or ())):
+        left_out.pop(name, None)
+    taken = {*source.time_columns, *(source.cluster or ())} if names is None else set()
+    kept = [variable for variable in variables if variable.column not in taken]
+    variables = kept if kept[1:] else variables
     others = weights[1:] or _weights(reader, [] if weights else possible_weights(spare))
-    gaps = bool(dataset.missing_cells)
-    return Survey(source, tuple(variables), left_out, dataset.columns, gaps, others)
+    gaps = any(variable.name in dataset.missing_cells for variable in variables)
+    return Survey(source, tuple(variables), left_out, dataset.columns, gaps, others, groups)
+
+
+def _with_structure(
+    source: FileSource, dataset: Dataset, names: Sequence[str] | None
+) -> tuple[FileSource, list[str]]:
+    """With the time and unit that the rows show, or else with an ID that repeats as the cluster.
+
+    Also the other columns of labels by which two measurements are both alike.
+    """
+    data = dataset.reread(names is None) if dataset.reread else dataset
+    found = data.undeclared
+    if timeline := next((each for each in found.timelines if each.lines), None):
+        return replace(source, time=timeline.time, unit=timeline.unit), []
+    observed = (column_grouping(name, data) for name in data.columns if names is None)
+    groupings = [*found.groupings, *filter(None, observed)] if not source.cluster else []
+    ids = sorted((not is_subject(each.name), each.name) for each in groupings if is_id(each.name))
+    if ids:
+        return replace(source, cluster=(ids[0][1],)), []
+    rows = np.flatnonzero(data.complete)[:_SAMPLED_ROWS]
+    measured = [c.exact[rows] for c in data.columns.values() if c.type == "continuous"]
+    if not measured[1:] or not (labels := [each for each in groupings if not each.is_numeric]):
+        return source, []
+    ranks = standardised(np.array([np.unique(v, return_inverse=True)[1] for v in measured], float))
+    owners = np.arange(len(ranks))
+    return source, [
+        each.name for each in labels if InGroups(each.codes[rows]).excess(ranks, owners) > 1
+    ]
 
 
 def _opened(

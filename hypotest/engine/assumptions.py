@@ -8,12 +8,11 @@ from hypotest.methods.rows import Sample
 
 
 def open_assumptions(claim: Claim, sample: Sample) -> Iterator[Assumption]:
+    """Those that take no look at the failure. A finding has any others."""
     if claim.binned:
         yield Assumption("binned", claim.binned)
     if heaped := sample.heaped(claim.blockers):
         yield Assumption("heaped", heaped)
-    if column := sample.design.sampling.repeated_id:
-        yield Assumption("repeated-ids", (column,))
     if gaps := sample.gaps_in(claim.names):
         # An effect stays 0 under gaps that follow one of its pair. An inequality survives none.
         is_effect = isinstance(claim, EffectClaim)

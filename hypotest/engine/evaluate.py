@@ -10,6 +10,7 @@ from functools import partial
 
 from hypotest.core.claim_results import ClaimResult
 from hypotest.core.dates import spell_date
+from hypotest.core.lags import longest_lag
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem, VariableType
 from hypotest.core.progress import Progress, no_progress, within
@@ -22,6 +23,8 @@ from hypotest.engine.plan import Plan, chosen_methods, implied_by, is_testable
 from hypotest.engine.posterior import ancestry, why_no_posterior
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge_claims, judge_graph
+from hypotest.methods.dependent_rows import has_independent_clusters
+from hypotest.methods.over_time import structure_of
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
 
@@ -35,7 +38,7 @@ def evaluate(
     progress: Progress = no_progress,
 ) -> SpecResult:
     sample, shared = findings.sample, None
-    structures = [Structure.on(each.graph, problem, sample) for each in problem.hypotheses]
+    structures = [structure_of(each.graph, problem, sample) for each in problem.hypotheses]
     listed = _listed(problem.hypotheses, structures, progress)
     every = (claim for each in listed for test in each.implied.values() for claim in test.claims)
     findings.screened(every, progress)
@@ -44,23 +47,23 @@ def evaluate(
         step = within(progress, done, len(listed), "Testing hypotheses")
         result = _tested(each, structure, findings, step)
         hypotheses.append(replace(result, ok=is_met(each.expect, result.verdict, fail_on_rejected)))
-    if hypotheses:
-        has_selection = any(each.graph.selected for each in hypotheses)
-        shared = shared_ancestor(findings, progress, has_selection=has_selection)
+    has_table = bool(hypotheses) and sample.view(has_independent_clusters)
+    if has_table:
+        shared = shared_ancestor(findings, hypotheses, progress)
     on_strays, private_notes = notes.stray_levels(sample, structures)
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
-    c_values = problem.settings.c if hypotheses and sample.counts.rows else ()
+    c_values = problem.settings.c if has_table and sample.counts.rows else ()
     return replace(
         _heading(problem, hypotheses),
         data=_summary(problem, sample, origin, hypotheses, has_estimates=bool(c_values)),
         estimates=tuple(map(sample.estimate, c_values)),
         shared_ancestor=shared,
-        ancestors=ancestry(problem, sample, progress),
+        ancestors=ancestry(problem, findings, progress),
         private_notes=tuple(private_notes),
         notes=(
             *notes.inherited_failures(hypotheses, structures),
             *on_strays,
-            *notes.repeated_id(sample),
+            *[notes.NO_TABLE] * (bool(hypotheses) and not has_table),
             *filter(None, [why_no_posterior(problem.ancestors, sample)]),
         ),
     )
@@ -69,7 +72,7 @@ def evaluate(
 def result_of(
     hypothesis: Hypothesis, problem: Problem, findings: Findings, progress: Progress
 ) -> HypothesisResult:
-    structure = Structure.on(hypothesis.graph, problem, findings.sample)
+    structure = structure_of(hypothesis.graph, problem, findings.sample)
     (listed,) = _listed([hypothesis], [structure], progress)
     return _tested(listed, structure, findings, progress)
 
@@ -77,7 +80,7 @@ def result_of(
 def without_data(
     problem: Problem, *, with_claims: bool, progress: Progress = no_progress
 ) -> SpecResult:
-    structures = [Structure.declared(each.graph, problem) for each in problem.hypotheses]
+    structures = [structure_of(each.graph, problem, None) for each in problem.hypotheses]
     hypotheses = _listed(problem.hypotheses, structures, progress)
     if with_claims:
         hypotheses = [replace(each, results=_unjudged(each)) for each in hypotheses]
@@ -103,6 +106,7 @@ def _listed(
                 widest_reach=structure.graph_bounds.cover.widest,
                 bounds=structure.bounds,
                 implied=implied,
+                lags=longest_lag(hypothesis.graph) if structure.settings.time else None,
             )
         )
     return listed
@@ -112,7 +116,7 @@ def _tested(
     listed: HypothesisResult, structure: Structure, findings: Findings, progress: Progress
 ) -> HypothesisResult:
     sample = findings.sample
-    plan = Plan.of(listed.implied, sample.settings)
+    plan = Plan.of(listed.implied, sample.settings, sample.dataset.rows)
     found = findings.of(plan, progress)
     judged = judge_claims(plan, found, sample)
     ruling = judge_graph(plan, judged, sample, partial(findings.fit, structure))
@@ -152,8 +156,10 @@ def _summary(
     has_estimates: bool,
 ) -> DataSummary:
     counts, sampling, units = sample.counts, sample.design.sampling, sample.table.units
-    results = (result for hypothesis in hypotheses for result in hypothesis.results)
-    sampled = [r.rows for r in results if r.rows and r.rows < sample.rows_with(r.claim.names)]
+    results = [result for hypothesis in hypotheses for result in hypothesis.results]
+    sampled = [r.rows for r in results if r.is_sampled and r.rows]
+    groups = (a.names[-1] for r in results for a in r.assumptions if a.cause == "repeated-ids")
+    sampling = replace(sampling, repeated_id=next(groups, None))
     levels = {each.name: counts.levels_by_name[each.name] for each in problem.variables}
     effective_rows = round(units.effective_rows) if units else counts.rows
     types = {name: sample.dataset.columns[name].type for name in levels}

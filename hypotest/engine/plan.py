@@ -9,6 +9,7 @@ from hypotest.core.problem import Settings
 from hypotest.methods.base import AnyMethod
 from hypotest.methods.registry import method
 from hypotest.methods.structure import Structure
+from hypotest.stats.monitoring import level_at
 
 ImpliedByTest = Mapping[MethodInfo, Implied[Any]]
 
@@ -18,7 +19,7 @@ def chosen_methods(settings: Settings) -> list[AnyMethod]:
 
 
 def implied_by(structure: Structure) -> ImpliedByTest:
-    return {each: each.implied(structure) for each in chosen_methods(structure.settings)}
+    return {each: structure.claims_of(each) for each in chosen_methods(structure.settings)}
 
 
 def decides(claim: Claim, settings: Settings) -> bool:
@@ -39,10 +40,11 @@ class Plan:
     model: ModelClaim | None = None
 
     @classmethod
-    def of(cls, implied: ImpliedByTest, settings: Settings) -> "Plan":
+    def of(cls, implied: ImpliedByTest, settings: Settings, rows: int) -> "Plan":
         """A claim that rests on bins cannot reject, so it takes nothing from those that can.
 
         It is held to the share that it would have if the bins were the variables themselves.
+        Under `monitor`, a share is what is left of it for this one look at so many `rows`.
         """
         claims = [claim for each in implied.values() for claim in each.claims]
         tested = [claim for claim in claims if claim.weight]
@@ -51,6 +53,10 @@ class Plan:
         if len(unbinned) < len(tested):
             shares |= _bonferroni(tested, implied)
         shares |= _bonferroni(unbinned, implied)
+        if settings.monitor:
+            alpha = settings.alpha
+            left = {s: level_at(alpha * s, rows) / alpha if s else s for s in set(shares.values())}
+            shares = {claim: left[share] for claim, share in shares.items()}
         return cls(shares, settings, next((e.model for e in implied.values() if e.model), None))
 
     def only(self, claims: Iterable[Claim], part: float = 1.0) -> "Plan":

@@ -5,6 +5,8 @@ from hypotest.core.ancestry import AncestorSettings, Ancestry
 from hypotest.core.problem import Problem
 from hypotest.core.progress import Progress
 from hypotest.core.text import listing
+from hypotest.engine.explain.dependent_rows import dependent_rows
+from hypotest.engine.findings import Findings
 from hypotest.methods.rows import Sample
 
 
@@ -12,7 +14,8 @@ def why_no_posterior(settings: AncestorSettings | None, sample: Sample) -> str |
     if settings is None:
         return None
     if not sample.design.is_simple:
-        why = "it assumes independent, equally weighted rows, and cannot use `weight` or `cluster`"
+        keys = "`time`" if sample.settings.time else "`weight` or `cluster`"
+        why = f"it assumes independent, equally weighted rows, and cannot use {keys}"
     elif wide := [name for name in settings.variables if name in sample.pooled]:
         why = (
             f"it takes variables of up to {limits.LEVELS} levels. Leave {listing(wide)} out of "
@@ -25,7 +28,8 @@ def why_no_posterior(settings: AncestorSettings | None, sample: Sample) -> str |
     return f"The ancestor posterior was not computed: {why}."
 
 
-def ancestry(problem: Problem, sample: Sample, progress: Progress) -> Ancestry | None:
+def ancestry(problem: Problem, findings: Findings, progress: Progress) -> Ancestry | None:
+    sample = findings.sample
     if (settings := problem.ancestors) is None or why_no_posterior(settings, sample):
         return None
     from hypotest.ancestors.analysis import analyse
@@ -34,16 +38,17 @@ def ancestry(problem: Problem, sample: Sample, progress: Progress) -> Ancestry |
     graphs = {hypothesis.name: hypothesis.graph for hypothesis in problem.hypotheses}
     binned = {v.name for v in problem.variables if v.is_binned(sample.levels[v.name])}
     counts = sample.dataset.counts_of(settings.variables)
-    doubt = _doubt(settings, sample) if graphs else None
+    doubt = _doubt(settings, findings) if graphs else None
     evidence = Evidence(
         counts, {*binned, *sample.medians}, sample.settings.alpha, sample.table.seed, doubt
     )
     return analyse(evidence, settings, graphs, progress)
 
 
-def _doubt(settings: AncestorSettings, sample: Sample) -> str | None:
-    if column := sample.design.sampling.repeated_id:
-        return f"rows that share a value of {column} may not be independent"
+def _doubt(settings: AncestorSettings, findings: Findings) -> str | None:
+    sample = findings.sample
+    if sign := findings.dependent_rows.evident_sign(settings.variables):
+        return dependent_rows(sign, sample.settings)[0]
     if not sample.gaps_in(settings.variables):
         return None
     if related := sample.differing_when_complete(frozenset(settings.variables)):

@@ -4,17 +4,17 @@
 tested in a fixed order, so one alpha covers them all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hypotest.core.arrays import Floats
-from hypotest.core.claim_results import ClaimResult
+from hypotest.core.claim_results import DEPENDENT_ROWS, ClaimResult
 from hypotest.core.claims import Claim, EffectClaim
 from hypotest.core.counts import Counts
 from hypotest.core.progress import Progress
-from hypotest.core.results import SharedAncestor
+from hypotest.core.results import HypothesisResult, SharedAncestor
 from hypotest.engine.explain.claims import explain_claim
 from hypotest.engine.explain.notes import shared_ancestor_reason
 from hypotest.engine.findings import Findings
@@ -29,10 +29,14 @@ _GUIDING_ROWS = 20_000
 
 
 def shared_ancestor(
-    findings: Findings, progress: Progress, *, has_selection: bool
+    findings: Findings, hypotheses: Sequence[HypothesisResult], progress: Progress
 ) -> SharedAncestor | None:
-    """None if no chosen test bears on it. `has_selection` says that some hypothesis has."""
-    sample = findings.sample
+    """None if no chosen test bears on it.
+
+    Some pair is nearly always related, so that alone sends no search for dependent rows.
+    """
+    sample, has_selection = findings.sample, any(each.graph.selected for each in hypotheses)
+    evident_only = not any(each.has_failure for each in hypotheses)
     width, at_least, evidence, excused = len(sample.counts.variables), 1, None, None
 
     def report(label: str, done: float) -> None:
@@ -42,7 +46,7 @@ def shared_ancestor(
         plan = _plan(sample, at_least)
         if at_least == 1 and not plan.shares:
             return None
-        failure = _failure(plan, findings, report)
+        failure = _failure(plan, findings, report, evident_only)
         if failure is None or failure.cause:
             excused = failure
             break
@@ -56,10 +60,14 @@ def _plan(sample: Sample, most: int) -> Plan:
     implied = {
         each: each.implied_by_reach(sample, most) for each in chosen_methods(sample.settings)
     }
-    return Plan.of(dict(implied.items()), replace(sample.settings, negligible=0.0))
+    return Plan.of(
+        dict(implied.items()), replace(sample.settings, negligible=0.0), sample.dataset.rows
+    )
 
 
-def _failure(plan: Plan, findings: Findings, progress: Progress) -> ClaimResult | None:
+def _failure(
+    plan: Plan, findings: Findings, progress: Progress, evident_only: bool
+) -> ClaimResult | None:
     """The first rejection that is found, or else a failure that is excused.
 
     Each claim has its share of alpha, so they may be tried in any order.
@@ -67,7 +75,7 @@ def _failure(plan: Plan, findings: Findings, progress: Progress) -> ClaimResult 
 
     def worst_failure(claims: list[Claim]) -> ClaimResult | None:
         part = plan.only(claims)
-        found = findings.of(part, progress)
+        found = findings.of(part, progress, evident_only=evident_only)
         failures = (each for each in judge_claims(part, found, findings.sample) if each.fails)
         worst = next(failures, None)
         return worst and explain_claim(worst, found[worst.claim], findings.sample)
@@ -78,8 +86,8 @@ def _failure(plan: Plan, findings: Findings, progress: Progress) -> ClaimResult 
     excused = None
     for method in sorted(chosen_methods(plan.settings), key=lambda method: method.cost):
         failure = worst_failure([claim for claim in plan.shares if claim.method is method])
-        # Repeated IDs would excuse every other failure too.
-        if failure and failure.cause in (None, "repeated-ids"):
+        # Dependent rows would excuse most other failures too.
+        if failure and failure.cause in (None, *DEPENDENT_ROWS):
             return failure
         excused = excused or failure
     return excused

@@ -82,6 +82,7 @@ def _beside_failures(result: ClaimResult, failed: Sequence[Claim]) -> ClaimResul
 
 
 def _judge_claim(claim: Claim, finding: Finding[Any], plan: Plan, sample: Sample) -> ClaimResult:
+    sample = sample.of(claim)
     settings, share, level = plan.settings, plan.shares[claim], plan.level(claim)
     rows, has_say = finding.rows or sample.rows_with(claim.names), decides(claim, settings)
     has_power = finding.least_p <= level or finding.p <= level
@@ -109,7 +110,8 @@ def _judge_claim(claim: Claim, finding: Finding[Any], plan: Plan, sample: Sample
     withstood: list[Assumption] = []
     if fails:
         # Settling an assumption would not decide a failure that is in doubt anyway.
-        for each in open_assumptions(claim, sample) if claim.binned or not doubt else ():
+        raised = (*open_assumptions(claim, sample), *finding.assumptions)
+        for each in raised if claim.binned or not doubt else ():
             despite = _adjusted(finding.p_despite.get(each.cause, 1.0), share)
             (withstood if despite <= alpha else assumptions).append(each)
             p = max(p, despite) if despite <= alpha else p
@@ -135,8 +137,9 @@ def _judge_claim(claim: Claim, finding: Finding[Any], plan: Plan, sample: Sample
         could_reject=fails or has_power,
         assumptions=tuple(assumptions),
         withstood=tuple(withstood),
-        exact=finding.is_exact and cause != "approximate-only",
+        exact=finding.is_exact and not settings.time and cause != "approximate-only",
         rows=rows,
+        is_sampled=rows < sample.rows_with(claim.names),
         effect=effect,
         largest_effect=largest_effect,
         of_limit=finding.of_limit if cause in (None, "over-limit") and not fails else None,

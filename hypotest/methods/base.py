@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
-from hypotest.core.claim_results import Cause, ClaimResult, Wording
+from hypotest.core.claim_results import Assumption, Cause, ClaimResult, Wording
 from hypotest.core.claims import C, Claim, Implied, MethodInfo
 from hypotest.core.fit import Fit
 from hypotest.core.progress import Progress
@@ -13,6 +13,7 @@ from hypotest.core.workers import in_parallel
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
 from hypotest.stats.dependence import Dependence
+from hypotest.stats.mixed.contrasts import Contrast
 
 D = TypeVar("D")
 
@@ -55,12 +56,16 @@ class Finding(Generic[D]):
     doubt: Doubt | None = None
     p_despite: Mapping[Cause, float] = field(default_factory=dict)
     """For an open assumption, a p-value that holds even if it is false."""
+    assumptions: tuple[Assumption, ...] = ()
+    """Those that the data raised against its failure."""
     of_limit: float | None = None
     """For an inequality, the ratio of its two sides."""
     is_exact: bool = True
     """The p-value holds at any number of rows."""
     rows: int | None = None
     """How many were used, if not all that are complete for the claim."""
+    level_terms: int = 1
+    """How many coefficients were fitted to each level of a wide variable that is held fixed."""
     thinning: int | None = None
     """The number of the thinned table that `detail` is from, if any."""
 
@@ -92,6 +97,10 @@ class Method(MethodInfo, ABC, Generic[C, D]):
     def refine(self, claim: C, finding: Finding[D], sample: Sample, level: float) -> Finding[D]:
         """Work out a finding that has an `approximate_p` far enough to compare with `level`."""
         return finding
+
+    def contrasts(self, claim: C, sample: Sample) -> Sequence[Contrast]:
+        """The correlations of residuals in which a failure would show, if it has any."""
+        return ()
 
     def fit(self, structure: Structure, sample: Sample) -> Fit | None:
         """The closest model of the whole graph, for a test that makes a `ModelClaim`."""

@@ -10,8 +10,11 @@ import numpy as np
 from hypotest.bounds.graph_bounds import ceiling
 from hypotest.core import limits
 from hypotest.core.arrays import Floats
+from hypotest.core.claims import Claim, Clusters, Timing
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
+from hypotest.core.lagged import with_lags
+from hypotest.core.lags import split_lag
 from hypotest.core.problem import Settings
 from hypotest.core.results import Estimate
 from hypotest.core.workers import is_long
@@ -25,6 +28,11 @@ V = TypeVar("V")
 
 # What is built for one pattern of gaps is as large as the data, so only the latest few are kept.
 KEPT_FOR_GAPS = 8
+
+
+def lags_of(claim: Claim, timing: Timing) -> tuple[frozenset[int], Clusters]:
+    """Claims that agree in this share a sample."""
+    return frozenset(split_lag(name)[1] for name in claim.names), timing.clusters
 
 
 class Viewed:
@@ -44,10 +52,11 @@ class Viewed:
 
 
 class Sample(Viewed):
-    """All the rows, with their gaps and their design."""
+    """All the rows, with their gaps and their design. If it `is_lagged`, lags are columns."""
 
-    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, *, is_lagged: bool = False) -> None:
         super().__init__()
+        self.is_lagged, self._lagged = is_lagged, lru_cache(KEPT_FOR_GAPS)(self._with_lags)
         self.dataset, self.settings, self.design = dataset, settings, dataset.design
         self.is_long = is_long(dataset.frequencies)
         # Claims ask the same of the same few sets of variables.
@@ -56,6 +65,18 @@ class Sample(Viewed):
         self._rows_without_gaps = cache(dataset.rows_with)
         self._is_constant = cache(dataset.is_constant)
         self._table_of = lru_cache(KEPT_FOR_GAPS)(self._counted)
+
+    def of(self, claim: Claim) -> "Sample":
+        """The rows and columns that a claim is tested on."""
+        if claim.timing is None or self.is_lagged:
+            return self
+        return self._lagged(*lags_of(claim, claim.timing))
+
+    def _with_lags(self, lags: frozenset[int], clusters: Clusters) -> "Sample":
+        if (timeline := self.dataset.timeline) is None:
+            return self
+        lagged = with_lags(self.dataset, timeline, lags, clusters, self.settings)
+        return Sample(lagged, self.settings, is_lagged=True)
 
     @cached_property
     def table(self) -> "CountTable":

@@ -1,16 +1,22 @@
 """A graph as the methods see it, before any rows."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
 
 from hypotest.bounds.graph_bounds import GraphBounds
 from hypotest.core.bits import mask_of, members
+from hypotest.core.claims import Claim, Implied
 from hypotest.core.graph import Dag
 from hypotest.core.problem import Problem, Settings
 from hypotest.core.results import Bound
 from hypotest.core.separation import Projection
 from hypotest.methods.rows import Sample
+
+if TYPE_CHECKING:
+    from hypotest.methods.base import AnyMethod
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,23 @@ class Structure:
         continuous = [v.name for v in numeric if v.is_continuous(has_many_values=True)]
         return cls.of(graph, problem, levels, continuous, [n for n in continuous if not levels[n]])
 
+    def claims_of(self, method: "AnyMethod") -> Implied[Any]:
+        return method.implied(self)
+
+    def implies(self, method: "AnyMethod", claim: Claim) -> bool:
+        return method.follows_from(claim, self)
+
+    def without_bins(self) -> "Structure":
+        return replace(self, coarsened=0)
+
+    def pairs(self) -> Iterable[tuple[int, int]]:
+        """Those on which an independence may be claimed."""
+        return combinations(range(len(self.variables)), 2)
+
+    @property
+    def has_hidden_causes(self) -> bool:
+        return any(self.unselected_projection.siblings) or bool(self.coarsened)
+
     @cached_property
     def graph_bounds(self) -> GraphBounds:
         return GraphBounds(self.graph.without_selection, self.variables)
@@ -102,6 +125,10 @@ class Structure:
             return ()
         parents = (graph.parents[first] | graph.parents[second]) & ~ends & ~graph.selected
         return (minimal, minimal | parents) if parents & ~minimal else (minimal,)
+
+    def givens(self, separators: tuple[int, ...]) -> tuple[int, ...]:
+        """Those of a pair's `separators` that it is tested on."""
+        return separators
 
     def with_outcomes(self, binned: int) -> Projection:
         """With no selection, and with these variables as childless children of their values."""

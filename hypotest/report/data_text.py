@@ -3,7 +3,7 @@
 from typing import get_args
 
 from hypotest.core.problem import VariableType
-from hypotest.core.results import DataSummary, SpecResult
+from hypotest.core.results import DataSummary, Sampling, SpecResult
 from hypotest.core.text import counted, listing
 
 
@@ -26,7 +26,47 @@ def data_lines(spec: SpecResult, *, in_full: bool = True) -> list[str]:
         lines.append(f"Cells are missing in {counted(data.dropped, 'row')} ({columns}).")
         if in_full or not data.rows:
             lines[-1] += f" Each claim uses the rows that have its own variables, and {use}."
-    return lines + _sampling_lines(data) + _types_line(data) + _table_lines(data, in_full)
+    return (
+        lines
+        + _time_lines(spec)
+        + _sampling_lines(data)
+        + _types_line(data)
+        + _table_lines(data, in_full)
+    )
+
+
+def _time_lines(spec: SpecResult) -> list[str]:
+    sampling, lines = spec.data.sampling if spec.data else Sampling(), []
+    if sampling.time:
+        text = f"They cover {counted(sampling.steps or 0, 'step')} of {sampling.step} in "
+        text += listing(sampling.time)
+        if sampling.unit:
+            text += f", for {counted(sampling.units or 0, 'unit')} of {sampling.unit}"
+        lines.append(f"{text}.")
+    if sampling.unchanging:
+        lines.append(
+            f"No lags are taken of {listing(sampling.unchanging)}, where one step's value gives "
+            "the next."
+        )
+    return lines + lag_lines(spec)
+
+
+def lag_lines(spec: SpecResult) -> list[str]:
+    """How each graph was read over time."""
+    by_lag: dict[int, list[str]] = {}
+    for each in spec.hypotheses:
+        if each.lags is not None:
+            by_lag.setdefault(each.lags, []).append(each.name)
+    lines = []
+    for lag, names in sorted(by_lag.items()):
+        verb = "draws" if len(names) == 1 else "draw"
+        lines.append(
+            f"The claims of {listing(names)} pair values up to {counted(lag, 'step')} apart."
+            if lag
+            else f"As {listing(names)} {verb} no lags, each variable is taken to follow its own "
+            "last value, and each arrow to act both at once and one step later."
+        )
+    return lines
 
 
 def _sampling_lines(data: DataSummary) -> list[str]:
@@ -37,17 +77,16 @@ def _sampling_lines(data: DataSummary) -> list[str]:
         facts.append(
             f"fall in {counted(sampling.clusters, 'cluster')} by {listing(sampling.cluster)}"
         )
-    if not facts:
-        return []
-    text = f"The rows {' and '.join(facts)}."
+    text = f"The rows {' and '.join(facts)}." if facts else ""
     if data.effective_rows:
         whose = "The complete rows'" if data.dropped else "Their"
         text += f" {whose} effective sample size is about {data.effective_rows:,}."
     if sampling.left_out:
         lacks = ["a weight over 0"] * bool(sampling.weight) + ["a cluster"] * bool(sampling.cluster)
+        lacks += ["a time"] * bool(sampling.time) + ["a unit"] * bool(sampling.unit)
         more = counted(sampling.left_out, "more row")
         text += f" The data has {more} without {' or '.join(lacks)}, which no test uses."
-    return [text]
+    return [text.strip()] if text else []
 
 
 def _types_line(data: DataSummary) -> list[str]:

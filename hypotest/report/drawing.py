@@ -1,6 +1,6 @@
 """A graph as it is drawn, with what failed marked on it, or what a repair changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.results import HypothesisResult, Repair
@@ -25,7 +25,10 @@ class Drawing:
         pairs = (names for names in effects if len(names) == 2)
         marked = frozenset(hypothesis.lead.wording.culprits if hypothesis.lead else ())
         failing = tuple(dict.fromkeys(pairs))[:MOST_FAILING]
-        return cls(hypothesis.graph, frozenset(failing[0]) if failing else marked, failing)
+        # A lag that no edge has is drawn where it fails.
+        nodes = sorted({*hypothesis.graph.nodes, *(node for pair in failing for node in pair)})
+        graph = replace(hypothesis.graph, nodes=tuple(nodes))
+        return cls(graph, frozenset(failing[0]) if failing else marked, failing)
 
     @classmethod
     def of_repair(cls, repair: Repair) -> "Drawing":

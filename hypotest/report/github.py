@@ -29,6 +29,7 @@ def render_github(run: Run) -> str:
         for h in spec.hypotheses:
             if not h.ok:
                 message = " ".join([sentences.broken_claim(h), *sentences.explanation(h)])
+                message += f" {sentences.coverage(spec)}" * (h.verdict == "rejected")
                 title = f"{h.name} is {sentences.verdict(h)}"
                 found.append(_Annotation(spec.file or spec.path, h.line, h.column, title, message))
             elif sentences.has_excused_failure(h):

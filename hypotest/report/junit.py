@@ -33,7 +33,7 @@ def _suite(spec: SpecResult) -> Element:
         lines = [f"{sentences.verdict(hypothesis).capitalize()}."]
         lines += sentences.explanation(hypothesis)
         lines += [f"{count}."] if (count := claim_list.count(hypothesis)) else []
-        lines += data_text.data_lines(spec)
+        lines += [*data_text.data_lines(spec), sentences.coverage(spec)]
         text = "\n".join(map(printable, lines))
         if hypothesis.ok:
             SubElement(case, "system-out").text = text

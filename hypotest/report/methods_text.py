@@ -3,17 +3,23 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hypotest.core.claim_results import tolerated_r
+from hypotest.core.claim_results import DEPENDENT_ROWS, tolerated_r
 from hypotest.core.problem import Settings
-from hypotest.core.results import DataSummary, SpecResult
+from hypotest.core.results import DataSummary, Sampling, SpecResult
 from hypotest.core.text import confidence, counted, listing
 from hypotest.core.version import VERSION
+from hypotest.report.data_text import lag_lines
 
 _REFERENCES = {
     "Kish, 1965": "Kish L (1965). Survey Sampling. Wiley.",
     "Moritz, Reichardt and Ay, 2014": "Moritz P, Reichardt J, Ay N (2014). Discriminating between "
     "causal structures in Bayesian networks given partial observations. Kybernetika 50(2), "
     "284–295.",
+    "Robbins, 1970": "Robbins H (1970). Statistical methods related to the law of the iterated "
+    "logarithm. Annals of Mathematical Statistics 41(5), 1397–1409.",
+    "Runge et al., 2019": "Runge J, Nowack P, Kretschmer M, Flaxman S, Sejdinovic D (2019). "
+    "Detecting and quantifying causal associations in large nonlinear time series datasets. "
+    "Science Advances 5(11), eaau4996.",
 }
 
 
@@ -38,6 +44,7 @@ def methods(spec: SpecResult) -> Methods:
         *_procedures(spec, spec.settings),
         *_medians(spec.data),
         *_rows(spec.data, spec.settings),
+        *_time(spec, spec.data.sampling),
         *_selection(spec),
         *(_verdicts(spec, spec.settings) if is_tested else ()),
         *_posterior(spec),
@@ -111,13 +118,27 @@ def _rows(data: DataSummary, settings: Settings) -> Iterator[str]:
             "Stratification was ignored, and any inequalities were tested on random subsamples of "
             "independent, equally weighted rows."
         )
-    if column := sampling.repeated_id:
-        yield (
-            f"As {column} repeats its values and no clusters were declared, no claim was allowed "
-            "to reject a graph."
-        )
     if data.sampled_rows:
         yield f"The approximate test used a random sample of up to {data.sampled_rows:,} rows."
+
+
+def _time(spec: SpecResult, sampling: Sampling) -> Iterator[str]:
+    results = [result for hypothesis in spec.hypotheses for result in hypothesis.results]
+    if sampling.time:
+        units = f" for each of {counted(sampling.units, 'unit')}" if sampling.units else ""
+        yield (
+            f"The rows were up to {counted(sampling.steps or 0, 'step')} of {sampling.step} in "
+            f"{listing(sampling.time)}{units}. Each graph was taken to repeat at every step, and "
+            "each pair was tested with the observed parents of both held fixed "
+            "(Runge et al., 2019)."
+        )
+        yield from lag_lines(spec)
+        more = " and the unit" * bool(
+            sampling.unit and spec.settings and spec.settings.unit_effects
+        )
+        yield f"A claim could reject a graph only if it also failed with the time{more} held fixed."
+    if any(each.cause in DEPENDENT_ROWS for result in results for each in result.assumptions):
+        yield "A failure that dependence among the rows could explain did not reject a graph."
 
 
 def _selection(spec: SpecResult) -> Iterator[str]:
@@ -134,6 +155,11 @@ def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
         f"share for each test, at a family-wise level of {settings.alpha:g}; there was no "
         "adjustment across graphs."
     )
+    if settings.monitor:
+        yield (
+            "Each claim's level was lowered to a mixture boundary (Robbins, 1970), so that the "
+            "family-wise level covers every rerun as rows are added."
+        )
     if settings.negligible:
         yield (
             "Only independence claims could reject a graph, and only if the effect's adjusted "

@@ -48,6 +48,7 @@ class Settings(Model):
     seed: int
     tests: Names
     missing: Missing | None = None
+    monitor: bool = Field(False, description="alpha covers every rerun as rows are added.")
 
 
 class Sampling(Model):
@@ -55,11 +56,17 @@ class Sampling(Model):
     cluster: Names = []
     clusters: int | None = None
     left_out: int = Field(
-        default=0, description="Rows with a weight of 0, or with no weight or cluster."
+        default=0, description="Rows with a weight of 0, or with no weight, cluster, time or unit."
     )
     repeated_id: str | None = Field(
-        default=None, description="A column that may mark undeclared clusters."
+        default=None, description="Undeclared clusters that could explain a failure."
     )
+    time: Names = []
+    unit: str | None = None
+    step: str | None = Field(default=None, description="Its length, such as '1 week'.")
+    steps: int | None = Field(default=None, description="How many have a row.")
+    units: int | None = None
+    unchanging: Names = Field(default=[], description="The variables that were given no lags.")
 
 
 class Data(Model):
@@ -236,6 +243,9 @@ class Hypothesis(Model):
     testable: bool = Field(description="False where the graph implies nothing for these tests.")
     m: int = _from("widest_reach", description="The most observed variables under one root.")
     graph: Graph
+    lags: int | None = Field(
+        None, description="With a time, the longest drawn. At 0, lags of one step were assumed."
+    )
     bounds: list[Bound]
     claims: list[Claim] = []
     checks: list[Check] = []

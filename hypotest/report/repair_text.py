@@ -8,9 +8,9 @@ from hypotest.core.results import ExplainedEdit, HypothesisResult, Repair
 from hypotest.core.text import (
     counted,
     listing,
+    node_name,
     sample_size,
     wrapped_names,
-    yaml_name,
 )
 from hypotest.report import sentences
 
@@ -119,7 +119,7 @@ def dag_lines(repair: Repair) -> list[str]:
     graph, edits = repair.result.graph, {each.edit.result: each.edit for each in repair.edits}
     heads: dict[str, list[str]] = {}
     for edge in (edge for edge in graph.drawn_edges if edge not in edits):
-        heads.setdefault(f"{yaml_name(edge.tail)} {edge.arrow}", []).append(edge.head)
+        heads.setdefault(f"{node_name(edge.tail)} {edge.arrow}", []).append(edge.head)
     lines = graph.node_statements()
     for start, names in heads.items():
         for part in wrapped_names(names, max(1, _LINE_WIDTH - len(start))):

@@ -27,8 +27,8 @@ VERDICT_GUIDE: dict[Verdict, str] = {
     "rejected": (
         "The data contradicts the graph, whatever its hidden nodes and mechanisms are. A true "
         "graph is rejected with probability at most alpha, if the rows or their clusters are "
-        "independent draws. That is proven for exact claims, and measured by simulation for "
-        "approximate ones. "
+        "independent draws, or their time is declared. That is proven for exact claims, and "
+        "measured by simulation for approximate ones. "
         "A single wrong or missing edge is enough; the rest of the graph may be right."
     ),
     "plausible": (
@@ -40,7 +40,7 @@ VERDICT_GUIDE: dict[Verdict, str] = {
     "undecided": (
         "The data cannot say: there are too few rows, a claim went untested, no model of the graph "
         "was found that fits, or a claim fails in "
-        "a way that binning, capped values, missing cells, repeated subjects or leftover "
+        "a way that binning, capped values, missing cells, dependent rows or leftover "
         "confounding could explain. The graph has neither passed nor been rejected."
     ),
 }
@@ -62,11 +62,19 @@ UNRELIABLE = "unreliable: too few independent rows for so many combinations of v
 
 def promise(spec: SpecResult) -> str:
     alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
-    chance = f"a true graph has at most a {alpha} chance of being rejected"
+    chance = f"a true graph has at most a {alpha} chance of being rejected{_looks(spec)}"
     exact = [claim.exact for h in spec.hypotheses for claim in h.claims]
     if False not in exact:
-        return f"If {_premises(spec)}, {chance}."
-    if spec.data and (spec.data.sampling.weight or spec.data.sampling.cluster) and not any(exact):
+        approximate = " Over reruns that is approximate." * bool(
+            spec.settings and spec.settings.monitor
+        )
+        return f"If {_premises(spec)}, {chance}.{approximate}"
+    if spec.settings and spec.settings.time:
+        proof = (
+            ". That has no proof for data over time, so claims are marked approximate: it held for "
+            "them in simulations"
+        )
+    elif spec.data and (spec.data.sampling.weight or spec.data.sampling.cluster) and not any(exact):
         proof = (
             ". That has no proof with weights or clusters, so claims are marked approximate: it "
             "held for them in simulations"
@@ -85,15 +93,31 @@ def promise(spec: SpecResult) -> str:
 def short_promise(spec: SpecResult) -> str:
     alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
     text = f"If {_premises(spec)}, a true graph has at most a {alpha} chance of being rejected"
+    text += _looks(spec)
     if any(claim.exact is False for h in spec.hypotheses for claim in h.claims):
         text += "; for approximate claims, that rests on simulations"
     short = " A search stopped short." if short_searches(spec) else ""
     return f"{text}.{short} --verbose says more."
 
 
+def coverage(spec: SpecResult) -> str:
+    """For a format that has no room for the promise."""
+    alpha = percent(spec.settings.alpha) if spec.settings else "alpha"
+    return f"The {alpha} limit on rejecting a true graph holds{_looks(spec)}."
+
+
+def _looks(spec: SpecResult) -> str:
+    if spec.settings and spec.settings.monitor:
+        return " over all reruns together, as long as rows are only added"
+    return " in this one look at the data"
+
+
 def _premises(spec: SpecResult) -> str:
     sampling = spec.data.sampling if spec.data else Sampling()
     premises = [f"the {'clusters' if sampling.cluster else 'rows'} are independent draws"]
+    if sampling.time and not sampling.cluster:
+        premises = ["the same graph holds at every step"]
+        premises += ["the units are independent"] * bool(sampling.unit)
     if sampling.weight:
         premises.append("the weights undo the sampling")
     if spec.data and spec.data.dropped and spec.settings and spec.settings.missing == "drop":

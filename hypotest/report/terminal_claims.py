@@ -8,7 +8,7 @@ from rich.text import Text
 from hypotest.core.claim_results import ClaimResult
 from hypotest.core.results import HypothesisResult, SpecResult
 from hypotest.core.text import counted
-from hypotest.report import claim_list
+from hypotest.report import claim_list, data_text
 from hypotest.report.console import STYLES, heading, paragraph, plain, section
 
 _WORST_FEW = 3
@@ -50,6 +50,8 @@ def print_implied(console: Console, spec: SpecResult) -> None:
         "What each graph implies, before any data. Variables count as binary unless the spec "
         "gives `levels` or `cut`.",
     )
+    for line in data_text.lag_lines(spec):
+        paragraph(console, line)
     for hypothesis in spec.hypotheses:
         section(console, f"{hypothesis.name}: {counted(len(hypothesis.claims), 'claim')}")
         if not hypothesis.claims:

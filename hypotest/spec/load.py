@@ -7,6 +7,7 @@ from pathlib import Path
 from hypotest.core import limits
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.errors import InputError, Place
+from hypotest.core.lags import split_lag
 from hypotest.core.problem import Hypothesis, Problem, Settings, Variable
 from hypotest.core.text import counted, nearest, quoted
 from hypotest.methods.registry import METHODS
@@ -16,7 +17,7 @@ from hypotest.spec.graphs.build import build_graph, observed_nodes
 from hypotest.spec.graphs.source import GraphSource, from_file, from_spec
 from hypotest.spec.models import Day, SpecModel, VariableModel
 from hypotest.spec.redact import shareable_text
-from hypotest.spec.sources import build_source
+from hypotest.spec.sources import build_source, time_columns
 from hypotest.spec.validation import KeyPath, validate
 
 
@@ -63,6 +64,7 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
         )
     if document.mistakes:
         raise InputError(document.mistakes)
+    time, unit = _time_and_unit(spec)
     settings = Settings(
         c=tuple(spec.c or map(float, range(1, len(variables)))),
         alpha=spec.alpha,
@@ -71,6 +73,10 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
         resamples=spec.resamples,
         seed=spec.seed,
         missing=spec.data.missing if spec.data else Settings.missing,
+        monitor=spec.monitor,
+        time=time,
+        unit=unit,
+        unit_effects=spec.data.unit_effects if spec.data else True,
         tests=tuple(test for test in METHODS if test in spec.tests),
     )
     return Problem(
@@ -111,9 +117,25 @@ def _require_sections(document: Document, spec: SpecModel, faulty: set[KeyPath])
     document.mistakes += map(document.at().mistake, messages)
 
 
+def _time_and_unit(spec: SpecModel) -> tuple[tuple[str, ...], str | None]:
+    """By the names of the variables that observe those columns, if any do."""
+    names = {(model.column or name).casefold(): name for name, model in spec.observed.items()}
+    time, unit = time_columns(spec.data)
+    return tuple(names.get(n.casefold(), n) for n in time), unit and names.get(
+        unit.casefold(), unit
+    )
+
+
+def _indexes(spec: SpecModel) -> set[str] | None:
+    """The observed variables that hold the time or the unit. None if the data has no time."""
+    time, unit = _time_and_unit(spec)
+    return spec.observed.keys() & {*time, unit} if time else None
+
+
 def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple[Variable, ...]:
     variables = []
     readers: dict[str, str] = {}
+    indexes, unit = _indexes(spec), _time_and_unit(spec)[1]
     for name, model in spec.observed.items():
         place = document.at(*(("observed", name) if is_listed else ("hypotheses",)), key=True)
         column = name if model.column is None else model.column
@@ -137,13 +159,16 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
         for key in ("count", "weight"):
             if spec.data and getattr(spec.data, key) == column != "none":
                 faults.append(f"{quoted(column)} is also the `{key}` column. Remove it from one.")
+        if indexes is not None and split_lag(name)[0] != name:
+            faults.append(f"with `time`, {quoted(name)} reads as a lag. Rename it, with `column`.")
         document.mistakes += map(place.mistake, faults)
+        is_index = name in (indexes or ())
         levels = None if model.levels is None else tuple(level.strip() for level in model.levels)
         cut = None if model.cut is None else tuple(map(float, model.cut))
         # A variable's own codes add to those under `data`, except that its `[]` means none.
         own, shared = model.missing_codes, spec.data.missing_codes if spec.data else None
         codes = () if own == [] else tuple(map(str.strip, [*(own or ()), *(shared or ())]))
-        is_settled = own is not None or shared == []
+        is_settled = own is not None or shared == [] or is_index
         variables.append(
             Variable(
                 name,
@@ -155,7 +180,7 @@ def _variables(document: Document, spec: SpecModel, *, is_listed: bool) -> tuple
                 codes,
                 is_settled,
                 is_listed,
-                model.type,
+                "nominal" if name == unit else model.type,
                 has_dates,
                 model.date_format,
             )
@@ -202,7 +227,8 @@ def _observed_in_graphs(
     for key, graph in graphs.items():
         # A graph that cannot be read has its message when it is built.
         with suppress(InputError):
-            names += observed_nodes(graph, {*spec.latent, *spec.hypotheses[key].latent})
+            latent = {*spec.latent, *spec.hypotheses[key].latent}
+            names += observed_nodes(graph, latent, has_time=_indexes(spec) is not None)
     observed = {name: VariableModel.model_validate({}) for name in names}
     if len(observed) > limits.OBSERVED or (names and len(observed) < 2):
         raise document.at("hypotheses", key=True).error(
@@ -218,9 +244,8 @@ def _hypothesis(
     model, path = spec.hypotheses[name], ("hypotheses", name)
     _check_latent(document, spec, model.latent, (*path, "latent"))
     observed = spec.observed if spec.observed and names_known else None
-    graph = build_graph(
-        source, observed, {*spec.latent, *model.latent}, document.at(*path, key=True)
-    )
+    latent, place = {*spec.latent, *model.latent}, document.at(*path, key=True)
+    graph = build_graph(source, observed, latent, place, _indexes(spec))
     return Hypothesis(name, graph, model.expect, document.at(*path, "expect", key=True))
 
 

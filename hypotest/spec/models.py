@@ -147,6 +147,9 @@ Latent = Annotated[
     BeforeValidator(_as_list_or_none, json_schema_input_type=Text | list[Text] | None),
     Field(description="Hidden nodes."),
 ]
+Columns = (
+    Annotated[list[Text], Field(min_length=1), _one_or_many(Text), AfterValidator(_distinct)] | None
+)
 MissingCodes = Annotated[list[Cell], Field(max_length=limits.LEVELS), _one_or_many(Text)] | None
 
 
@@ -208,11 +211,15 @@ class DataModel(Model):
     )
     simulate: SimulateModel | None = Field(None, description="Draw rows from a hypothesis.")
     count: Text | None = Field(None, description="The file's column of frequencies, or none.")
-    weight: Text | None = Field(None, description="The file's column of sampling weights.")
-    cluster: (
-        Annotated[list[Text], Field(min_length=1), _one_or_many(Text), AfterValidator(_distinct)]
-        | None
-    ) = Field(None, description="The columns that mark rows sampled together, or none.")
+    weight: Text | None = Field(None, description="The file's column of sampling weights, or none.")
+    cluster: Columns = Field(
+        None, description="The columns that mark rows sampled together, or none."
+    )
+    time: Columns = Field(None, description="The column of the time step, or several, or none.")
+    unit: Text | None = Field(None, description="With time, the column of a panel's unit.")
+    unit_effects: bool = Field(
+        True, description="Units may differ in lasting ways that the graphs do not draw."
+    )
     missing: Missing = Field(
         Settings.missing, description="With drop, a claim on incomplete variables can reject."
     )
@@ -294,6 +301,7 @@ class SpecModel(Model):
     negligible: float = Field(
         Settings.negligible, ge=0, lt=1, description="An effect r too small to reject a graph."
     )
+    monitor: bool = Field(False, description="The spec is run again and again as rows are added.")
     resamples: Annotated[int, Field(ge=10, le=limits.RESAMPLES), Whole] = Settings.resamples
     seed: Annotated[int, Field(ge=0), Whole] = Settings.seed
     tests: Annotated[

@@ -22,6 +22,9 @@ _FILE_OPTIONS = (
     "count",
     "weight",
     "cluster",
+    "time",
+    "unit",
+    "unit_effects",
     "delimiter",
     "decimal",
     "encoding",
@@ -82,6 +85,14 @@ def build_source(
     )
 
 
+def time_columns(data: DataModel | None) -> tuple[tuple[str, ...], str | None]:
+    """Those of the time, and that of the unit."""
+    if data is None:
+        return (), None
+    time = tuple(name for name in data.time or () if name != "none")
+    return time, None if data.unit == "none" else data.unit
+
+
 def _file(document: Document, data: DataModel, patterns: list[str], folder: Path) -> FileSource:
     message = "`file` cannot be a URL: a spec never reaches the network. Download the file first."
     if urls := [i for i, pattern in enumerate(patterns) if is_url(pattern)]:
@@ -91,6 +102,13 @@ def _file(document: Document, data: DataModel, patterns: list[str], folder: Path
         raise document.at("data", "weight").error(
             f"{quoted(str(data.weight))} is also the `{other}` column. Remove it from one."
         )
+    time, unit = time_columns(data)
+    if unit and (not time or unit in time):
+        raise document.at("data", "unit").error(
+            f"{quoted(unit)} is also the `time` column. Name the one that tells the series apart."
+            if time
+            else "`unit` needs `time`. Add that or, for rows with no order, use `cluster` instead."
+        )
     return FileSource(
         tuple(patterns),
         folder,
@@ -98,6 +116,9 @@ def _file(document: Document, data: DataModel, patterns: list[str], folder: Path
         count=data.count,
         weight=None if data.weight == "none" else data.weight,
         cluster=None if data.cluster is None else tuple(c for c in data.cluster if c != "none"),
+        time=None if data.time is None else time,
+        unit=unit,
+        rules_out_weights=data.weight == "none",
         delimiter=data.delimiter,
         decimal=data.decimal,
         encoding=data.encoding,

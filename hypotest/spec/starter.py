@@ -10,7 +10,7 @@ from hypotest.core.dataset import Column
 from hypotest.core.paths import is_absolute
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.scales import reads_as_ascending
-from hypotest.core.text import printable, shorten, wrapped_names, yaml_name
+from hypotest.core.text import printable, shorten, wrapped_names, yaml_name, yaml_names
 from hypotest.core.version import SPEC_VERSION
 
 _SCHEMA = "hypotest.schema.json"
@@ -23,6 +23,7 @@ def starter_spec(
     left_out: Mapping[str, str],
     gaps: bool,
     other_weights: Sequence[str],
+    groups: Sequence[str],
     dag_file: str | None,
 ) -> str:
     lines = [
@@ -35,7 +36,7 @@ def starter_spec(
         *(f"  # {yaml_name(name)}: left out, as {why}" for name, why in left_out.items()),
         "",
         "data:",
-        *_data(source, gaps, other_weights),
+        *_data(source, gaps, other_weights, groups),
         "",
         "hypotheses:",
         "  my-graph:",
@@ -98,7 +99,9 @@ def _observed(variable: Variable, column: Column) -> str:
     return f"  {yaml_name(variable.name)}:{mapping}" + (f"  # {note}" if note else "")
 
 
-def _data(source: FileSource, gaps: bool, other_weights: Sequence[str]) -> Iterator[str]:
+def _data(
+    source: FileSource, gaps: bool, other_weights: Sequence[str], groups: Sequence[str]
+) -> Iterator[str]:
     yield f"  file: {_path(source.patterns[0])}"
     for option in ("count", "encoding", "delimiter", "decimal", "sheet"):
         if (value := getattr(source, option)) is not None:
@@ -111,9 +114,14 @@ def _data(source: FileSource, gaps: bool, other_weights: Sequence[str]) -> Itera
         when = "or these" if source.weight else "if these are sampling weights, and not observed"
         yield f"  # weight: {yaml_name(name)}  # {when}"
     if source.cluster:
-        names = ", ".join(map(yaml_name, source.cluster))
-        columns = f"[{names}]" if source.cluster[1:] else names
+        columns = yaml_names(source.cluster)
         yield f"  cluster: {columns}  # rows sampled together; `none` if they are independent"
+    for name in groups:
+        yield f"  # cluster: {yaml_name(name)}  # if these were sampled, and are not observed"
+    if source.time:
+        yield f"  time: {yaml_names(source.time)}  # a lag reads x[t-1] -> y; `none` if no series"
+    if source.unit:
+        yield f"  unit: {yaml_name(source.unit)}  # each has a series of its own"
     if gaps:
         yield "  # Some cells are missing, so only a failure that no gap could explain will reject."
         yield "  # If the gaps are unrelated to the variables, uncomment the next line."

@@ -1,6 +1,6 @@
 """Measures of how strongly a pair is related, and which of them to show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from hypotest.core.claim_results import Effect
@@ -50,6 +50,33 @@ class TableDependence:
             if is_found or not is_trend:
                 return self.correlation if is_trend else self.information
         return self.information if overall.reach > tolerance >= trend.reach else self.correlation
+
+
+@dataclass(frozen=True)
+class Biased:
+    """A dependence whose estimate may be off by `bias`."""
+
+    dependence: Dependence
+    bias: float
+
+    def upper_limit(self, error: float) -> float:
+        return min(1.0, self.dependence.upper_limit(error) + self.bias)
+
+    def measure(self, error: float, tolerance: float, *, is_found: bool) -> Measure:
+        found = self.dependence.measure(error, tolerance - self.bias, is_found=is_found)
+        return _Widened(found, self.bias)
+
+
+@dataclass(frozen=True)
+class _Widened:
+    measure: Measure
+    bias: float
+
+    def interval(self, error: float) -> Effect:
+        found = self.measure.interval(error)
+        lowest = -1.0 if found.measure == "correlation" else 0.0
+        low, high = max(lowest, found.low - self.bias), min(1.0, found.high + self.bias)
+        return replace(found, low=low, high=high)
 
 
 def _explains_half(trend: Effect, overall: Effect) -> bool:

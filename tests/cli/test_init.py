@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import yaml
 
+from tests.support import dependent
 from tests.support.specs import SPECS
 
 
@@ -145,3 +146,23 @@ def test_a_measurement_named_like_a_count_stays_a_measurement(work, name, ending
         work.check(start(work, work.write("t.csv", f"A,B,{name}\n{rows}"))).spec["data"]["rows"]
         == 300
     )
+
+
+def test_a_time_and_a_unit_are_suggested(work):
+    rows = [
+        f"2024-03-{d:02},s{s},{d * s % 7},{(d + s) % 3}\n" for d in range(1, 21) for s in range(4)
+    ]
+    spec = yaml.safe_load(start(work, work.write("t.csv", "date,shop,A,B\n" + "".join(rows))))
+    assert (spec["data"]["time"], spec["data"]["unit"], [*spec["observed"]]) == (
+        "date",
+        "shop",
+        [*"AB"],
+    )
+    spec = yaml.safe_load(start(work, work.write("t.csv", "date,shop,A,B\n" + "".join(rows[::4]))))
+    assert (spec["data"]["time"], spec["data"].get("unit")) == ("date", None)
+
+
+def test_groups_under_any_name_are_suggested(work):
+    study = dependent.TRUE["causes that are constant within 20 sites"](np.random.default_rng(0))
+    study.frame.to_csv("t.csv", index=False)
+    assert "  # cluster: place" in start(work, "t.csv")

@@ -69,6 +69,12 @@ def test_counts_weights_and_clusters_together():
     )
 
 
+def groups(text, file=None):
+    return [
+        each.name for each in dataset(text, *filter(None, [file])).reread(True).undeclared.groupings
+    ]
+
+
 @pytest.mark.parametrize("name", ["patient_id", "ID", "Subject", "USUBJID", "hhid", "schoolId"])
 @pytest.mark.parametrize("suffix", [".csv", ".parquet", ".dta"])
 def test_an_id_that_repeats_only_late_in_the_file(name, suffix):
@@ -77,20 +83,18 @@ def test_an_id_that_repeats_only_late_in_the_file(name, suffix):
         frame.to_csv("t.csv", index=False)
         frame.to_stata("t.dta", write_index=False)
         pl.read_csv("t.csv").write_parquet("t.parquet")
-        return dataset(None, f"t{suffix}").design.sampling.repeated_id
+        return groups(None, f"t{suffix}")
 
-    assert repeated([*range(1500)] * 2) == repeated([f"p{i}" for i in range(1500)] * 2) == name
-    assert repeated([*range(1500), *[None] * 500]) is None
+    assert repeated([*range(1500)] * 2) == repeated([f"p{i}" for i in range(1500)] * 2) == [name]
+    assert repeated([*range(1500), *[None] * 500]) == []
 
 
 def test_ids_repeat_across_files(work):
     for wave in (1, 2):
-        work.write(f"wave{wave}.csv", table("id,wave", [f"{i},{wave}" for i in range(50)]))
-    assert dataset(None, "wave*.csv").design.sampling.repeated_id == "id"
-    assert dataset(None, "wave1.csv").design.sampling.repeated_id is None
+        work.write(f"wave{wave}.csv", table("id,round", [f"{i},{wave}" for i in range(50)]))
+    assert (groups(None, "wave*.csv"), groups(None, "wave1.csv")) == (["id"], [])
 
 
 @pytest.mark.parametrize(("name", "values"), [("valid", 50), ("study_id", 1), ("arm_id", 3)])
 def test_other_columns_are_no_ids(name, values):
-    text = table(name, [f"v{i % values}" for i in range(200)])
-    assert dataset(text).design.sampling.repeated_id is None
+    assert groups(table(name, [f"v{i % values}" for i in range(200)])) == []

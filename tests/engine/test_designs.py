@@ -111,14 +111,11 @@ def test_thinned_rows_still_break_the_theorem():
     assert "posterior was not computed" in result.details.notes[0]
 
 
-def test_a_repeated_id_withholds_a_rejection_and_names_the_line():
+def test_a_failure_that_outlasts_a_repeated_id_rejects():
     frame = survey(ratio=1, clusters=200).rename(columns={"site": "patient_id"})
-    result = studies.check("C; X; Y; T", frame)
-    assert (result["h"].verdict, result["h"].lead.cause) == ("undecided", "repeated-ids")
-    assert "`cluster: patient_id`" in result["h"].lead.advice
-    assert result.details.shared_ancestor.at_least == 1
-    for cluster in ("patient_id", "none"):
-        assert studies.check("C; X; Y; T", frame, cluster=cluster)["h"].verdict == "rejected"
+    found = studies.check("C; X; Y; T", frame)["h"]
+    assert found.verdict == "rejected"
+    assert "It also fails if rows are taken to be related by patient_id." in found.reason
 
 
 def test_a_weight_cannot_be_observed():

@@ -142,7 +142,7 @@ def test_the_holdout_keeps_clusters_whole_and_ignores_the_order_of_rows(cluster)
 
     def parts(rows):
         data = load_frame(rows, problem.source, problem.variables, problem.settings)[0]
-        found = split(Sample(data, problem.settings), 0.3)
+        found = split(data, 0.3, Sample(data, problem.settings).table.seed)
         return [frame[frame.X.isin(part.columns["X"].values)] for part in found]
 
     searched, held = parts(frame)

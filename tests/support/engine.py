@@ -11,7 +11,7 @@ from hypotest.methods.structure import Structure
 def plan_of(problem, levels):
     """For the first hypothesis."""
     structure = Structure.of(problem.hypotheses[0].graph, problem, levels)
-    return Plan.of(implied_by(structure), problem.settings)
+    return Plan.of(implied_by(structure), problem.settings, 0)
 
 
 def judged(plan, sample):

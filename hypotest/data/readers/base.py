@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypotest.core.arrays import Ints
 from hypotest.core.errors import Place
-from hypotest.data.cells import clean, is_missing
-from hypotest.data.raw import NUMBER, RawColumn, RawTable
+from hypotest.data.raw import RawColumn, RawTable
 from hypotest.data.readers.header import Header
 
 Report = Callable[[float], None]
@@ -50,16 +48,6 @@ class Reader(ABC):
         columns = self.columns([column.position for column in wanted], None)
         rows = len(columns[0].codes)
         return RawTable(columns, np.ones(rows, np.int64))
-
-    def hashes(self, position: int) -> Ints:
-        """One for each cell of a column that is not missing. Equal cells get equal ones."""
-        (raw,) = self.columns([position], None)
-        texts = [text if raw.is_typed else clean(text) for text in raw.texts]
-        is_kept = np.array([*(not is_missing(text) for text in texts), False, False])[raw.codes]
-        found = np.array(list(map(hash, texts)), np.int64)[raw.codes[is_kept]]
-        numbers = np.zeros(0) if raw.numbers is None else raw.numbers[raw.codes == NUMBER]
-        bits = numbers.astype(np.float64) if numbers.dtype.kind == "f" else numbers.astype(np.int64)
-        return np.concatenate([found, bits.view(np.int64)])
 
     def lines(self, rows: int) -> np.typing.NDArray[np.int64]:
         """Rows are numbered as in a CSV file, with the header as line 1."""

@@ -12,9 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypotest.core import limits
-from hypotest.core.arrays import Ints
 from hypotest.core.workers import thread_count
-from hypotest.data.cells import USUAL_MARKERS
 from hypotest.data.raw import NULL, NUMBER, RawColumn, RawTable
 from hypotest.data.readers.base import Report, TooManyValuesError, Wanted
 
@@ -114,14 +112,6 @@ class Database:
             return RawTable(self._columns("cells", every, "cells"), np.asarray(repeats))
         columns = self._row_by_row(rows, cells, wanted, report, columns_at_once or len(cells))
         return RawTable(columns, np.broadcast_to(np.int64(1), len(columns[0].codes)))
-
-    def hashes(self, relation: str, cell: Cell) -> Ints:
-        """As `Reader.hashes`, without bringing millions of texts into Python."""
-        value = f"trim({cell.text})" if cell.text else cell.number
-        missing = ", ".join(map(sql_text, sorted(USUAL_MARKERS)))
-        is_present = f"lower(x) NOT IN ({missing})" if cell.text else "NOT isnan(x)"
-        query = f"SELECT hash(x) AS x FROM (SELECT {value} AS x FROM {relation}) WHERE {is_present}"
-        return np.asarray(self.execute(query).fetchnumpy()["x"]).view(np.int64)
 
     def _store(self, name: str, rows: str, report: Report | None = None) -> None:
         self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {rows}", report)

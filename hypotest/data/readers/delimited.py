@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 
 from hypotest.core import limits
-from hypotest.core.arrays import Ints
 from hypotest.core.problem import FileSource
 from hypotest.data.cells import clean, decimal_mark
 from hypotest.data.raw import RawColumn, RawTable
@@ -71,9 +70,6 @@ class DelimitedReader(Reader):
 
     def _with_mark(self, column: RawColumn, mark: str | None) -> RawColumn:
         return replace(column, decimal=mark, is_decimal_stated=self._is_decimal_stated)
-
-    def hashes(self, position: int) -> Ints:
-        return self._query().hashes(position)
 
     def _query(self) -> DelimitedQuery:
         return DelimitedQuery(

@@ -16,7 +16,6 @@ import duckdb
 import numpy as np
 
 from hypotest.core import limits
-from hypotest.core.arrays import Ints
 from hypotest.core.errors import Place
 from hypotest.data.cells import clean
 from hypotest.data.raw import NULL, RawTable
@@ -54,10 +53,6 @@ class DelimitedQuery:
             raise MemoryError from None
         except (duckdb.InvalidInputException, duckdb.IOException):
             self._refuse()
-
-    def hashes(self, position: int) -> Ints:
-        with self._relation() as relation, Database() as database:
-            return database.hashes(relation, Cell(text=f"c{position}"))
 
     def _refuse(self) -> NoReturn:
         deque(self.rows(), maxlen=0)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import duckdb
 
-from hypotest.core.arrays import Ints
 from hypotest.core.problem import FileSource
 from hypotest.data.raw import RawColumn, RawTable, spell
 from hypotest.data.readers.base import Reader, Report, Wanted
@@ -62,10 +61,6 @@ class ParquetReader(Reader):
             # Each group of rows holds the whole dictionary.
             first = next(file.iter_batches(1, columns=list(ordered.values())))
         return {i: [*map(spell, first[name].dictionary.to_pylist())] for i, name in ordered.items()}
-
-    def hashes(self, position: int) -> Ints:
-        with self._database() as database:
-            return database.hashes(self._relation, self._cells[position])
 
     @contextmanager
     def _database(self) -> Iterator[Database]:

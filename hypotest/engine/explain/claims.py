@@ -8,13 +8,14 @@ from hypotest.core import limits
 from hypotest.core.claim_results import Assumption, ClaimResult, Wording
 from hypotest.core.claims import Claim, EffectClaim
 from hypotest.core.text import counted, listing, yaml_name
+from hypotest.engine.explain.dependent_rows import dependent_rows, undrawn_time
 from hypotest.methods.base import Finding
 from hypotest.methods.registry import method_of
 from hypotest.methods.rows import Sample
 
 
 def explain_claim(result: ClaimResult, finding: Finding[Any], sample: Sample) -> ClaimResult:
-    return replace(result, wording=_wording(result, finding, sample))
+    return replace(result, wording=_wording(result, finding, sample.of(result.claim)))
 
 
 def _wording(result: ClaimResult, finding: Finding[Any], sample: Sample) -> Wording:
@@ -26,6 +27,8 @@ def _wording(result: ClaimResult, finding: Finding[Any], sample: Sample) -> Word
         )
     gaps = sample.gaps_in(claim.names)
     if result.cause == "no-complete-rows":
+        if not gaps or not sample.dataset.rows:
+            return Wording(f"No series has all the steps needed to test this: {claim.statement}.")
         return Wording(
             f"No row has all of {listing(gaps)}, so this went untested: {claim.statement}."
         )
@@ -35,6 +38,9 @@ def _wording(result: ClaimResult, finding: Finding[Any], sample: Sample) -> Word
     if result.verdict == "rejected" and result.withstood:
         remarks = (_withstood(each, claim, sample) for each in result.withstood)
         wording = replace(wording, reason=" ".join([wording.reason, *remarks]))
+    if result.cause == "tied" and finding.assumptions:
+        why, mend = _excuse(finding.assumptions[-1], claim, sample)
+        return replace(wording, reason=f"{wording.reason} In this data, {why}.", advice=mend)
     if result.assumptions:
         excuses, advice = zip(*(_excuse(a, claim, sample) for a in result.assumptions), strict=True)
         reason = f"{wording.reason} That does not reject the graph: {'; and '.join(excuses)}."
@@ -60,16 +66,21 @@ def _excuse(assumption: Assumption, claim: Claim, sample: Sample) -> tuple[str, 
         return _heaped(assumption.names)
     if assumption.cause == "missing":
         return _missing(assumption, claim)
-    (column,) = assumption.names
-    return (
-        f"{column} repeats its values, and rows that share one may not be independent",
-        cluster_advice(column),
-    )
+    if assumption.cause == "undrawn-time":
+        return undrawn_time(assumption, claim, sample.settings)
+    return dependent_rows(assumption, sample.settings)
 
 
 def _withstood(assumption: Assumption, claim: Claim, sample: Sample) -> str:
     if assumption.cause == "heaped":
         return f"It also fails without the rows heaped at an end of {listing(assumption.names)}."
+    if assumption.cause == "undrawn-time":
+        more = ["more lags"] * bool(claim.timing and claim.timing.assumed)
+        return f"It also fails with {listing([*assumption.names, *more])} held fixed too."
+    if assumption.cause != "missing":
+        if not assumption.names:
+            return "It also fails without the rows that repeat others."
+        return f"It also fails if rows are taken to be related by {listing(assumption.names)}."
     rows = counted(sample.dataset.rows - sample.rows_with(claim.names), "incomplete row")
     return f"It fails even if the {rows} went against it."
 
@@ -81,13 +92,6 @@ def _heaped(names: Sequence[str]) -> tuple[str, str]:
         "If those values are exact, as a true zero is, add "
         f"`{yaml_name(names[0])}: {{coarsened: false}}` under `observed`. Otherwise give the "
         "values before the cap.",
-    )
-
-
-def cluster_advice(column: str) -> str:
-    return (
-        f"Under `data`, add `cluster: {yaml_name(column)}`, or `cluster: none` if the rows are "
-        "independent."
     )
 
 

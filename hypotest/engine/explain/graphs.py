@@ -79,7 +79,7 @@ def _reason(ruling: Ruling, results: Sequence[ClaimResult], sample: Sample) -> s
 def _size(sample: Sample) -> str:
     design = sample.design
     rows = counted(sample.counts.rows, "complete row" if sample.dataset.incomplete_rows else "row")
-    clusters = None if design.clusters is None else design.sampling.clusters
+    clusters = None if design.clusters is None else design.sampling.clusters or design.units
     return sample_size(rows, clusters, is_weighted=design.weights is not None)
 
 
@@ -150,8 +150,6 @@ def _no_model(fit: Fit, sample: Sample) -> Wording:
     )
     if sample.dataset.incomplete_rows:
         reason += " Leaving out the incomplete rows could also explain it."
-    if column := sample.design.sampling.repeated_id:
-        reason += f" Rows that share a value of {column} could also explain it."
     advice = (
         "More rows may let a test reject it. An added edge or shared cause may let a model fit."
     )

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from hypotest.core import limits
-from hypotest.core.claim_results import Cause, ClaimResult
+from hypotest.core.claim_results import DEPENDENT_ROWS, Cause, ClaimResult
 from hypotest.core.claims import Claim
 from hypotest.core.results import HypothesisResult
 from hypotest.core.text import counted, listing, p_value, quoted
-from hypotest.engine.explain.claims import cluster_advice
 from hypotest.methods.registry import method_of
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
@@ -16,8 +15,12 @@ from hypotest.methods.structure import Structure
 _MOST_NAMED = 8
 _EXCUSES: dict[Cause | None, str] = {
     "missing": "the missing cells",
-    "repeated-ids": "the repeated IDs",
+    **dict.fromkeys(DEPENDENT_ROWS, "the way that the rows were sampled"),
 }
+NO_TABLE = (
+    "I_c, the theorems and the inequalities did not run. They need blocks of time that are "
+    "independent, and here some variable has a trend or too long a memory for so few steps."
+)
 
 
 def shared_ancestor_reason(
@@ -64,7 +67,7 @@ def inherited_failures(
             continue
         passed = {result.claim for result in hypothesis.results if not result.fails}
         for claim in failed:
-            if claim in passed or method_of(claim).follows_from(claim, structure):
+            if claim in passed or structure.implies(method_of(claim), claim):
                 standing.setdefault((claim, claim in passed), []).append(hypothesis.name)
                 break
     return [
@@ -73,15 +76,6 @@ def inherited_failures(
         f"{claim.statement}. Each graph is judged on its own list of claims, and there this "
         f"one {'had a smaller share of alpha' if is_listed else 'does not appear'}."
         for (claim, is_listed), names in standing.items()
-    ]
-
-
-def repeated_id(sample: Sample) -> list[str]:
-    if (column := sample.design.sampling.repeated_id) is None:
-        return []
-    return [
-        f"The column {column} repeats its values. If rows that share one belong together, the "
-        f"intervals here may be too narrow. {cluster_advice(column)}"
     ]
 
 

@@ -1,11 +1,10 @@
 """What each edit of a repair answers, what else would do, and which edges are not needed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from hypotest.core.claim_results import ClaimResult, listed
 from hypotest.core.claims import EffectClaim
-from hypotest.core.edits import Edit, edited
+from hypotest.core.edits import Edit
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.progress import Progress
 from hypotest.core.results import ExplainedEdit
@@ -24,7 +23,7 @@ def explained(
         rest = [other for other in found.edits if other != edit]
         answers = answered[edit]
         # An edit may answer a claim that only the other edits bring about.
-        if not answers and (without := edited(graph, rest)):
+        if not answers and (without := trials.edited(graph, rest)):
             answers = trials.failures(without, 1) or trials.all_failures(without)[:1]
         answers = [each for each in answers if (each.claim.method, each.variables) not in left]
         others = tuple(_alternatives(graph, found, edit, trials)) if not left else ()
@@ -35,24 +34,22 @@ def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, l
     """Each failed effect goes to the edit on its own pair, or else the one that ends it."""
     answered: dict[Edit, list[ClaimResult]] = {edit: [] for edit in edits}
     by_pair = {frozenset((edit.edge.tail, edit.edge.head)): edit for edit in edits}
-    steps = [edited(graph, edits[: i + 1]) for i in range(len(edits))]
+    steps = [trials.edited(graph, edits[: i + 1]) for i in range(len(edits))]
     structures = {
-        edit: replace(trials.structure(step), coarsened=0)
+        edit: trials.structure(step).without_bins()
         for edit, step in zip(edits, steps, strict=True)
         if step
     }
     for each in trials.all_failures(graph):
         if isinstance(claim := each.claim, EffectClaim):
-            ending = (
-                e for e, s in structures.items() if not method_of(claim).follows_from(claim, s)
-            )
+            ending = (e for e, s in structures.items() if not s.implies(method_of(claim), claim))
             if edit := by_pair.get(frozenset(claim.variables)) or next(ending, None):
                 answered[edit].append(each)
     return answered
 
 
 def _alternatives(graph: Dag, found: Candidate, edit: Edit, trials: Trials) -> Iterator[Edge]:
-    for edge, other in relinked(graph, found, edit):
+    for edge, other in relinked(graph, found, edit, trials):
         if not trials.fails(other.graph) and _passes_the_inequalities(graph, other.graph, trials):
             yield edge
 
@@ -66,7 +63,7 @@ def unneeded_edges(
         if trials.spent >= 1:
             return
         progress("Trying without each edge", done / len(edges))
-        made = edited(found.graph, (), without=edge)
+        made = trials.edited(found.graph, (), without=edge)
         is_quiet = made and trials.shows_no_need(found.graph, made)
         if made and is_quiet and _passes_the_inequalities(graph, made, trials):
             yield edge

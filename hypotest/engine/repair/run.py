@@ -9,7 +9,7 @@ from hypotest.core.progress import Progress
 from hypotest.core.results import Holdout, Origin, Repair, SpecResult
 from hypotest.core.text import listing, nearest, quoted
 from hypotest.engine.evaluate import evaluate, result_of
-from hypotest.engine.explain.claims import cluster_advice
+from hypotest.engine.explain.dependent_rows import dependent_rows
 from hypotest.engine.findings import Findings
 from hypotest.engine.repair.explain import explained, unneeded_edges
 from hypotest.engine.repair.holdout import split
@@ -42,12 +42,16 @@ def repair(
 ) -> SpecResult:
     searched, held = Findings(Sample(dataset, problem.settings)), None
     if holdout is not None:
-        if column := dataset.design.sampling.repeated_id:
+        sign = (
+            None if dataset.timeline else searched.dependent_rows.evident_sign([*dataset.columns])
+        )
+        if sign:
+            why, advice = dependent_rows(sign, problem.settings)
             raise Place(problem.path).error(
-                f"{quoted(column)} repeats its values, so the rows held out might not be "
-                f"independent of the rest. {cluster_advice(column)}"
+                f"the rows held out might not give a valid test: {why}. {advice}"
             )
-        parts = split(searched.sample, holdout)
+        whole = dataset.reread(False) if dataset.reread else dataset
+        parts = split(whole, holdout, searched.sample.table.seed)
         if any(column.missing.all() for part in parts for column in part.columns.values()):
             raise Place(problem.path).error(
                 "there are too few rows or clusters to hold out that share: one part would have no "

@@ -6,8 +6,9 @@ from itertools import combinations, islice
 
 from hypotest.core.claim_results import ClaimResult
 from hypotest.core.claims import EffectClaim
-from hypotest.core.edits import Edit, edited
+from hypotest.core.edits import Edit
 from hypotest.core.graph import Dag, Edge
+from hypotest.core.lags import split_lag
 from hypotest.core.progress import Progress
 from hypotest.engine.repair.trials import Trials
 
@@ -61,8 +62,10 @@ def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
 def _rank(candidate: Candidate, trials: Trials, width: int) -> tuple[float, int]:
     """Among equals, an arrow is plainer than a hidden cause."""
     hidden_causes = sum(edit.edge.arrow == "<->" for edit in candidate.edits)
-    is_costly = width == 1 and candidate.edits[-1].kind == "reverse"
-    return round(trials.misfit(candidate.graph), 6) + _COST_OF_REVERSAL * is_costly, hidden_causes
+    costs = int(width == 1 and candidate.edits[-1].kind == "reverse")
+    # Over time a hidden cause weakens the tests, and so seems to fit better.
+    costs += hidden_causes * trials.is_over_time
+    return round(trials.misfit(candidate.graph), 6) + _COST_OF_REVERSAL * costs, hidden_causes
 
 
 def _children(graph: Dag, parent: Candidate, trials: Trials, width: int) -> Iterator[Candidate]:
@@ -71,7 +74,7 @@ def _children(graph: Dag, parent: Candidate, trials: Trials, width: int) -> Iter
     for edit in dict.fromkeys(e for each in failures for e in _edits(parent.graph, each)):
         edits = (*parent.edits, edit)
         is_new = touched.isdisjoint((edit.edge, edit.result))
-        if is_new and trials.spent < 1 and (made := edited(graph, edits)):
+        if is_new and trials.spent < 1 and (made := trials.edited(graph, edits)):
             yield Candidate(edits, made)
 
 
@@ -79,9 +82,11 @@ def _edits(graph: Dag, failure: ClaimResult) -> Iterator[Edit]:
     """Link the variables that failed, or reverse an edge on a short path between them."""
     claim, edges = failure.claim, graph.drawn_edges
     named = claim.variables if isinstance(claim, EffectClaim) else failure.wording.culprits
+    if claim.timing and claim.timing.assumed:
+        named = tuple(dict.fromkeys(split_lag(name)[0] for name in named))
     for pair in islice(combinations(named, 2), _MOST_PAIRS_OF_A_SET):
         yield from (Edit("add", edge) for edge in links(*pair) if edge not in edges)
-        first, second = ({node, *graph.parents[node], *graph.children[node]} for node in pair)
+        first, second = ({n, *graph.parents.get(n, ()), *graph.children.get(n, ())} for n in pair)
         between = {*pair, *(first & second), *claim.given} - graph.hidden
         for edge in edges:
             ends = {edge.tail, edge.head}
@@ -94,19 +99,21 @@ def links(one: str, other: str) -> Sequence[Edge]:
     return Edge(first, "->", second), Edge(second, "->", first), Edge(first, "<->", second)
 
 
-def relinked(graph: Dag, found: Candidate, edit: Edit) -> Iterator[tuple[Edge, Candidate]]:
+def relinked(
+    graph: Dag, found: Candidate, edit: Edit, trials: Trials
+) -> Iterator[tuple[Edge, Candidate]]:
     """With each other kind of link in place of one that was added."""
     drawn = {*graph.drawn_edges, *(other.result for other in found.edits)}
     for edge in links(edit.edge.tail, edit.edge.head) if edit.kind == "add" else ():
         edits = tuple(Edit("add", edge) if other == edit else other for other in found.edits)
-        if edge not in drawn and (made := edited(graph, edits)):
+        if edge not in drawn and (made := trials.edited(graph, edits)):
             yield edge, Candidate(edits, made)
 
 
 def _reoriented(graph: Dag, found: Candidate, trials: Trials, progress: Progress) -> Candidate:
     """A link of the wrong kind takes further edits to make up for it."""
     for edit in found.edits if 1 < len(found.edits) <= _MOST_REORIENTED else ():
-        for _, other in relinked(graph, found, edit):
+        for _, other in relinked(graph, found, edit, trials):
             if not trials.fails(other.graph):
                 pruned = _pruned(graph, other, trials, progress)
                 if len(pruned.edits) < len(found.edits):
@@ -121,6 +128,6 @@ def _pruned(graph: Dag, found: Candidate, trials: Trials, progress: Progress) ->
         progress("Removing needless edits", len(tried) / len(found.edits))
         rest = tuple(edit for edit in found.edits if edit != left[0])
         tried.add(left[0])
-        if (made := edited(graph, rest)) and not trials.fails(made):
+        if (made := trials.edited(graph, rest)) and not trials.fails(made):
             found, tried = Candidate(rest, made), set()
     return found

@@ -1,20 +1,23 @@
 """Try out many graphs on one sample: screen every claim of an effect, and refine few."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from hypotest.core.claim_results import SMALLEST_P, ClaimResult
 from hypotest.core.claims import Claim, EffectClaim
-from hypotest.core.graph import Dag
+from hypotest.core.edits import Edit, edited
+from hypotest.core.graph import Dag, Edge
+from hypotest.core.lags import longest_lag, split_lag
 from hypotest.core.problem import Problem
 from hypotest.engine.explain.claims import explain_claim
 from hypotest.engine.findings import MARGIN, Findings, Found
 from hypotest.engine.plan import ImpliedByTest, Plan, chosen_methods, implied_by
 from hypotest.engine.verdict import judge_claims
 from hypotest.methods.base import Finding
+from hypotest.methods.over_time import structure_of
 from hypotest.methods.structure import Structure
 
 # Evidence is -log p, in nats. Chance gives little over the first; past the second its log counts.
@@ -69,8 +72,23 @@ class Trials:
     def tests_effects(self) -> bool:
         return bool(self._methods)
 
+    @property
+    def is_over_time(self) -> bool:
+        return bool(self._sample.settings.time)
+
     def structure(self, graph: Dag) -> Structure:
         return self._trial(graph).structure
+
+    def edited(self, graph: Dag, edits: Iterable[Edit], without: Edge | None = None) -> Dag | None:
+        """None if that is no graph that the spec could hold, or would be read in another way."""
+        made, settings = edited(graph, edits, without), self._sample.settings
+        if made is None or not settings.time:
+            return made
+        for edge in set(made.drawn_edges) - set(graph.drawn_edges):
+            effects = [edge.head] if edge.arrow == "->" else [edge.tail, edge.head]
+            if settings.indexes & set(effects) or (edge.arrow == "->" and split_lag(edge.head)[1]):
+                return None
+        return made if longest_lag(made) == longest_lag(graph) else None
 
     def least_misfit(self, graph: Dag) -> float:
         return -_COST_OF_SILENCE * len(self._trial(graph).separated)
@@ -98,7 +116,7 @@ class Trials:
         """Under every test, as `check` finds them, with those that an open assumption excuses."""
         if graph not in self._all_failures:
             structure = self.structure(graph)
-            plan = Plan.of(implied_by(structure), structure.settings)
+            plan = Plan.of(implied_by(structure), structure.settings, self._sample.dataset.rows)
             self._all_failures[graph] = self._failed(plan, self._findings.of(plan))
             self._work += 2 * _WORK_OF_TEST * len(structure.variables) ** 2
         return self._all_failures[graph]
@@ -113,9 +131,9 @@ class Trials:
 
     def _trial(self, graph: Dag) -> Trial:
         if graph not in self._trials:
-            structure = Structure.on(graph, self._problem, self._sample)
-            implied: ImpliedByTest = {each: each.implied(structure) for each in self._methods}
-            plan = Plan.of(implied, structure.settings)
+            structure = structure_of(graph, self._problem, self._sample)
+            implied: ImpliedByTest = {each: structure.claims_of(each) for each in self._methods}
+            plan = Plan.of(implied, structure.settings, self._sample.dataset.rows)
             claims = [claim for claim in plan.shares if claim.weight]
             new = self._findings.screened(c for c in claims if c not in self._evidence)
             for claim, finding in new.items():
@@ -130,7 +148,9 @@ class Trials:
                 plan.only((c for c in claims if self._evidence[c].nats > _CHANCE), part),
                 frozenset(claim.variables for claim in claims),
             )
-            self._work += math.comb(len(structure.variables), 2)
+            self._work += max(
+                math.comb(len(structure.variables), 2), len(self._trials[graph].separated)
+            )
         return self._trials[graph]
 
     def _record(self, claim: Claim, finding: Finding[Any], *, is_final: bool) -> None:
@@ -139,7 +159,7 @@ class Trials:
         nats = -math.log(max(_likely_p(finding, is_final, margin=1), SMALLEST_P))
         if nats > _CHANCE and finding.dependence:
             r = finding.dependence.measure(settings.alpha, 0, is_found=True).interval(0.5).r
-            rows = finding.rows or self._sample.rows_with(claim.names)
+            rows = finding.rows or self._sample.of(claim).rows_with(claim.names)
             if abs(r) < settings.negligible:
                 nats = 0.0
             elif nats > _PLENTY:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from hypotest.core.claim_results import Effect
 from hypotest.methods.base import Doubt, Finding
 from hypotest.methods.independence.claims import Independency
-from hypotest.methods.independence.ranks import RankedRows
+from hypotest.methods.independence.ranks import RankedRows, variable_of
 from hypotest.methods.rows import Sample
 from hypotest.stats.mixed.association import Association
 from hypotest.stats.mixed.confirm import confirm
@@ -20,12 +20,15 @@ _TERMS_PER_CELL = 40
 class Associations:
     """One of each kind that was sought. There are none if the rows are too few for the `terms`.
 
+    Where one of the pair is `tied` with a variable held fixed, they cannot reject.
+
     `found` is the one that failed, if any did, with its `subject` and the rows that confirmed it.
     """
 
     each: Sequence[Association]
     terms: int
     clusters: int | None = None
+    tied: tuple[str, ...] = ()
     found: Association | None = None
     subject: str | None = None
     confirmed_rows: int | None = None
@@ -53,17 +56,22 @@ class Unknown:
 
 
 def test(claim: Independency, sample: Sample) -> Finding[Associations]:
-    screen = sample.view(RankedRows).screen_for(claim.names)
-    contrasts = screen.contrasts(claim.variables, claim.given) if screen.rows else []
+    rows = sample.view(RankedRows)
+    screen, contrasts = rows.screen_for(claim.names), rows.contrasts(claim)
+    tied = tuple(map(variable_of, contrasts[0].tied)) if contrasts else ()
+    guess = min((contrast.p for contrast in contrasts), default=None)
     terms = sum(screen.variable(name).term_count for name in claim.given if screen.rows)
     clusters = None if screen.design.clusters is None else screen.design.units
-    found = Associations([contrast.association for contrast in contrasts], terms, clusters)
+    found = Associations([contrast.association for contrast in contrasts], terms, clusters, tied)
+    within = contrasts[0].fit.within if contrasts else None
     return Finding(
         found,
         p=1.0,
         least_p=min((_least_p(contrast, clusters) for contrast in contrasts), default=1.0),
-        cause="too-few-clusters" if clusters else None,
-        approximate_p=min((contrast.p for contrast in contrasts), default=None),
+        cause="tied" if tied else "too-few-clusters" if clusters else None,
+        level_terms=len(within.terms) if within else 1,
+        approximate_p=None if tied else guess,
+        doubt=Doubt("tied", guess) if tied and guess is not None else None,
         dependence=found,
         is_exact=False,
         rows=screen.rows,
@@ -82,8 +90,7 @@ def refine(
     """A contrast counts only as far as the screen and the confirmation agree."""
     if finding.approximate_p is None or finding.approximate_p > level:
         return replace(finding, p=finding.approximate_p or 1.0, approximate_p=None)
-    screen = sample.view(RankedRows).screen_for(claim.names)
-    contrasts = screen.contrasts(claim.variables, claim.given)
+    contrasts = sample.view(RankedRows).contrasts(claim)
     found, each = finding.detail, list(finding.detail.each)
     p = min((contrast.p for contrast in contrasts if contrast.p > level), default=1.0)
     unguarded_p, if_filled, work = 1.0, 1.0, 0
@@ -96,9 +103,8 @@ def refine(
             max(contrast.p, contrast.factor * value) for value in (each[i].p, each[i].unguarded_p)
         )
         if guarded <= level or unguarded < unguarded_p:
-            found = replace(
-                found, found=each[i], subject=contrast.subject, confirmed_rows=confirmed.rows
-            )
+            subject = contrast.subject and variable_of(contrast.subject)
+            found = replace(found, found=each[i], subject=subject, confirmed_rows=confirmed.rows)
         p, unguarded_p = min(p, guarded), min(unguarded_p, unguarded)
         if incomplete:
             if_filled = min(

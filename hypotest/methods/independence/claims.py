@@ -6,7 +6,6 @@ parents of both added, which shows an effect that those parents modify.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
 
 from hypotest.core.claims import EffectClaim, Implied, MethodInfo
 from hypotest.core.text import listing
@@ -39,14 +38,10 @@ class Independency(EffectClaim):
 
 
 def independencies(method: MethodInfo, structure: Structure) -> Implied[Independency]:
-    by_pair = [
-        list(_pair_claims(method, structure, first, second))
-        for first, second in combinations(range(len(structure.variables)), 2)
-    ]
-    has_hidden = any(structure.unselected_projection.siblings) or structure.coarsened
+    by_pair = [list(_pair_claims(method, structure, *pair)) for pair in structure.pairs()]
     return Implied(
         [claim for claims in by_pair for claim in claims],
-        _WEIGHT_BESIDE_HIDDEN if has_hidden else _WEIGHT,
+        _WEIGHT_BESIDE_HIDDEN if structure.has_hidden_causes else _WEIGHT,
         # The minimal separators fix all other separations, whatever each graph's parents are.
         identity=frozenset(claims[0] for claims in by_pair if claims),
     )
@@ -61,6 +56,7 @@ def _pair_claims(
     # minimal separator can explain a failure.
     minimal, binned = (structure.names(separators[0] & mask) for mask in (-1, structure.coarsened))
     pair = structure.variables[first], structure.variables[second]
-    weights = (_MINIMAL_SHARE, 1 - _MINIMAL_SHARE) if separators[1:] else (1.0,)
-    for given, weight in zip(map(structure.names, separators), weights, strict=True):
+    givens = structure.givens(separators)
+    weights = (_MINIMAL_SHARE, 1 - _MINIMAL_SHARE) if givens[1:] else (1.0,)
+    for given, weight in zip(map(structure.names, givens), weights, strict=True):
         yield Independency(method, pair, given, minimal, weight=weight, binned=binned)

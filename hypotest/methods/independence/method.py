@@ -25,10 +25,12 @@ from hypotest.methods.independence import approximate, exact
 from hypotest.methods.independence.approximate import Associations
 from hypotest.methods.independence.claims import Independency, independencies
 from hypotest.methods.independence.exact import Table
+from hypotest.methods.independence.ranks import RankedRows
 from hypotest.methods.independence.wording import IndependenceEvidence, procedure_of, wording_of
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.wording import never_varies
+from hypotest.stats.mixed.contrasts import Contrast
 
 # The exact test sees what a regression misses in a measurement whose values are really codes.
 _EXACT_SHARE = 0.2
@@ -95,6 +97,9 @@ class Independence(Method[Independency, _Findings]):
         if table is not None and guess is not None and (share == 1 or guess <= level * share):
             table = exact.refine(claim, table, sample, level * share)
         return _joined(table, regression, share, level)
+
+    def contrasts(self, claim: Independency, sample: Sample) -> Sequence[Contrast]:
+        return [each for each in sample.view(RankedRows).contrasts(claim) if not each.tied]
 
     def describe(
         self, claim: Independency, finding: Finding[_Findings], result: ClaimResult, sample: Sample
@@ -178,7 +183,7 @@ def _joined(
         p=min(exact_p, approximate_p),
         least_p=min(table.least_p, regression.least_p),
         approximate_p=min((guess for guess in guesses if guess is not None), default=None),
-        cause=table.cause,
+        cause=table.cause or regression.cause,
         doubt=doubt,
         p_despite={"missing": if_filled},
         work=table.work + regression.work,

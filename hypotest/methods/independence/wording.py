@@ -29,6 +29,7 @@ from hypotest.stats.mixed.association import Association
 
 # A variable with two values is rare if one has a smaller share. Then a small r can be a large risk.
 _RARE_SHARE = 0.05
+_TIED = "Under `data`, add `cluster`. If the shared values are codes, give them `type: nominal`."
 _KINDS: dict[Pattern | None, str] = {
     "trend": "a trend",
     "groups": "a difference between groups",
@@ -64,12 +65,17 @@ def procedure_of(tested: Sequence[ClaimResult], alpha: float) -> str:
         "approximate",
     }
     used = [text for is_exact, text in tests.items() if any(r.exact == is_exact for r in tested)]
+    given = "a separating set with the pair's observed parents"
+    if not any(result.claim.timing for result in tested):
+        given = "a minimal separating set, and again with the pair's observed parents added"
+    else:
+        used = [f"a permutation test within strata or {tests[False]}"]
     return (
         "For each pair of variables that a graph makes independent by d-separation (Pearl, 2009), "
-        "we tested independence given a minimal separating set, and again with the pair's observed "
-        f"parents added, using {' or '.join(used)}. Effects have approximate "
-        f"{confidence(alpha)} intervals. They are a partial correlation r or, for unordered "
-        "categories and for dependence that is not a trend, an unsigned strength on the same scale."
+        f"we tested independence given {given}, using {' or '.join(used)}. Effects have "
+        f"approximate {confidence(alpha)} intervals. They are a partial correlation r or, for "
+        "unordered categories and for dependence that is not a trend, an unsigned strength on the "
+        "same scale."
     )
 
 
@@ -88,13 +94,14 @@ def wording_of(
     size = effect_size(effect, sample.settings.alpha)
     if sample.gaps_in(claim.names):
         size += f", among the {counted(sample.rows_with(claim.names), 'complete row')}"
-    if not result.fails:
+    if not result.fails or result.cause == "tied":
         needed = _rows_needed(result, effect, sample) if result.cause == "too-few-rows" else None
         reason = _not_failed(claim, detail, result, size, sample)
         caveat = _risk_ratio(claim, effect, sample) if result.verdict == "plausible" else None
         more = f"Very roughly {needed:,} rows would settle it." if needed else caveat
         return Wording(
             f"{reason} {more}" if more else reason,
+            _TIED if result.cause == "tied" else None,
             evidence=evidence,
             rows_needed=needed,
             loosest=_loosest(claim, detail, sample.settings.alpha),
@@ -161,6 +168,18 @@ def _not_failed(
                 "all the graph's claims chance can explain that."
             )
         return reason
+    if result.cause == "tied" and isinstance(detail, Associations):
+        fixed, by = detail.tied
+        return (
+            f"Whether {pair} are independent{held} cannot be told: rows that share a value of {by} "
+            f"mostly share their {fixed} too, as copies of one case or rows from one site would "
+            f"({size})."
+        )
+    if result.cause == "short-panel":
+        return (
+            f"Whether {pair} are independent{held} cannot be told from so few steps for each unit: "
+            f"fitting each unit's own level biases the effect of a lag ({size})."
+        )
     clusters = None if isinstance(detail, Table) else detail.clusters
     rows = counted(sample.rows_with(claim.names), "row")
     rows = sample_size(rows, clusters, is_weighted=sample.design.weights is not None)
@@ -222,7 +241,7 @@ def _exact_remarks(claim: Independency, effect: Effect, sample: Sample) -> str:
     remarks = ""
     if effect.measure == "correlation" and not all(_has_scale(n, sample) for n in claim.variables):
         remarks = f" {_goes_with(claim, effect.r, sample)}."
-    return f"{remarks} The test is exact." if sample.continuous else remarks
+    return f"{remarks} The test is exact." if sample.continuous and not claim.timing else remarks
 
 
 def _pattern(claim: Independency, found: Association, subject: str | None, sample: Sample) -> str:

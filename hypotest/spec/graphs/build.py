@@ -1,20 +1,27 @@
 """Hold a typed graph against the spec's variables, and build the DAG."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from graphlib import CycleError
 from itertools import islice, pairwise
 
 from hypotest.core.errors import InputError, Place
 from hypotest.core.graph import Dag, Edge
+from hypotest.core.lags import split_lag
 from hypotest.core.text import listing, nearest, quoted, shorten, yaml_name
+from hypotest.spec.graphs.lags import lag_faults, needless_lag, shifted, without_lags
 from hypotest.spec.graphs.source import GraphSource
 from hypotest.spec.graphs.syntax import Sketch
 
 _MOST_FAULTS = 20
 
 
-def observed_nodes(source: GraphSource, latent: Collection[str] = ()) -> list[str]:
+def observed_nodes(
+    source: GraphSource, latent: Collection[str] = (), *, has_time: bool = False
+) -> list[str]:
     sketch = _named(source.sketch, ())
+    if has_time or sketch.typed_lags:
+        sketch = without_lags(sketch)
     return [node for node in sketch.nodes if node not in latent and node not in sketch.hidden]
 
 
@@ -30,13 +37,29 @@ def _named(sketch: Sketch, observed: Collection[str]) -> Sketch:
 
 
 def build_graph(
-    source: GraphSource, observed: Collection[str] | None, latent: Collection[str], named_at: Place
+    source: GraphSource,
+    observed: Collection[str] | None,
+    latent: Collection[str],
+    named_at: Place,
+    indexes: Collection[str] | None = None,
 ) -> Dag:
-    """With `observed` unknown, because that part of the spec is faulty, names go unchecked."""
+    """With `observed` unknown, because that part of the spec is faulty, names go unchecked.
+
+    Where the data has a time, `indexes` are the variables that hold it or the unit.
+    """
     sketch = _named(source.sketch, observed or ())
-    hidden = {node for node in sketch.nodes if node in latent} | sketch.hidden
+    faults = list(islice(sketch.faults.items(), _MOST_FAULTS))
+    if indexes is None:
+        for offset, message in needless_lag(sketch, observed):
+            raise source.place(offset).error(message)
+        hidden = {node for node in sketch.nodes if node in latent} | sketch.hidden
+    else:
+        sketch = shifted(replace(sketch, nodes=dict.fromkeys(indexes, 0) | sketch.nodes))
+        hidden = {n for n in sketch.nodes if split_lag(n)[0] in {*latent, *sketch.hidden}}
+        faults += islice(lag_faults(sketch, indexes, len(observed or ())), _MOST_FAULTS)
     graph = _assemble(sketch, hidden)
-    faults = [*islice(sketch.faults.items(), _MOST_FAULTS), *_cycle(graph, sketch)]
+    faults += _cycle(graph, sketch)
+    sketch = sketch if indexes is None else without_lags(sketch)
     if observed is not None:
         faults += islice(_name_faults(sketch, observed, hidden), _MOST_FAULTS)
     mistakes = [source.place(offset).mistake(message) for offset, message in faults]
@@ -71,7 +94,11 @@ def _cycle(graph: Dag, sketch: Sketch) -> Iterator[tuple[int, str]]:
         if len(shown) > 20:
             shown[10:-5] = ["…"]
         closing = max(sketch.directed[edge] for edge in pairwise(cycle))
-        yield closing, f"the graph has a cycle: {' -> '.join(shown)}. Remove one of these edges."
+        yield (
+            closing,
+            f"the graph has a cycle: {' -> '.join(shown)}. Remove one of these edges. In data over "
+            "time, give one a lag, as in x[t-1] -> y.",
+        )
 
 
 def _name_faults(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hypotest.core import limits
+from hypotest.core.lags import at_lag
 from hypotest.core.text import quoted, shorten, yaml_name
 from hypotest.spec.files import TOO_DEEP
 
@@ -18,6 +19,7 @@ FORMATS_READ = (
     "Graphs are read from dagitty text, DOT, GML and GraphML. Write each edge on a line, as A -> B."
 )
 _ARROWS = {"->": "->", "<-": "<-", "<->": "<->", "→": "->", "←": "<-", "↔": "<->"}
+_LAG = re.compile(r"\[\s*(?:t|t?\s*([-−+])\s*(\w[\w.]*))\s*\]", re.IGNORECASE)
 _UNSET = ("false", "no", "0", "")
 Attributes = dict[str, str]
 
@@ -62,6 +64,8 @@ class Sketch:
     faults: dict[int, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     selected: set[str] = field(default_factory=set)
+    typed_lags: set[str] = field(default_factory=set)
+    """The nodes whose lag stood outside any quotes, and so cannot be part of a column's name."""
 
     @property
     def hidden(self) -> set[str]:
@@ -213,8 +217,21 @@ class GraphReader(ABC):
             self.name("a value")
             self.setting(token)
             return {}
+        token = self._with_lag(token)
         self.add_node(token)
         return {token.text: None}
+
+    def _with_lag(self, token: Token) -> Token:
+        if self.token.kind != "[" or not (found := _LAG.match(self.text, self.token.offset)):
+            return token
+        sign, steps = found[1], found[2] or "0"
+        if not re.fullmatch("[0-9]{1,9}", steps):
+            raise GraphSyntaxError(found.start(), "a lag is a whole number of steps, as in x[t-1].")
+        while self.advance().kind not in ("]", "end"):
+            pass
+        name = at_lag(token.text, -int(steps) if sign == "+" else int(steps))
+        self.sketch.typed_lags.add(name)
+        return token._replace(text=name)
 
     def group(self) -> dict[str, None]:
         opening = self.expect("'{'", "{")

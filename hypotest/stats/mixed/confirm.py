@@ -218,7 +218,9 @@ def _batches(fit: Regression, given: Sequence[Ranked]) -> Ints | None:
     if max(agreements, default=0) > _TIES_AGREE:
         return usable[int(np.argmax(agreements))]
     tied = (groups for groups in usable if groups is not strata)
-    return next((each for each in tied if any(differs_by(each, e) for e in fit.residuals)), None)
+    return next(
+        (each for each in tied if any(differs_by(each, e, fit.design) for e in fit.residuals)), None
+    )
 
 
 def _might_reach(fit: Regression, screened: Association, level: float) -> bool:

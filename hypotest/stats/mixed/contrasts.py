@@ -27,7 +27,8 @@ class Contrast:
     """The strongest pair of features of one kind. `factor` corrects its p-value for all others.
 
     `subject` is the variable whose spread or shape it is about, or that modifies the effect. With
-    `of_residuals`, what is correlated is that function of the features' residuals.
+    `of_residuals`, what is correlated is that function of the features' residuals. One of the
+    pair may be `tied` wherever a variable held fixed is.
     """
 
     association: Association
@@ -36,6 +37,7 @@ class Contrast:
     subject: str | None = None
     of_residuals: Callable[[Features], Features] | None = None
     factor: float = 1.0
+    tied: tuple[str, ...] = ()
 
     def with_design_error(self) -> "Contrast":
         fit = self.fit

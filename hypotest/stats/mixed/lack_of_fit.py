@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hypotest.core.arrays import Ints
+from hypotest.core.design import Design
 from hypotest.stats.mixed.cycles import cycle_terms
 from hypotest.stats.mixed.scores import Features, Ranked, standardised, whitener
 
@@ -59,20 +60,26 @@ def missed_cycle(variable: Ranked, held: Ranked) -> list[Features]:
     return cycle_terms(held, residual, _NOTABLE_SHARE)
 
 
-def missed_ties(residuals: Sequence[Features], given: Sequence[Ranked]) -> list[Features]:
-    """Where a measurement's values act as codes: the mean residual of each row's equals."""
-    tied = [v for v in given if v.is_smooth and len(v.sizes) < MOST_GROUPS_PER_ROW * len(v.codes)]
-    return [
-        (np.bincount(each.codes, residual)[each.codes] - residual)
-        / np.maximum(each.sizes - 1, 1)[each.codes]
-        for each in tied
-        for residual in residuals
-        if differs_by(each.codes, residual)
-    ]
+def acts_as_codes(variable: Ranked, residual: Features, design: Design) -> bool:
+    """Of a measurement: its tied values move the residual."""
+    has_ties = variable.is_smooth and len(variable.sizes) < MOST_GROUPS_PER_ROW * design.rows
+    return has_ties and differs_by(variable.codes, residual, design)
 
 
-def differs_by(groups: Ints, residual: Features) -> bool:
-    """Whether the groups clearly explain a notable share of it, by the analysis of variance."""
+def tie_means(variable: Ranked, residual: Features) -> Features:
+    """The mean residual of each row's equals."""
+    others = np.bincount(variable.codes, residual)[variable.codes] - residual
+    return np.asarray(others / np.maximum(variable.sizes - 1, 1)[variable.codes])
+
+
+def differs_by(groups: Ints, residual: Features, design: Design) -> bool:
+    """Whether the groups clearly explain a notable share of it, by the analysis of variance.
+
+    Rows of one cluster are alike anyway, so they count as one.
+    """
+    if design.clusters is not None:
+        pair, groups, _ = design.crossed(groups)
+        residual = np.bincount(pair, residual) / np.bincount(pair)
     sizes, total = np.bincount(groups), float(residual @ residual)
     between = float((np.bincount(groups, residual) ** 2 / sizes).sum())
     chance = (len(sizes) - 1) / len(groups)

@@ -64,7 +64,7 @@ def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
     for each in given:
         if each.is_smooth:
             factor = min(_MOST_FACTOR, _LEAST_FACTOR + _ROWS_PER_FACTOR / len(each.codes))
-            yield _Pairs(*_consecutive(each.order), _CHANCE_ALONG, factor)
+            yield _Pairs(*_consecutive(each.order, each.spacing), _CHANCE_ALONG, factor)
             # A few equal values, as among postcodes, would be lost among the other neighbours.
             is_tied = np.diff(each.codes[each.order]) == 0
             yield _Pairs(each.order[1:][is_tied], each.order[:-1][is_tied], _CHANCE_ALONG, factor)
@@ -88,8 +88,8 @@ def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
     yield _Pairs(first, second, _CHANCE_JOINTLY, factor)
 
 
-def _consecutive(order: Ints) -> tuple[Ints, Ints]:
-    lags = range(1, _NEAREST // 2 + 1)
+def _consecutive(order: Ints, spacing: int = 0) -> tuple[Ints, Ints]:
+    lags = range(1 + spacing, 1 + spacing + _NEAREST // 2)
     return np.concatenate([order[k:] for k in lags]), np.concatenate([order[:-k] for k in lags])
 
 

@@ -26,7 +26,8 @@ class Ranked:
     """`codes` number its values from 0, in ascending order if it `is_ordered`.
 
     With `weights`, ranks, means and variances are those of the population. A measurement has the
-    `values` that the codes stand for.
+    `values` that the codes stand for. Along a time, rows within `spacing` ranks of each other are
+    alike by their own memory.
     """
 
     def __init__(
@@ -37,8 +38,9 @@ class Ranked:
         is_ordered: bool,
         is_continuous: bool,
         values: Floats | None = None,
+        spacing: int = 0,
     ) -> None:
-        self.weights = weights
+        self.weights, self.spacing = weights, spacing
         seen, self.codes = distinct(codes, int(codes.max()) + 1)
         self.values = None if values is None else values[seen]
         self.sizes = np.bincount(self.codes)
@@ -57,6 +59,7 @@ class Ranked:
             is_ordered=self.is_ordered,
             is_continuous=self.is_continuous,
             values=self.values,
+            spacing=self.spacing,
         )
 
     @property
@@ -87,6 +90,14 @@ class Ranked:
         return np.vstack(
             [curves(self.quantiles, curve_count(rows), self.weights), self.indicators(singled_out)]
         )
+
+    @cached_property
+    def raw(self) -> Floats:
+        """A measurement's own values, centred and scaled; or else `scores`."""
+        if self.values is None or not np.isfinite(self.values).all():
+            return self.scores.astype(np.float64)
+        values = self.values[None, self.codes] / (np.abs(self.values).max() or 1)
+        return np.asarray(values - values.mean())
 
     @property
     def term_count(self) -> int:

@@ -6,9 +6,10 @@ gains terms only where it plainly lacks them, as what it misses would hide a dep
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from hypotest.core.claim_results import Pattern
 from hypotest.core.design import Design
 from hypotest.stats.mixed.additive import AdditiveFit, Bases, Residual
 from hypotest.stats.mixed.contrasts import Contrast, between_levels, of_pair
-from hypotest.stats.mixed.lack_of_fit import missed_cycle, missed_products, missed_ties
-from hypotest.stats.mixed.scores import Ranked, strata_of
+from hypotest.stats.mixed.copies import exact_copies, is_fixed_by_ties
+from hypotest.stats.mixed.lack_of_fit import acts_as_codes, missed_cycle, missed_products, tie_means
+from hypotest.stats.mixed.scores import Features, Ranked, strata_of
 from hypotest.stats.mixed.within import Within
 
 # Of a claim's level. A kind that cannot apply leaves its share to the others.
@@ -33,8 +35,15 @@ _SHARES: dict[Pattern, float] = {
 _LEAST_FREE_ROWS, _LEAST_FREE_SHARE = 8, 0.25
 
 
+class _FixedByTiesError(Exception):
+    """Its arguments are one of the pair, and the variable held fixed whose ties it shares."""
+
+
 class Screen:
-    def __init__(self, variable: Callable[[str], Ranked], design: Design) -> None:
+    def __init__(
+        self, variable: Callable[[str], Ranked], design: Design, *, is_over_time: bool = False
+    ) -> None:
+        self._is_over_time, self._fits_ties = is_over_time, True
         self.variable, self.design, self.rows = variable, design, design.rows
         self._bases = Bases(variable, design)
         self._cycle = cache(lambda *names: missed_cycle(*map(variable, names)))
@@ -42,8 +51,18 @@ class Screen:
     def contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
         """A trend, or a difference between groups, comes first. Too few rows give none.
 
-        At most one of the pair may be wide.
+        At most one of the pair may be wide. If the ties of a measurement fix one of them, those may
+        be codes or copies. So the sets of tied rows are compared, as clusters.
         """
+        try:
+            return self._contrasts(pair, given)
+        except _FixedByTiesError as error:
+            fixed, held = error.args
+        between = Screen(self.variable, replace(self.design, clusters=self.variable(held).codes))
+        between._fits_ties = False
+        return [replace(each, tied=(fixed, held)) for each in between._contrasts(pair, given)]
+
+    def _contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
         wide = [name for name in given if self.variable(name).is_wide]
         levelled = [each for each in map(self.variable, pair) if each.is_wide]
         narrow = [name for name in pair if not self.variable(name).is_wide]
@@ -76,7 +95,8 @@ class Screen:
             return None
         residuals = [Residual(fit, name) for name in pair]
         scores = {each.name: each.score for each in residuals if each.score is not None}
-        terms, ties = (f(list(scores.values()), fit.held) for f in (missed_products, missed_ties))
+        terms = missed_products(list(scores.values()), fit.held)
+        ties = self._ties(pair, scores, given) if self._fits_ties else []
         smooth = [name for name in given if self.variable(name).is_smooth]
         waves = [wave for name in scores for held in smooth for wave in self._cycle(name, held)]
         if len(terms) + len(ties) + len(waves) > fit.free_rows - least:
@@ -88,5 +108,19 @@ class Screen:
             residuals = [Residual(fit, name) for name in pair]
         return (fit, residuals) if fit.free_rows >= _LEAST_FREE_ROWS else None
 
+    def _ties(
+        self, pair: Sequence[str], scores: Mapping[str, Features], given: Sequence[str]
+    ) -> list[Features]:
+        """Where a measurement's values act as codes. Among copies, that would hide everything."""
+        found = []
+        for held, (name, score) in product(given, scores.items()):
+            if acts_as_codes(codes := self.variable(held), score, self.design):
+                copies = exact_copies([self.variable(each) for each in (*pair, *given)])
+                if copies is not None or is_fixed_by_ties(self.variable(name), score, codes):
+                    raise _FixedByTiesError(name, held)
+                found.append(tie_means(codes, score))
+        return found
+
     def _within(self, variables: Sequence[Ranked]) -> Within:
-        return Within.intercepts(strata_of(variables, self.rows), self.design)
+        within = Within.intercepts(strata_of(variables, self.rows), self.design)
+        return replace(within, are_series=self._is_over_time)

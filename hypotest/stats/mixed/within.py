@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +15,8 @@ from hypotest.stats.mixed.scores import Features, Ranked, curves
 # In standard errors: for a slope on a variable's first term, and on each of its many others.
 # A needless slope costs a row of each group, and a missing one can pass for a dependence.
 _FIRST_BAR, _LATER_BAR = 1.0, 2.5
+# Of what a slope explains to what chance would.
+_PLAIN_RATIO = 2
 _CURVES = 3
 # What is left of a term in a group under this, for each row, may be rounding error.
 _ROUNDING = 1e-8
@@ -21,11 +24,16 @@ _ROUNDING = 1e-8
 
 @dataclass(frozen=True, eq=False)
 class Within:
-    """In each of `groups` the `terms` are orthonormal under the weights, or 0."""
+    """In each of `groups` the `terms` are orthonormal under the weights, or 0.
+
+    If the groups `are_series`, each slope of their own biases the fit. So one is added only on a
+    variable's first term, and only where it is plainly needed.
+    """
 
     groups: Ints
     design: Design
     terms: Floats
+    are_series: bool = False
 
     @classmethod
     def intercepts(cls, groups: Ints, design: Design) -> "Within":
@@ -71,7 +79,7 @@ class Within:
         It may explain either residual, or their covariance.
         """
         within, left, design = self, residuals.astype(np.float64), self.design
-        for feature, bar in _candidates(given):
+        for feature, bar in islice(_candidates(given), len(given) if self.are_series else None):
             term = within._orthonormal(feature)
             used = self._groups_with(term)
             if not used or (free := design.rows - within.size - used) <= 0:
@@ -81,6 +89,9 @@ class Within:
             rest = (whole - explained) / free
             variances = np.outer(rest.diagonal(), rest.diagonal()) + rest**2
             excess = np.sign(whole) * (explained / used - rest)
+            is_plain = (explained.diagonal() / used > _PLAIN_RATIO * rest.diagonal()).any()
+            if self.are_series and not is_plain:
+                continue
             if (excess > bar * np.sqrt(np.maximum(variances, 0) * (1 / used + 1 / free))).any():
                 within = replace(within, terms=np.vstack([within.terms, term]))
                 left -= term * slopes[:, self.groups]
