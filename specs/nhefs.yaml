@@ -4,6 +4,12 @@ title: Does quitting smoking change weight?
 data:
   file: data/nhefs.csv
   missing: drop  # 63 people were not weighed in 1982
+question: {exposure: qsmk, outcome: wt82_71}
+tiers:
+  - [sex, race, age]
+  - [education, smokeintensity, smokeyrs, exercise, active, wt71]
+  - qsmk
+  - wt82_71
 latent: [Background]
 hypotheses:
   textbook:

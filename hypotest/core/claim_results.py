@@ -155,6 +155,8 @@ class ClaimResult:
     """How near an inequality that did not fail came to its limit, which is 1."""
     decides: bool = True
     """False for a claim that is shown but has no say in the graph's verdict."""
+    bears_on_question: bool | None = None
+    """A change that would spoil the answer would break it too."""
     wording: Wording = Wording()
     stands_for: int = 1
     """In a list, the claims of which it is the worst."""

@@ -127,6 +127,12 @@ class Dag:
         edges += [(cause[min(s)], node) for node, s in above.items() if s and node not in cause]
         return Dag(self.nodes, tuple(sorted(edges)), self.hidden, self.unnamed)
 
+    def with_shared_cause(self, names: Collection[str]) -> "Dag":
+        cause = "*" * (1 + max(map(len, self.nodes)))
+        edges = [*self.drawn_edges, *(Edge(cause, "->", name) for name in names)]
+        hidden = {*(self.hidden - self.unnamed), cause}
+        return Dag.of([*self.drawn_nodes, cause], edges, hidden, self.selected)
+
     def with_outcomes(self, names: Collection[str]) -> "Dag":
         """Each of `names` becomes the childless child of a hidden node that takes its place."""
         # This makes names that no node has.

@@ -1,7 +1,7 @@
 """A checked spec: what to test, on which data, with which settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +9,7 @@ from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.dates import spell_date
 from hypotest.core.errors import Place
 from hypotest.core.graph import Dag
+from hypotest.core.question import Knowledge, Question, Sign
 from hypotest.core.scales import are_bins
 from hypotest.core.text import yaml_name
 
@@ -81,6 +82,8 @@ class Hypothesis:
     graph: Dag
     expect: Expectation | None
     place: Place
+    question: Question | None = None
+    expect_effect: Sign | None = None
 
 
 @dataclass(frozen=True)
@@ -177,3 +180,5 @@ class Problem:
     settings: Settings
     ancestors: AncestorSettings | None
     text: str
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    notes: tuple[str, ...] = ()

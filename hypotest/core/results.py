@@ -14,6 +14,7 @@ from hypotest.core.errors import Mistake
 from hypotest.core.fit import Fit
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.problem import Expectation, Settings, VariableType
+from hypotest.core.question import Answer, Knowledge, Sign
 
 _PRECEDENCE: tuple[CheckVerdict, ...] = ("rejected", "undecided", "plausible", "silent")
 
@@ -93,6 +94,12 @@ class HypothesisResult:
     lead: ClaimResult | None = None
     fit: Fit | None = None
     repair: "Repair | None" = None
+    answer: Answer | None = None
+    expect_effect: Sign | None = None
+
+    @property
+    def shows_expected_effect(self) -> bool:
+        return not self.expect_effect or bool(self.answer and self.answer.shows(self.expect_effect))
 
     @cached_property
     def claims(self) -> tuple[ClaimResult, ...]:
@@ -121,11 +128,15 @@ class HypothesisResult:
 
 @dataclass(frozen=True)
 class ExplainedEdit:
-    """With the rejected claims that it `answers`, and the `alternatives` that would do as well."""
+    """With the rejected claims that it `answers`, and the `alternatives` that would do as well.
+
+    Those that are `spoiling` would leave the graph's answer invalid.
+    """
 
     edit: Edit
     answers: tuple[ClaimResult, ...]
     alternatives: tuple[Edge, ...]
+    spoiling: tuple[Edge, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -142,7 +153,8 @@ class Repair:
     """`result` is the repaired graph's on the rows that chose it, and so is no test of it.
 
     `unneeded` are edges that the data gives no sign of needing, each taken alone. It `is_mended`
-    if no failure is left for an edit to answer.
+    if no failure is left for an edit to answer. It `keeps_strategy` if the original graph's way to
+    the effect is valid in it too.
     """
 
     edits: tuple[ExplainedEdit, ...]
@@ -151,6 +163,7 @@ class Repair:
     is_mended: bool
     reached_limit: bool
     holdout: Holdout | None
+    keeps_strategy: bool | None = None
 
     @property
     def dag(self) -> str:
@@ -262,6 +275,7 @@ class SpecResult:
     text: str | None = None
     observed: tuple[str, ...] = ()
     settings: Settings | None = None
+    knowledge: Knowledge = field(default_factory=Knowledge)
     methods: tuple[MethodInfo, ...] = ()
     data: DataSummary | None = None
     estimates: tuple[Estimate, ...] = ()

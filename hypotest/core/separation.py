@@ -67,7 +67,10 @@ class Projection:
         return sum(1 << i for i, parents in enumerate(self.parents) if parents >> parent & 1)
 
     def descendants(self, sources: int) -> int:
-        return sum(1 << i for i, above in enumerate(self.ancestors) if above & sources)
+        """With `sources` themselves."""
+        while more := sum(1 << i for i, p in enumerate(self.parents) if p & sources) & ~sources:
+            sources |= more
+        return sources
 
     def adjacent(self, first: int, second: int) -> bool:
         return bool(
@@ -106,7 +109,7 @@ class Projection:
         if self.adjacent(first, second):
             return False
         named = 1 << first | 1 << second | given | self.selected
-        cliques = self._moral_cliques(union(self.ancestors, named))
+        cliques = self._moral_cliques(spread(named, self.parents, -1))
         return not _touched(1 << first, cliques, blocking | self.selected) >> second & 1
 
     def _moral_cliques(self, relevant: int) -> list[int]:

@@ -69,11 +69,12 @@ class Timeline:
             return self.units
         seen, ranks = np.unique(self.steps, return_inverse=True)
         blocks = round(math.sqrt(len(seen)))
-        return np.asarray(self.units * blocks + ranks * blocks // len(seen))
+        clusters: Ints = self.units * blocks + ranks * blocks // len(seen)
+        return clusters
 
     @cached_property
     def _keys(self) -> Ints:
-        return self.units * (self.steps.max(initial=0) + 1) + self.steps
+        return self.units * (int(self.steps.max(initial=0)) + 1) + self.steps
 
     @cached_property
     def _order(self) -> Ints:

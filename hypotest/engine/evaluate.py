@@ -9,7 +9,9 @@ from dataclasses import replace
 from functools import partial
 
 from hypotest.core.claim_results import ClaimResult
+from hypotest.core.claims import EffectClaim
 from hypotest.core.dates import spell_date
+from hypotest.core.graph import Dag
 from hypotest.core.lags import longest_lag
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem, VariableType
@@ -21,6 +23,8 @@ from hypotest.engine.explain.graphs import explain_graph
 from hypotest.engine.findings import Findings
 from hypotest.engine.plan import Plan, chosen_methods, implied_by, is_testable
 from hypotest.engine.posterior import ancestry, why_no_posterior
+from hypotest.engine.question.answer import Asked
+from hypotest.engine.question.estimate import Estimates
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge_claims, judge_graph
 from hypotest.methods.dependent_rows import has_independent_clusters
@@ -42,11 +46,15 @@ def evaluate(
     listed = _listed(problem.hypotheses, structures, progress)
     every = (claim for each in listed for test in each.implied.values() for claim in test.claims)
     findings.screened(every, progress)
-    hypotheses = []
+    hypotheses, estimates = [], Estimates(findings)
     for done, (each, structure) in enumerate(zip(listed, structures, strict=True)):
         step = within(progress, done, len(listed), "Testing hypotheses")
         result = _tested(each, structure, findings, step)
-        hypotheses.append(replace(result, ok=is_met(each.expect, result.verdict, fail_on_rejected)))
+        result = _answered(
+            result, problem.hypotheses[done], problem, structure, findings, estimates
+        )
+        is_ok = is_met(each.expect, result.verdict, fail_on_rejected)
+        hypotheses.append(replace(result, ok=is_ok and result.shows_expected_effect))
     has_table = bool(hypotheses) and sample.view(has_independent_clusters)
     if has_table:
         shared = shared_ancestor(findings, hypotheses, progress)
@@ -61,6 +69,7 @@ def evaluate(
         ancestors=ancestry(problem, findings, progress),
         private_notes=tuple(private_notes),
         notes=(
+            *problem.notes,
             *notes.inherited_failures(hypotheses, structures),
             *on_strays,
             *[notes.NO_TABLE] * (bool(hypotheses) and not has_table),
@@ -74,7 +83,8 @@ def result_of(
 ) -> HypothesisResult:
     structure = structure_of(hypothesis.graph, problem, findings.sample)
     (listed,) = _listed([hypothesis], [structure], progress)
-    return _tested(listed, structure, findings, progress)
+    result = _tested(listed, structure, findings, progress)
+    return _answered(result, hypothesis, problem, structure, findings, Estimates(findings))
 
 
 def without_data(
@@ -83,7 +93,8 @@ def without_data(
     structures = [structure_of(each.graph, problem, None) for each in problem.hypotheses]
     hypotheses = _listed(problem.hypotheses, structures, progress)
     if with_claims:
-        hypotheses = [replace(each, results=_unjudged(each)) for each in hypotheses]
+        each = zip(hypotheses, problem.hypotheses, structures, strict=True)
+        hypotheses = [_unjudged(*one, problem) for one in each]
     return replace(_heading(problem, hypotheses), separations=separations(hypotheses))
 
 
@@ -106,6 +117,7 @@ def _listed(
                 widest_reach=structure.graph_bounds.cover.widest,
                 bounds=structure.bounds,
                 implied=implied,
+                expect_effect=hypothesis.expect_effect,
                 lags=longest_lag(hypothesis.graph) if structure.settings.time else None,
             )
         )
@@ -126,10 +138,41 @@ def _tested(
     )
 
 
-def _unjudged(listed: HypothesisResult) -> tuple[ClaimResult, ...]:
+def _answered(
+    result: HypothesisResult,
+    hypothesis: Hypothesis,
+    problem: Problem,
+    structure: Structure,
+    findings: Findings,
+    estimates: Estimates,
+) -> HypothesisResult:
+    if hypothesis.question is None:
+        return result
+    sample = findings.sample
+
+    def other_failures(graph: Dag) -> list[ClaimResult]:
+        implied = implied_by(structure_of(graph, problem, sample))
+        plan = Plan.of(implied, sample.settings, sample.dataset.rows)
+        plan = plan.only(claim for claim in plan.shares if not isinstance(claim, EffectClaim))
+        return [each for each in judge_claims(plan, findings.of(plan), sample) if each.fails]
+
+    asked = Asked(hypothesis.question, result.graph, structure, problem.knowledge, result.results)
+    answer, results = asked.with_data(estimates, other_failures)
+    lead = result.lead and results[result.results.index(result.lead)]
+    return replace(result, answer=answer, results=results, lead=lead)
+
+
+def _unjudged(
+    listed: HypothesisResult, hypothesis: Hypothesis, structure: Structure, problem: Problem
+) -> HypothesisResult:
     """With the tests that are easiest to read first."""
     tests = sorted(listed.implied, key=lambda method: -method.priority)
-    return tuple(ClaimResult(claim) for each in tests for claim in listed.implied[each].claims)
+    results = tuple(ClaimResult(claim) for each in tests for claim in listed.implied[each].claims)
+    if hypothesis.question is None:
+        return replace(listed, results=results)
+    asked = Asked(hypothesis.question, listed.graph, structure, problem.knowledge, results)
+    answer, results = asked.without_data()
+    return replace(listed, answer=answer, results=results)
 
 
 def _heading(problem: Problem, hypotheses: Sequence[HypothesisResult]) -> SpecResult:
@@ -141,6 +184,7 @@ def _heading(problem: Problem, hypotheses: Sequence[HypothesisResult]) -> SpecRe
         text=problem.text,
         observed=tuple(variable.name for variable in problem.variables),
         settings=problem.settings,
+        knowledge=problem.knowledge,
         methods=tuple(chosen_methods(problem.settings)),
         hypotheses=tuple(hypotheses),
         indistinguishable=indistinguishable(hypotheses),

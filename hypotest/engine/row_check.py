@@ -18,6 +18,8 @@ from hypotest.stats.random import stream
 
 Raised = list[tuple[Assumption, float]]
 """Each assumption, with a p-value that holds even if it is false."""
+# A trend that made a claim fail would inflate its variance by far more than this.
+_OF_A_TREND = 3.0
 _COPIES = Assumption("repeated-rows", ())
 
 
@@ -48,7 +50,8 @@ class RowCheck:
     def follows_time(self, claim: Claim) -> bool:
         """Of a claim over time: whether both of its residuals are autocorrelated."""
         rows = self._sample.of(claim).view(DependentRows)
-        return any(rows.signs(claim.names, _telling(claim, rows.sample)))
+        signs = rows.signs(claim.names, _telling(claim, rows.sample))
+        return any(each.factor > _OF_A_TREND for each in signs)
 
     def _raised(self, claim: Claim, level: float, *, evident_only: bool) -> Raised:
         """The worst of each cause."""

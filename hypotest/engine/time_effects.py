@@ -1,6 +1,6 @@
 """What data over time may hold that its graph does not draw: trends, seasons and lasting units."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -42,17 +42,25 @@ def stricter(
     return replace(claim, given=given), Assumption("undrawn-time", tuple(indexes))
 
 
+def within_bias(names: Sequence[str], sample: Sample) -> float:
+    """A unit's own level is fitted to its future too, which biases a lag (Nickell, 1981)."""
+    timeline = sample.dataset.timeline
+    if (
+        timeline is None
+        or sample.settings.unit not in names
+        or not any(split_lag(n)[1] for n in names)
+    ):
+        return 0.0
+    return _WITHIN_BIAS * timeline.unit_count / max(1, sample.rows_with(names))
+
+
 def with_bias_within_units(
     claim: Claim, finding: Finding[Any], level: float, sample: Sample
 ) -> Finding[Any]:
-    """A unit's own level is fitted to its future too, which biases a lag (Nickell, 1981)."""
     if not claim.timing or not finding.dependence or sample.settings.unit not in claim.given:
         return finding
-    own = sample.of(claim)
-    if own.dataset.timeline is None or not any(split_lag(name)[1] for name in claim.names):
+    if not (bias := finding.level_terms * within_bias(claim.names, sample.of(claim))):
         return finding
-    steps = max(1, own.rows_with(claim.names)) / max(1, own.dataset.timeline.unit_count)
-    bias = _WITHIN_BIAS * finding.level_terms / steps
     dependence = Biased(finding.dependence, bias)
     is_mostly_bias = 2 * bias > dependence.upper_limit(sample.settings.alpha)
     finding = replace(

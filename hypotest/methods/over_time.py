@@ -36,7 +36,9 @@ def structure_of(graph: Dag, problem: Problem, sample: Sample | None) -> Structu
     unchanging = sample.design.sampling.unchanging if sample else ()
     process = Process(graph, {*problem.settings.indexes, *unchanging})
     has_table = sample is None or sample.view(has_independent_clusters)
-    return OneStep(**vars(plain(process.unrolled(0))), process=process, has_table=has_table)
+    return OneStep(
+        **vars(replace(plain(process.unrolled(0)), process=process)), has_table=has_table
+    )
 
 
 @dataclass(frozen=True)
@@ -47,17 +49,17 @@ class OneStep(Structure):
     def claims_of(self, method: AnyMethod) -> Implied[Any]:
         if not issubclass(method.claim_type, EffectClaim):
             return method.implied(self) if self.has_table else Implied(silent={None: _NOT_RUN})
-        implied, timing = method.implied(self._window), self._window.timing
+        implied, timing = method.implied(self.for_effects), self.for_effects.timing
         return replace(implied, claims=[replace(c, timing=timing(c)) for c in implied.claims])
 
     def implies(self, method: AnyMethod, claim: Claim) -> bool:
-        seen: Structure = self._window if claim.timing else self
+        seen: Structure = self.for_effects if claim.timing else self
         return set(claim.names) <= set(seen.variables) and method.follows_from(claim, seen)
 
     @cached_property
-    def _window(self) -> "Window":
+    def for_effects(self) -> "Window":
         process = self.process
-        steps = 2 * process.longest + bool(process.hidden)
+        steps = 2 * process.longest + 1
         owner = {
             process.copy(name, lag): i
             for i, name in enumerate(self.variables)

@@ -72,6 +72,13 @@ class Sample(Viewed):
             return self
         return self._lagged(*lags_of(claim, claim.timing))
 
+    def alone(self, names: Collection[str], clusters: Clusters) -> "Sample":
+        """Of these variables, which may be lags, in the rows that have them all."""
+        lags = frozenset(split_lag(name)[1] for name in names)
+        whole = self._lagged(lags, clusters)
+        data = whole.dataset.select(names)
+        return Sample(data.take(data.complete), self.settings, is_lagged=whole.is_lagged)
+
     def _with_lags(self, lags: frozenset[int], clusters: Clusters) -> "Sample":
         if (timeline := self.dataset.timeline) is None:
             return self

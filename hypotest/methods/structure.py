@@ -10,6 +10,7 @@ from hypotest.bounds.graph_bounds import GraphBounds
 from hypotest.core.bits import mask_of, members
 from hypotest.core.claims import Claim, Implied
 from hypotest.core.graph import Dag
+from hypotest.core.lags import Process
 from hypotest.core.problem import Problem, Settings
 from hypotest.core.results import Bound
 from hypotest.core.separation import Projection
@@ -25,6 +26,7 @@ class Structure:
 
     `binned` has a bit for each that is a bin in the count table, and `coarsened` for each of those
     whose exact values the data lacks. `measured` are the continuous ones whose values it has.
+    Over time, the graph is unrolled from a `process`.
     """
 
     graph: Dag
@@ -35,6 +37,7 @@ class Structure:
     coarsened: int
     settings: Settings
     measured: int = 0
+    process: Process | None = None
 
     @classmethod
     def of(
@@ -84,6 +87,11 @@ class Structure:
 
     def implies(self, method: "AnyMethod", claim: Claim) -> bool:
         return method.follows_from(claim, self)
+
+    @property
+    def for_effects(self) -> "Structure":
+        """The one whose variables the claims of an effect are about."""
+        return self
 
     def without_bins(self) -> "Structure":
         return replace(self, coarsened=0)

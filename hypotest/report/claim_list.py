@@ -72,6 +72,11 @@ def count(hypothesis: HypothesisResult) -> str | None:
     return f"{counted(len(hypothesis.claims), 'claim')}: {', '.join(parts)}" if parts else None
 
 
+def in_order(hypothesis: HypothesisResult) -> list[ClaimResult]:
+    """Those that bear on the question first, and otherwise the worst."""
+    return sorted(hypothesis.claims, key=lambda claim: not claim.bears_on_question)
+
+
 def not_holding(hypothesis: HypothesisResult) -> list[ClaimResult]:
     return [claim for claim in hypothesis.claims if claim.decides and claim.verdict != "plausible"]
 
@@ -105,6 +110,8 @@ def row(claim: ClaimResult, spec: SpecResult) -> Row:
     if spec.data and spec.data.dropped and claim.rows:
         has_all = claim.rows == spec.data.rows + spec.data.dropped
         parts.append(f"on {counted(claim.rows, 'row' if has_all else 'complete row')}")
+    if claim.bears_on_question:
+        parts.append("bears on the question")
     if claim.exact is False:
         parts.append("approximate")
     if not claim.decides:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hypotest.core.paths import shareable, without_partition_values
 from hypotest.core.results import Run
 from hypotest.core.text import printable, without_ci_commands
-from hypotest.report import sentences
+from hypotest.report import answer_text, sentences
 
 # GitHub shows no more error annotations for a step.
 _MOST_SHOWN = 10
@@ -36,6 +36,15 @@ def render_github(run: Run) -> str:
                 title, message = f"A claim of {h.name} fails", " ".join(sentences.explanation(h))
                 place = spec.file or spec.path, h.line, h.column
                 warnings.append(_Annotation(*place, title, message, "warning"))
+            if h.answer:
+                place, text = (
+                    (spec.file or spec.path, h.line, h.column),
+                    answer_text.lines(h, spec, in_full=False),
+                )
+                kind = "warning" if h.answer.challenged else "notice"
+                warnings.append(
+                    _Annotation(*place, f"The answer of {h.name}", " ".join(text), kind)
+                )
     lines = list(map(_command, found))
     if len(lines) > _MOST_SHOWN:
         more = f"{len(lines) - _MOST_SHOWN + 1} more failures follow in this step's log."

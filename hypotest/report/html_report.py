@@ -10,6 +10,7 @@ from hypotest.core.results import Run
 from hypotest.core.version import VERSION
 from hypotest.report import (
     ancestor_text,
+    answer_text,
     claim_list,
     data_text,
     evidence,
@@ -20,6 +21,7 @@ from hypotest.report import (
     sentences,
 )
 from hypotest.report.drawing import MOST_FAILING, Drawing
+from hypotest.report.effect_plot import EffectAxis
 from hypotest.report.methods_text import methods
 
 
@@ -47,6 +49,8 @@ def _environment() -> Environment:
         say=sentences,
         data_text=data_text,
         ancestor_text=ancestor_text,
+        answer_text=answer_text,
+        EffectAxis=EffectAxis,
         text=text,
         claim_list=claim_list,
         evidence=evidence,

@@ -13,7 +13,7 @@ Command = Literal["check", "claims", "bounds"]
 
 _FROM_DATA = dict.fromkeys(("data", "estimates", "shared_ancestor", "ancestors", "notes"), True)
 _JUDGED = dict.fromkeys(("verdict", "reason", "ok", "checks", "fit"), True)
-_FOUND = Claim.model_fields.keys() - {"test", "variables", "given"}
+_FOUND = Claim.model_fields.keys() - {"test", "variables", "given", "bears_on_question"}
 _LEFT_OUT: dict[Command, dict[str, Any]] = {
     "check": {"separations": True},
     "bounds": {**_FROM_DATA, "hypotheses": {"__all__": {**_JUDGED, "claims": True}}},

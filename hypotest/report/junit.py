@@ -3,9 +3,9 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from hypotest.core.results import Run, SpecResult
-from hypotest.core.text import printable
-from hypotest.report import claim_list, data_text, sentences
+from hypotest.core.results import HypothesisResult, Run, SpecResult
+from hypotest.core.text import listing, printable
+from hypotest.report import answer_text, claim_list, data_text, sentences
 
 
 def render_junit(run: Run) -> str:
@@ -16,6 +16,11 @@ def render_junit(run: Run) -> str:
             element.set(total, str(sum(1 for _ in element.iter(tag))))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _findings(hypothesis: HypothesisResult, spec: SpecResult) -> list[str]:
+    count = [f"{text}."] if (text := claim_list.count(hypothesis)) else []
+    return [*answer_text.lines(hypothesis, spec), *sentences.explanation(hypothesis), *count]
 
 
 def _suite(spec: SpecResult) -> Element:
@@ -31,8 +36,10 @@ def _suite(spec: SpecResult) -> Element:
         case = SubElement(suite, "testcase", name=printable(hypothesis.name), classname=classname)
         case.attrib |= {"file": path, "line": str(hypothesis.line)}
         lines = [f"{sentences.verdict(hypothesis).capitalize()}."]
-        lines += sentences.explanation(hypothesis)
-        lines += [f"{count}."] if (count := claim_list.count(hypothesis)) else []
+        lines += _findings(hypothesis, spec)
+        if (repair := hypothesis.repair) and repair.edits:
+            lines.append(f"After {listing([str(each.edit) for each in repair.edits], 50)}:")
+            lines += _findings(repair.result, spec)
         lines += [*data_text.data_lines(spec), sentences.coverage(spec)]
         text = "\n".join(map(printable, lines))
         if hypothesis.ok:

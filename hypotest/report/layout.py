@@ -28,6 +28,7 @@ class Box:
     height: float
     hidden: bool
     marked: bool
+    role: str
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def _lay_out(drawing: Drawing, direction: str) -> Layout:
             *sizes[node],
             hidden=node in drawing.graph.hidden,
             marked=node in drawing.marked,
+            role=drawing.roles.get(node, ""),
         )
         for node in drawing.graph.drawn_nodes
     ]

@@ -7,7 +7,14 @@ from hypotest.core.ancestry import Ancestry
 from hypotest.core.results import HypothesisResult, Run, SpecResult
 from hypotest.core.text import listing, number, printable
 from hypotest.core.version import VERSION
-from hypotest.report import ancestor_text, claim_list, data_text, repair_text, sentences
+from hypotest.report import (
+    ancestor_text,
+    answer_text,
+    claim_list,
+    data_text,
+    repair_text,
+    sentences,
+)
 from hypotest.report.drawing import Drawing
 from hypotest.report.methods_text import methods
 from hypotest.report.selection import plots
@@ -54,9 +61,13 @@ def _spec(spec: SpecResult, in_full: bool) -> list[str]:
         blocks.append(
             _table(["Hypothesis", "Verdict", "Why", "Claims"], map(_verdict_row, spec.hypotheses))
         )
+    for question, answers in answer_text.rivals(spec).items():
+        headers = ["Hypothesis", "Strategy", answer_text.title(question), ""]
+        blocks.append(_table(headers, (answer_text.row(*each) for each in answers)))
+    blocks += [block for each in spec.hypotheses for block in _answer(each, spec, each.name)]
     blocks += map(escape, sentences.findings(spec))
     blocks += map(escape, filter(None, [sentences.repair_hint(spec)]))
-    blocks += [block for hypothesis in spec.hypotheses for block in _repair(hypothesis)]
+    blocks += [block for hypothesis in spec.hypotheses for block in _repair(hypothesis, spec)]
     if spec.hypotheses and in_full:
         blocks += _folded("Claims", [b for h in spec.hypotheses for b in _claims(h, spec)])
         blocks += _folded("Test by test", _tests(spec))
@@ -83,29 +94,41 @@ def _verdict_row(hypothesis: HypothesisResult) -> list[str]:
     ]
 
 
-def _repair(hypothesis: HypothesisResult) -> list[str]:
+def _answer(hypothesis: HypothesisResult, spec: SpecResult, name: str) -> list[str]:
+    if not (lines := list(map(escape, answer_text.lines(hypothesis, spec)))):
+        return []
+    return [f"**{escape(name)}.** {lines[0]}", " ".join(lines[1:])][: len(lines)]
+
+
+def _repair(hypothesis: HypothesisResult, spec: SpecResult) -> list[str]:
     if (repair := hypothesis.repair) is None:
         return []
     edits = (" ".join([f"{repair_text.title(e)}.", *repair_text.details(e)]) for e in repair.edits)
     # Indented, as a name could end a fenced block.
     code = "\n".join(f"    {printable(line)}" for line in repair_text.dag_lines(repair))
+    claims = _folded("The edited graph's claims", _claims(repair.result, spec)[1:])
+    edited = [code, *_answer(repair.result, spec, "Edited"), *claims * bool(repair.result.claims)]
     return [
         f"### Repair of {escape(hypothesis.name)}",
         escape(repair_text.headline(hypothesis, repair)),
         *filter(None, [_bullets(edits)]),
         *map(escape, repair_text.conclusions(repair)),
-        *[code] * bool(repair.edits),
+        *edited * bool(repair.edits),
     ]
 
 
 def _claims(hypothesis: HypothesisResult, spec: SpecResult) -> list[str]:
-    claims = hypothesis.claims[:_MOST_CLAIMS]
+    claims = claim_list.in_order(hypothesis)[:_MOST_CLAIMS]
     rows = (claim_list.row(claim, spec) for claim in claims)
     table = _table(
         ["Claim", "Verdict", "Result"], ([r.statement, r.verdict, r.result] for r in rows)
     )
-    cut = [f"These are the worst {len(claims):,}. The CSV and JSON reports have all."]
-    blocks = [f"#### {escape(hypothesis.name)}", table, *cut * (claims != hypothesis.claims)]
+    cut = [f"These are the first {len(claims):,}. The CSV and JSON reports have all."]
+    blocks = [
+        f"#### {escape(hypothesis.name)}",
+        table,
+        *cut * (len(claims) < len(hypothesis.claims)),
+    ]
     return blocks if claims else []
 
 

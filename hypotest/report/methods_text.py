@@ -10,7 +10,13 @@ from hypotest.core.text import confidence, counted, listing
 from hypotest.core.version import VERSION
 from hypotest.report.data_text import lag_lines
 
+_MOST_ANSWERS = 6
 _REFERENCES = {
+    "Anderson and Rubin, 1949": "Anderson TW, Rubin H (1949). Estimation of the parameters of a "
+    "single equation in a complete system of stochastic equations. Annals of Mathematical "
+    "Statistics 20(1), 46–63.",
+    "Robinson, 1988": "Robinson PM (1988). Root-N-consistent semiparametric regression. "
+    "Econometrica 56(4), 931–954.",
     "Kish, 1965": "Kish L (1965). Survey Sampling. Wiley.",
     "Moritz, Reichardt and Ay, 2014": "Moritz P, Reichardt J, Ay N (2014). Discriminating between "
     "causal structures in Bayesian networks given partial observations. Kybernetika 50(2), "
@@ -47,6 +53,7 @@ def methods(spec: SpecResult) -> Methods:
         *_time(spec, spec.data.sampling),
         *_selection(spec),
         *(_verdicts(spec, spec.settings) if is_tested else ()),
+        *_question(spec),
         *_posterior(spec),
         *_repairs(spec),
     ]
@@ -177,6 +184,42 @@ def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
             "many states for each hidden cause, whose G statistic lay within the "
             f"{confidence(settings.alpha)} chi-square quantile for the full table."
         )
+
+
+def _question(spec: SpecResult) -> Iterator[str]:
+    answers = {h.name: h.answer for h in spec.hypotheses if h.answer and h.answer.estimate}
+    for name, answer in list(answers.items())[:_MOST_ANSWERS]:
+        ways = [f"with {answer.instrument} as the instrument"] * bool(answer.instrument)
+        ways.append(f"adjusting for {listing(answer.adjust, 40) or 'nothing'}")
+        yield (
+            f"Under {name}, we estimated the effect of {answer.question.exposure} on "
+            f"{answer.question.outcome}, {' and '.join(ways)}."
+        )
+    if not answers:
+        return
+    yield (
+        "Each estimate is a partially linear coefficient (Robinson, 1988), from flexible "
+        "regressions on what is held fixed, with a sandwich interval."
+    )
+    if any(answer.instrument for answer in answers.values()):
+        yield "With an instrument, the interval allows for a weak one (Anderson and Rubin, 1949)."
+    known = spec.knowledge
+    limits = [f"{listing(sorted(known.randomised))} to be randomised"] * bool(known.randomised)
+    limits += [f"no link {listing(sorted(map(str, known.forbidden)), 20, 'or')}"] * bool(
+        known.forbidden
+    )
+    if known.tiers:
+        tiers = (
+            sorted(n for n, t in known.tiers.items() if t == i)
+            for i in sorted({*known.tiers.values()})
+        )
+        limits.append(f"this order in time: {'; then '.join(listing(each, 20) for each in tiers)}")
+    yield (
+        "We call an estimate challenged if a claim failed in a way that an added link or a "
+        "reversed edge could explain, and that change would make the estimate invalid."
+    )
+    if limits:
+        yield f"For those changes we took {', and '.join(limits)}."
 
 
 def _posterior(spec: SpecResult) -> Iterator[str]:

@@ -13,6 +13,7 @@ from hypotest.core.checks import CheckVerdict
 from hypotest.core.claim_results import Cause, ClaimVerdict, Pattern, Verdict
 from hypotest.core.paths import shareable_file
 from hypotest.core.problem import Expectation, Missing, VariableType
+from hypotest.core.question import Route, Sign
 from hypotest.core.version import REPORT_VERSION, VERSION
 
 Names = list[str]
@@ -139,7 +140,7 @@ class Effect(Model):
 
 
 class Claim(Model):
-    """One thing that a graph implies. `claims` prints the first three keys alone."""
+    """One thing that a graph implies. `claims` prints only what needs no data."""
 
     test: str
     variables: Names
@@ -160,6 +161,9 @@ class Claim(Model):
         None, description="How near an inequality that did not fail came to its limit, which is 1."
     )
     decides: bool = Field(True, description="False where `negligible` leaves it no say.")
+    bears_on_question: bool | None = Field(
+        None, description="A change that would spoil the answer would break it too."
+    )
     reason: str = ""
 
 
@@ -203,6 +207,56 @@ class Edit(Model):
     head: str = _from("edit", "edge", "head", key="to")
     answers: list[Claim] = Field(description="The claims that fail without it.")
     alternatives: list[Edge] = Field(description="Other links of the pair that would do as well.")
+    spoiling: list[Edge] = Field([], description="Those of them that would spoil the answer.")
+
+
+class Change(Model):
+    """A link that the graph lacks. For a reversal, the edge as it would be."""
+
+    tail: str = _from("result", "tail", key="from")
+    arrow: Literal["->", "<->"] = _from("result", "arrow")
+    head: str = _from("result", "head", key="to")
+
+
+class EffectEstimate(Model):
+    """In the outcome's units, for one unit of the exposure, with an interval at level 1 - alpha."""
+
+    value: float
+    low: float | None = Field(description="Null where a weak instrument leaves it unbounded.")
+    high: float | None
+    rows: int
+    first_stage: float | None = Field(description="The instrument's effect on the exposure.")
+    strength: float | None = Field(description="The F statistic of that.")
+
+
+class Question(Model):
+    exposure: str
+    outcome: str
+
+
+class Challenge(Model):
+    threats: list[Change] = Field(description="Each would explain a failure, and spoil the answer.")
+    harmless: list[Edge] = Field(
+        description="Each would explain a failure, and not spoil it alone."
+    )
+    together: bool = Field(description="The harmless links spoil it together.")
+    unexplained: Names = Field(description="Inequalities that fail, and were not shown harmless.")
+
+
+class Answer(Model):
+    question: Question
+    strategy: Route
+    adjust: Names
+    minimal: Names | None = Field(description="A minimal part of `adjust` that is valid too.")
+    instrument: str | None
+    obstacle: str | None = Field(description="Why there is no strategy.")
+    binned: Names = Field(description="Their bins leave some confounding.")
+    challenged: bool | None = Field(description="Null without data.")
+    challenge: Challenge | None
+    estimate: EffectEstimate | None
+    why_no_estimate: str | None
+    assumes_no: list[Change] = Field(description="What would spoil it unseen, the chief first.")
+    fallback: "Answer | None" = Field(description="Adjusted for all that the two do not cause.")
 
 
 class Holdout(Model):
@@ -213,6 +267,7 @@ class Holdout(Model):
     verdict: Verdict = _from("result", "verdict")
     reason: str = _from("result", "reason")
     claims: list[Claim] = _from("result", "claims")
+    answer: Answer | None = Field(None, validation_alias=AliasPath("result", "answer"))
 
 
 class Repair(Model):
@@ -223,6 +278,11 @@ class Repair(Model):
     unneeded: list[Edge] = Field(description="Edges that the data gives no sign of needing.")
     reached_limit: bool
     holdout: Holdout | None
+    claims: list[Claim] = Field([], validation_alias=AliasPath("result", "claims"))
+    answer: Answer | None = Field(None, validation_alias=AliasPath("result", "answer"))
+    keeps_strategy: bool | None = Field(
+        None, description="The original graph's way to the effect is valid in the edited one."
+    )
 
 
 class Fit(Model):
@@ -250,6 +310,8 @@ class Hypothesis(Model):
     claims: list[Claim] = []
     checks: list[Check] = []
     fit: Fit | None = Field(None, description="Null where none was sought.")
+    answer: Answer | None = Field(None, description="Null where there is no question.")
+    expect_effect: Sign | None = None
     repair: Repair | None = Field(None, description="Only from `repair`.")
 
 

@@ -58,6 +58,9 @@ def details(each: ExplainedEdit) -> list[str]:
     if each.alternatives:
         others = listing(list(map(str, each.alternatives)), last="or")
         lines.append(f"The data cannot choose: {others} would do as well.")
+    if each.spoiling:
+        spoiling = listing(list(map(str, each.spoiling)), last="or")
+        lines.append(f"With {spoiling}, the original graph's way to the effect would be invalid.")
     return lines
 
 
@@ -75,6 +78,9 @@ def conclusions(repair: Repair) -> list[str]:
             "The data cannot tell what makes sense, such as what came first. Check each edit "
             "against what you know; other sets of edits, with other directions, may fit too."
         )
+        if repair.keeps_strategy is not None:
+            state = "still valid" if repair.keeps_strategy else "not valid"
+            lines.append(f"The original graph's way to the effect is {state} after these edits.")
         lines.append(f"On the rows searched, the edited graph is {_outcome(repair.result)}")
         lines.append(
             "It was chosen to fit those rows, so they have not tested it."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hypotest.core.checks import CheckVerdict
 from hypotest.core.results import Bound, Estimate, SpecResult
+from hypotest.report.effect_plot import round_ticks
 
 _NEAR = 0.05
 
@@ -37,10 +38,7 @@ class Plot:
 
     @property
     def ticks(self) -> list[float]:
-        low, high = self.span
-        decade = 10 ** math.floor(math.log10((high - low) / 5))
-        step = next(decade * m for m in (1, 2, 5, 10) if (high - low) / (decade * m) <= 5)
-        return [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        return round_ticks(*self.span, 5)
 
     def share(self, value: float) -> float:
         """How far along the axis a value lies, from 0 to 1."""

@@ -22,6 +22,7 @@ from hypotest.core.text import (
     number,
     percent,
 )
+from hypotest.report.answer_text import figure
 
 VERDICT_GUIDE: dict[Verdict, str] = {
     "rejected": (
@@ -142,13 +143,20 @@ def has_excused_failure(hypothesis: HypothesisResult) -> bool:
 
 def expectation(hypothesis: HypothesisResult) -> str | None:
     if hypothesis.ok:
-        return None if hypothesis.expect is None else "as expected"
+        return "as expected" if hypothesis.expect or hypothesis.expect_effect else None
+    if not hypothesis.shows_expected_effect:
+        return f"expected a {hypothesis.expect_effect} effect"
     if hypothesis.expect is None:
         return "fails --fail-on rejected"
     return f"expected {hypothesis.expect}"
 
 
 def broken_claim(hypothesis: HypothesisResult) -> str:
+    if not hypothesis.shows_expected_effect:
+        answer, why = hypothesis.answer, "there is no estimate"
+        if answer and answer.estimate:
+            why = "it is challenged" if answer.challenged else f"it is {figure(answer.estimate)}"
+        return f"{hypothesis.name}: expected a {hypothesis.expect_effect} effect, but {why}."
     wanted = hypothesis.expect or "not-rejected (--fail-on rejected)"
     return f"{hypothesis.name}: expected {wanted}, but it is {verdict(hypothesis)}."
 
@@ -260,7 +268,7 @@ def outcome(run: Run) -> str:
     """The last line of a report."""
     hypotheses = [hypothesis for spec in run.specs for hypothesis in spec.hypotheses]
     parts = [totals(hypotheses)] if hypotheses else []
-    expected = sum(hypothesis.expect is not None for hypothesis in hypotheses)
+    expected = sum(bool(each.expect or each.expect_effect) for each in hypotheses)
     if failed := sum(bool(spec.errors) for spec in run.specs):
         parts.append(f"{counted(failed, 'spec')} could not run.")
     if broken := sum(not hypothesis.ok for hypothesis in hypotheses):

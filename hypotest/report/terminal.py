@@ -16,6 +16,7 @@ from hypotest.report.console import (
     verdict_title,
 )
 from hypotest.report.terminal_ancestors import print_ancestors
+from hypotest.report.terminal_answer import print_answer, print_rivals
 from hypotest.report.terminal_claims import print_claims, print_rows
 from hypotest.report.terminal_plot import print_plots
 
@@ -42,6 +43,7 @@ def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
         paragraph(console, line)
     if spec.hypotheses:
         _print_verdicts(console, spec, verbose)
+        print_rivals(console, spec)
     if hint := sentences.repair_hint(spec):
         console.print()
         paragraph(console, hint, style="bold")
@@ -64,6 +66,7 @@ def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:
         for hypothesis in spec.hypotheses:
             console.print()
             paragraph(console, verdict_title([hypothesis]))
+            print_answer(console, hypothesis, spec, _INDENT, in_full=verbose)
             _print_explanation(console, hypothesis)
             print_claims(console, hypothesis, _INDENT, verbose, spec)
         return

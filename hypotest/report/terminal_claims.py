@@ -10,19 +10,27 @@ from hypotest.core.results import HypothesisResult, SpecResult
 from hypotest.core.text import counted
 from hypotest.report import claim_list, data_text
 from hypotest.report.console import STYLES, heading, paragraph, plain, section
+from hypotest.report.terminal_answer import print_answer
 
 _WORST_FEW = 3
 _VERDICT_WIDTH = len("undecided ")
 
 
 def print_claims(
-    console: Console, hypothesis: HypothesisResult, indent: int, verbose: bool, spec: SpecResult
+    console: Console,
+    hypothesis: HypothesisResult,
+    indent: int,
+    verbose: bool,
+    spec: SpecResult,
+    *,
+    has_more: bool = True,
 ) -> None:
+    """It `has_more` if the command takes --verbose."""
     if (count := claim_list.count(hypothesis)) is None:
         return
     failing = claim_list.not_holding(hypothesis)
-    shown = hypothesis.claims if verbose else failing[:_WORST_FEW]
-    if len(shown) == len(hypothesis.claims):
+    shown = claim_list.in_order(hypothesis) if verbose else failing[:_WORST_FEW]
+    if len(shown) == len(hypothesis.claims) or not has_more:
         paragraph(console, f"{count}.", indent)
     else:
         worst = f" The worst {len(shown)} follow;" if len(shown) > 1 else " The worst follows;"
@@ -54,9 +62,11 @@ def print_implied(console: Console, spec: SpecResult) -> None:
         paragraph(console, line)
     for hypothesis in spec.hypotheses:
         section(console, f"{hypothesis.name}: {counted(len(hypothesis.claims), 'claim')}")
+        print_answer(console, hypothesis, spec, 2, in_full=True)
         if not hypothesis.claims:
             paragraph(
                 console, "It is untestable: it rules out nothing that these tests look for.", 2
             )
         for claim in hypothesis.claims:
-            paragraph(console, f"{claim.statement}.", 2, label=Text("- "))
+            bears = " It bears on the question." * bool(claim.bears_on_question)
+            paragraph(console, f"{claim.statement}.{bears}", 2, label=Text("- "))

@@ -6,6 +6,8 @@ from rich.text import Text
 from hypotest.core.results import HypothesisResult, Repair, SpecResult
 from hypotest.report import data_text, repair_text, sentences
 from hypotest.report.console import heading, paragraph, plain, verdict_title
+from hypotest.report.terminal_answer import print_answer
+from hypotest.report.terminal_claims import print_claims
 
 _INDENT = 4
 
@@ -17,11 +19,14 @@ def print_repairs(console: Console, spec: SpecResult) -> None:
     for hypothesis in spec.hypotheses:
         if hypothesis.repair:
             console.print()
-            _print_repair(console, hypothesis, hypothesis.repair)
+            _print_repair(console, hypothesis, hypothesis.repair, spec)
 
 
-def _print_repair(console: Console, hypothesis: HypothesisResult, repair: Repair) -> None:
+def _print_repair(
+    console: Console, hypothesis: HypothesisResult, repair: Repair, spec: SpecResult
+) -> None:
     paragraph(console, verdict_title([hypothesis]))
+    print_answer(console, hypothesis, spec, _INDENT, in_full=False)
     is_rejected = hypothesis.verdict == "rejected"
     for line in [hypothesis.reason] if is_rejected else sentences.explanation(hypothesis):
         paragraph(console, line, _INDENT)
@@ -37,6 +42,10 @@ def _print_repair(console: Console, hypothesis: HypothesisResult, repair: Repair
         console.print()
         paragraph(console, line, _INDENT)
     if repair.edits:
+        console.print()
+        paragraph(console, "In the edited graph:", _INDENT)
+        print_answer(console, repair.result, spec, _INDENT + 2, in_full=False)
+        print_claims(console, repair.result, _INDENT + 2, False, spec, has_more=False)
         console.print()
         paragraph(console, "Paste this over the hypothesis' `dag` or `dag_file`:", _INDENT)
         console.print()

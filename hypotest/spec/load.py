@@ -16,6 +16,7 @@ from hypotest.spec.files import read_text
 from hypotest.spec.graphs.build import build_graph, observed_nodes
 from hypotest.spec.graphs.source import GraphSource, from_file, from_spec
 from hypotest.spec.models import Day, SpecModel, VariableModel
+from hypotest.spec.question import Asking
 from hypotest.spec.redact import shareable_text
 from hypotest.spec.sources import build_source, time_columns
 from hypotest.spec.validation import KeyPath, validate
@@ -62,8 +63,6 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
                 "Add it to `tests`, or remove `negligible`."
             )
         )
-    if document.mistakes:
-        raise InputError(document.mistakes)
     time, unit = _time_and_unit(spec)
     settings = Settings(
         c=tuple(spec.c or map(float, range(1, len(variables)))),
@@ -79,16 +78,22 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
         unit_effects=spec.data.unit_effects if spec.data else True,
         tests=tuple(test for test in METHODS if test in spec.tests),
     )
+    asking = Asking(document, spec, settings, hypotheses)
+    asked, knowledge = asking.hypotheses(graphs), asking.knowledge()
+    if document.mistakes:
+        raise InputError(document.mistakes)
     return Problem(
         path=name,
         title=spec.title or None,
         description=spec.description or None,
         variables=variables,
-        hypotheses=tuple(hypotheses.values()),
+        hypotheses=tuple(asked),
         source=source,
         settings=settings,
         ancestors=ancestors,
         text=shareable_text(document),
+        knowledge=knowledge,
+        notes=tuple(asking.notes),
     )
 
 

@@ -21,6 +21,7 @@ from hypotest.core import limits
 from hypotest.core.ancestry import Prior, Score
 from hypotest.core.dates import day_number
 from hypotest.core.problem import Expectation, Missing, Settings, StatedType
+from hypotest.core.question import Sign
 from hypotest.core.text import quoted
 from hypotest.core.version import SPEC_VERSION
 from hypotest.methods.registry import METHODS
@@ -55,6 +56,10 @@ def _as_list_or_none(value: Any) -> Any:
 
 def _as_mapping(value: Any) -> Any:
     return {} if value in BLANK else value
+
+
+def _unless_none(value: Any) -> Any:
+    return None if value == "none" else value
 
 
 def _switch(value: Any) -> Any:
@@ -142,11 +147,8 @@ Edge = Annotated[
     float, WrapValidator(_number_or_day), WithJsonSchema({"type": ["number", "string"]})
 ]
 C = Annotated[float, Field(gt=0, le=1e6)]
-Latent = Annotated[
-    list[Text],
-    BeforeValidator(_as_list_or_none, json_schema_input_type=Text | list[Text] | None),
-    Field(description="Hidden nodes."),
-]
+_Names = BeforeValidator(_as_list_or_none, json_schema_input_type=Text | list[Text] | None)
+Latent = Annotated[list[Text], _Names, Field(description="Hidden nodes.")]
 Columns = (
     Annotated[list[Text], Field(min_length=1), _one_or_many(Text), AfterValidator(_distinct)] | None
 )
@@ -193,6 +195,17 @@ class HypothesisModel(Model):
     dag_file: str | None = Field(None, description="A dagitty, DOT, GML or GraphML file.")
     latent: Latent = []
     expect: Expectation | None = Field(None, description="Exit with 1 on any other verdict.")
+    expect_effect: Sign | None = Field(
+        None, description="Exit with 1 unless an unchallenged estimate's interval has this sign."
+    )
+
+
+class QuestionModel(Model):
+    exposure: Text = Field(description="The cause whose effect is sought.")
+    outcome: Text
+    adjust: Annotated[list[Text], _Names, AfterValidator(_distinct)] | None = Field(
+        None, description="Your own adjustment set; by default each graph's best."
+    )
 
 
 class SimulateModel(Model):
@@ -288,6 +301,17 @@ class SpecModel(Model):
     hypotheses: dict[str, HypothesisModel] = Field(
         default_factory=dict, max_length=limits.HYPOTHESES, description="Graphs by name."
     )
+    question: Annotated[
+        QuestionModel | None,
+        BeforeValidator(_unless_none, json_schema_input_type=Literal["none"] | QuestionModel),
+    ] = Field(
+        None, description="The effect sought; by default the graphs' [exposure] and [outcome]."
+    )
+    tiers: list[Annotated[list[Text], _one_or_many(Text)]] = Field(
+        [], description="Lists of variables, earliest first. Nothing causes an earlier tier."
+    )
+    forbid: Annotated[list[Text], _Names] = Field([], description="Links that cannot exist.")
+    randomised: Annotated[list[Text], _Names] = Field([], description="What nothing causes.")
     ancestors: Annotated[
         AncestorsModel | None,
         BeforeValidator(_switch, json_schema_input_type=bool | AncestorsModel),

@@ -17,12 +17,14 @@ _SECTIONS: dict[str, type[models.Model]] = {
     "observed": models.VariableModel,
     "hypotheses": models.HypothesisModel,
     "data": models.DataModel,
+    "question": models.QuestionModel,
     "ancestors": models.AncestorsModel,
 }
 _EXAMPLES = {
     "observed": "observed: [X, Y]",
     "data": "data: {file: table.csv}",
     "hypotheses": "hypotheses: {name: {dag: X -> Y}}",
+    "question": "question: {exposure: X, outcome: Y}",
     "simulate": "simulate: {hypothesis: name, rows: 5000}",
 }
 
@@ -78,6 +80,8 @@ def _remove(raw: dict[str, Any], path: KeyPath) -> KeyPath:
         if step not in holder[key] and key == "simulate":
             break
         holder, key, depth = holder[key], step, depth + 1
+    if path[0] == "question":
+        holder, key, depth = raw, "question", 1
     if path[0] == "observed" and depth == 2:
         holder[key] = {}
     else:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from hypotest.core.arrays import Floats, Ints
+from hypotest.core.arrays import Ints
 from hypotest.core.claim_results import SMALLEST_P
 from hypotest.core.dataset import Column, Dataset
 
@@ -46,9 +46,8 @@ def lasting_sample(data: Dataset, share: float, seed: int) -> Ints:
 def _hashes(column: Column) -> NDArray[np.uint64]:
     """Of what the cells hold, as their codes change when a level is added."""
     if column.is_continuous:
-        values: Floats = np.where(column.missing, np.inf, column.exact + 0.0)
-        return values.view(np.uint64)
-    return np.array([*map(_hash, column.levels), 0], np.uint64)[column.codes]
+        return np.asarray(np.where(column.missing, np.inf, column.exact + 0.0).view(np.uint64))
+    return np.array([*map(_hash, column.levels), 0], np.uint64).take(column.codes)
 
 
 def _hash(text: str) -> int:

@@ -26,8 +26,12 @@ def explained(
         if not answers and (without := trials.edited(graph, rest)):
             answers = trials.failures(without, 1) or trials.all_failures(without)[:1]
         answers = [each for each in answers if (each.claim.method, each.variables) not in left]
-        others = tuple(_alternatives(graph, found, edit, trials)) if not left else ()
-        yield ExplainedEdit(edit, listed(answers), others)
+        others = dict(_alternatives(graph, found, edit, trials)) if not left else {}
+        spoiling = (edge for edge, made in others.items() if trials.keeps_strategy(made) is False)
+        is_kept = trials.keeps_strategy(found.graph)
+        yield ExplainedEdit(
+            edit, listed(answers), tuple(others), tuple(spoiling) if is_kept else ()
+        )
 
 
 def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, list[ClaimResult]]:
@@ -48,10 +52,12 @@ def _answered(graph: Dag, edits: Sequence[Edit], trials: Trials) -> dict[Edit, l
     return answered
 
 
-def _alternatives(graph: Dag, found: Candidate, edit: Edit, trials: Trials) -> Iterator[Edge]:
+def _alternatives(
+    graph: Dag, found: Candidate, edit: Edit, trials: Trials
+) -> Iterator[tuple[Edge, Dag]]:
     for edge, other in relinked(graph, found, edit, trials):
         if not trials.fails(other.graph) and _passes_the_inequalities(graph, other.graph, trials):
-            yield edge
+            yield edge, other.graph
 
 
 def unneeded_edges(

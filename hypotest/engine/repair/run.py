@@ -33,7 +33,11 @@ def to_repair(problem: Problem, name: str | None, holdout: float | None) -> Prob
             else f"It has {listing(list(map(quoted, names)))}."
         )
         raise place.error(f"this spec has no hypothesis {quoted(name)}. {mend}")
-    chosen = (replace(h, expect=None) for h in problem.hypotheses if name in (None, h.name))
+    chosen = (
+        replace(h, expect=None, expect_effect=None)
+        for h in problem.hypotheses
+        if name in (None, h.name)
+    )
     return replace(problem, hypotheses=tuple(chosen), ancestors=None)
 
 
@@ -73,7 +77,7 @@ def _repair(
     held: Findings | None,
     progress: Progress,
 ) -> Repair:
-    graph, trials = hypothesis.graph, Trials(hypothesis.graph, problem, searched)
+    graph, trials = hypothesis.graph, Trials(hypothesis, problem, searched)
     found = search(graph, trials, progress) if trials.all_failures(graph) else Candidate((), graph)
     repaired = replace(hypothesis, graph=found.graph)
     result = result_of(repaired, problem, searched, progress)
@@ -85,4 +89,5 @@ def _repair(
         tested = result_of(repaired, problem, held, progress)
         data = held.sample.dataset
         holdout = Holdout(data.rows, data.design.sampling.clusters, tested)
-    return Repair(edits, result, unneeded, is_mended, trials.spent >= 1, holdout)
+    keeps = trials.keeps_strategy(found.graph)
+    return Repair(edits, result, unneeded, is_mended, trials.spent >= 1, holdout, keeps)

@@ -45,7 +45,8 @@ def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
         if not children:
             break
         ranked = sorted(children.values(), key=lambda each: _rank(each, trials, width))
-        for child in ranked[: _CONFIRMED * width]:
+        likeliest = ranked[: _CONFIRMED * width]
+        for child in sorted(likeliest, key=lambda each: trials.keeps_strategy(each.graph) is False):
             if not trials.fails(child.graph):
                 pruned = _reoriented(
                     graph, _pruned(graph, child, trials, progress), trials, progress
@@ -53,19 +54,38 @@ def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
                 if found := next(
                     (c for c in (pruned, child) if not trials.all_failures(c.graph)), None
                 ):
-                    return found
+                    return _preferred(graph, found, trials)
         # Confirming has explained some failures away.
         beam = sorted(ranked, key=lambda each: _rank(each, trials, width))[:_WIDTH]
     return beam[0]
 
 
-def _rank(candidate: Candidate, trials: Trials, width: int) -> tuple[float, int]:
-    """Among equals, an arrow is plainer than a hidden cause."""
-    hidden_causes = sum(edit.edge.arrow == "<->" for edit in candidate.edits)
+def _rank(candidate: Candidate, trials: Trials, width: int) -> tuple[float, bool, int]:
     costs = int(width == 1 and candidate.edits[-1].kind == "reverse")
     # Over time a hidden cause weakens the tests, and so seems to fit better.
-    costs += hidden_causes * trials.is_over_time
-    return round(trials.misfit(candidate.graph), 6) + _COST_OF_REVERSAL * costs, hidden_causes
+    costs += sum(edit.edge.arrow == "<->" for edit in candidate.edits) * trials.is_over_time
+    misfit = round(trials.misfit(candidate.graph), 6) + _COST_OF_REVERSAL * costs
+    return misfit, *_dislike(candidate, trials)
+
+
+def _dislike(candidate: Candidate, trials: Trials) -> tuple[bool, int]:
+    """Among graphs that the data cannot choose between."""
+    spoils = trials.keeps_strategy(candidate.graph) is False
+    return spoils, sum(trials.dislike(edit.result) for edit in candidate.edits)
+
+
+def _preferred(graph: Dag, found: Candidate, trials: Trials) -> Candidate:
+    """With each link of the kind that the question and the tiers prefer, where that fits too."""
+    for edit in found.edits if trials.has_preferences else ():
+        others = sorted(
+            (c for _, c in relinked(graph, found, edit, trials)), key=lambda c: _dislike(c, trials)
+        )
+        better = (each for each in others if _dislike(each, trials) < _dislike(found, trials))
+        fitting = (
+            c for c in better if not trials.fails(c.graph) and not trials.all_failures(c.graph)
+        )
+        found = next(fitting, found)
+    return found
 
 
 def _children(graph: Dag, parent: Candidate, trials: Trials, width: int) -> Iterator[Candidate]:

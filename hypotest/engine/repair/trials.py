@@ -1,8 +1,8 @@
 """Try out many graphs on one sample: screen every claim of an effect, and refine few."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -11,10 +11,11 @@ from hypotest.core.claims import Claim, EffectClaim
 from hypotest.core.edits import Edit, edited
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.lags import longest_lag, split_lag
-from hypotest.core.problem import Problem
+from hypotest.core.problem import Hypothesis, Problem
 from hypotest.engine.explain.claims import explain_claim
 from hypotest.engine.findings import MARGIN, Findings, Found
 from hypotest.engine.plan import ImpliedByTest, Plan, chosen_methods, implied_by
+from hypotest.engine.question.answer import strategy_of
 from hypotest.engine.verdict import judge_claims
 from hypotest.methods.base import Finding
 from hypotest.methods.over_time import structure_of
@@ -52,7 +53,8 @@ class _Evidence:
 
 
 class Trials:
-    def __init__(self, original: Dag, problem: Problem, findings: Findings) -> None:
+    def __init__(self, hypothesis: Hypothesis, problem: Problem, findings: Findings) -> None:
+        original, question = hypothesis.graph, hypothesis.question
         self._problem, self._findings, self._sample = problem, findings, findings.sample
         methods = chosen_methods(problem.settings)
         self._methods = [each for each in methods if issubclass(each.claim_type, EffectClaim)]
@@ -62,6 +64,7 @@ class Trials:
         self._work = 0.0
         self._failed_at_first: set[tuple[str, ...]] = set()
         self._failed_at_first = {each.variables for each in self.all_failures(original)}
+        self._strategy = question and strategy_of(question, self.structure(original))
 
     @property
     def spent(self) -> float:
@@ -76,11 +79,17 @@ class Trials:
     def is_over_time(self) -> bool:
         return bool(self._sample.settings.time)
 
+    @property
+    def has_preferences(self) -> bool:
+        return bool(self._strategy or self._problem.knowledge.tiers)
+
     def structure(self, graph: Dag) -> Structure:
         return self._trial(graph).structure
 
-    def edited(self, graph: Dag, edits: Iterable[Edit], without: Edge | None = None) -> Dag | None:
-        """None if that is no graph that the spec could hold, or would be read in another way."""
+    def edited(self, graph: Dag, edits: Sequence[Edit], without: Edge | None = None) -> Dag | None:
+        """None if the spec rules that graph out, or would read it in another way."""
+        if not all(self._problem.knowledge.allows(edit.result) for edit in edits):
+            return None
         made, settings = edited(graph, edits, without), self._sample.settings
         if made is None or not settings.time:
             return made
@@ -89,6 +98,18 @@ class Trials:
             if settings.indexes & set(effects) or (edge.arrow == "->" and split_lag(edge.head)[1]):
                 return None
         return made if longest_lag(made) == longest_lag(graph) else None
+
+    def keeps_strategy(self, graph: Dag) -> bool | None:
+        """Whether the original graph's way to the effect, if it has one, is valid in this one."""
+        if not self._strategy or self._strategy.adjust is None:
+            return None
+        seen = self.structure(graph).for_effects
+        return replace(self._strategy, denies_path=False).works(seen.projection)
+
+    def dislike(self, edge: Edge) -> int:
+        """Of a link that the data cannot choose. An arrow is plainer, except within one tier."""
+        is_shared = edge.arrow == "<->"
+        return int(is_shared != self._problem.knowledge.is_within_a_tier(edge))
 
     def least_misfit(self, graph: Dag) -> float:
         return -_COST_OF_SILENCE * len(self._trial(graph).separated)

@@ -25,6 +25,12 @@ def observed_nodes(
     return [node for node in sketch.nodes if node not in latent and node not in sketch.hidden]
 
 
+def marked_roles(source: GraphSource, observed: Collection[str]) -> tuple[list[str], list[str]]:
+    """The nodes marked [exposure], and those marked [outcome]."""
+    roles = _named(source.sketch, observed).roles
+    return [*roles.get("exposure", ())], [*roles.get("outcome", ())]
+
+
 def _named(sketch: Sketch, observed: Collection[str]) -> Sketch:
     """Where every ID is a number, and none is a variable, the labels are the names."""
     labels = {sketch.labels.get(node) for node in sketch.nodes} - {None}

@@ -20,6 +20,7 @@ FORMATS_READ = (
 )
 _ARROWS = {"->": "->", "<-": "<-", "<->": "<->", "→": "->", "←": "<-", "↔": "<->"}
 _LAG = re.compile(r"\[\s*(?:t|t?\s*([-−+])\s*(\w[\w.]*))\s*\]", re.IGNORECASE)
+_ROLES = {"exposure": "exposure", "e": "exposure", "outcome": "outcome", "o": "outcome"}
 _UNSET = ("false", "no", "0", "")
 Attributes = dict[str, str]
 
@@ -64,6 +65,8 @@ class Sketch:
     faults: dict[int, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     selected: set[str] = field(default_factory=set)
+    roles: dict[str, dict[str, None]] = field(default_factory=dict)
+    """The nodes that are marked as the exposure, and as the outcome."""
     typed_lags: set[str] = field(default_factory=set)
     """The nodes whose lag stood outside any quotes, and so cannot be part of a column's name."""
 
@@ -82,6 +85,7 @@ class Sketch:
             {names[node] for node in self.latent},
             faults=self.faults,
             selected={names[node] for node in self.selected},
+            roles={role: {names[n]: None for n in nodes} for role, nodes in self.roles.items()},
         )
 
 
@@ -259,6 +263,8 @@ class GraphReader(ABC):
                 (hidden.update if is_latent else hidden.difference_update)(nodes)
             elif key == "label" and value != "\\N":
                 self.sketch.labels.update(dict.fromkeys(nodes, value.strip()))
+            elif key in _ROLES and value not in _UNSET:
+                self.sketch.roles.setdefault(_ROLES[key], {}).update(nodes)
             elif (is_selected := selected_flag(key, value)) is not None:
                 selected = self.sketch.selected
                 (selected.update if is_selected else selected.difference_update)(nodes)

@@ -8,7 +8,6 @@ more, and an allowance is made for what they may still miss.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
 
 import numpy as np
 
@@ -29,11 +28,9 @@ from hypotest.stats.mixed.scores import (
     standardised,
     strata_of,
 )
-from hypotest.stats.mixed.selection import ForwardSelection
+from hypotest.stats.mixed.selection import MOST_ROUNDS, ForwardSelection, pairwise_products
 from hypotest.stats.mixed.within import Within
 
-# Later rounds add little, and the allowance covers what they would.
-_MOST_ROUNDS, _MOST_PRODUCTS = 9, 100
 # Rows for each term of the first fit: to admit products, and to admit indicators of codes.
 _ROWS_FOR_PRODUCTS, _ROWS_FOR_CODES = 6, 2
 # In standard errors. Needless intercepts cost only some power.
@@ -153,7 +150,7 @@ def _grown(
     goes_on: Callable[[Regression], bool],
 ) -> tuple[Regression, int]:
     """It starts with what the screen found lacking, lest it give up on a diluted correlation."""
-    products, known = _products(given, design.rows), contrast.fit.products[:, : design.rows]
+    products, known = pairwise_products(given, design.rows), contrast.fit.products[:, : design.rows]
     targets, terms = (
         standardised(features, design.weights),
         _first_terms(given, known, products, design),
@@ -162,7 +159,7 @@ def _grown(
     work, selection = fit.rows * (1 + len(fit.basis)), None
     if contrast.fit.has_cycles:
         (selection := ForwardSelection(fit, given, products)).add_cycles()
-    for rounds_left in reversed(range(_MOST_ROUNDS if given else 0)):
+    for rounds_left in reversed(range(MOST_ROUNDS if given else 0)):
         if _is_determined(fit) or not goes_on(fit):
             break
         selection = selection or ForwardSelection(fit, given, products)
@@ -171,11 +168,6 @@ def _grown(
         if not ((rounds_left and selection.add_round()) or selection.add_cycles()):
             break
     return fit, work
-
-
-def _products(given: Sequence[Ranked], rows: int) -> Features:
-    pairs = (a * b for x, y in combinations(given, 2) for a in x.scores for b in y.scores)
-    return np.array(list(islice(pairs, _MOST_PRODUCTS)), np.float32).reshape(-1, rows)
 
 
 def _first_terms(

@@ -40,9 +40,13 @@ def correlation_error(
     influence = (x * y - r / 2 * (x**2 + y**2)) / max(1 - r**2, 1e-6)
     parts = design.totals(influence) ** 2 / cluster_freedom
     variance = max(float(parts.sum()), float(squares(influence)), 1 / design.effective_rows)
-    # Satterthwaite's: a few heavy units say little about their own variance.
+    return math.sqrt(variance), satterthwaite(parts, variance)
+
+
+def satterthwaite(parts: Floats, variance: float | None = None) -> float:
+    """The degrees of freedom of a variance summed from `parts`. A few heavy ones say little."""
     unevenness = float(parts.var()) * len(parts) + 1e-30
-    return math.sqrt(variance), max(1.0, min(design.units - 1, 2 * variance**2 / unevenness))
+    return max(1.0, min(len(parts) - 1, 2 * (variance or float(parts.sum())) ** 2 / unevenness))
 
 
 def null_variance(design: Design, products: Floats, cluster_freedom: Floats | float) -> float:

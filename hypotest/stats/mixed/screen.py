@@ -31,6 +31,8 @@ _SHARES: dict[Pattern, float] = {
     "modified": 0.08,
     "shape": 0.03,
 }
+# A lagged effect is nearly always a trend, which there gets 85%.
+_SHARES_OVER_TIME: dict[Pattern, float] = _SHARES | {"trend": 1.7, "groups": 1.7}
 # A fit that leaves fewer rows free, in number or as a share, says nothing.
 _LEAST_FREE_ROWS, _LEAST_FREE_SHARE = 8, 0.25
 
@@ -80,8 +82,9 @@ class Screen:
         tried: Counter[Pattern] = Counter()
         for each in candidates:
             tried[each.association.kind] += each.association.tried
-        total = sum(_SHARES[kind] for kind in tried)
-        factors = {kind: count * total / _SHARES[kind] for kind, count in tried.items()}
+        shares = _SHARES_OVER_TIME if self._is_over_time else _SHARES
+        total = sum(shares[kind] for kind in tried)
+        factors = {kind: count * total / shares[kind] for kind, count in tried.items()}
         contrasts = [replace(each, factor=factors[each.association.kind]) for each in candidates]
         return contrasts if self.design.is_simple else [c.with_design_error() for c in contrasts]
 
@@ -122,5 +125,5 @@ class Screen:
         return found
 
     def _within(self, variables: Sequence[Ranked]) -> Within:
-        within = Within.intercepts(strata_of(variables, self.rows), self.design)
-        return replace(within, are_series=self._is_over_time)
+        groups = strata_of(variables, self.rows)
+        return Within.intercepts(groups, self.design, are_series=self._is_over_time)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from hypotest.stats.mixed.scores import (
     standardised,
 )
 
+# Later rounds add little.
+MOST_ROUNDS, _MOST_PRODUCTS = 9, 100
 _MOST_PER_ROUND, _LEAST_FREE_SHARE = 24, 2 / 3
 _SHORTLISTED_PRODUCTS, _SHORTLISTED_CURVES, _INDEX_CURVES = 48, 12, 6
 _MOST_FACTORS, _MOST_PARENTS = 80, 200
@@ -25,6 +28,11 @@ _MOST_FACTORS, _MOST_PARENTS = 80, 200
 _MOST_CYCLES = 12
 # Products are shortlisted on this many rows, and then judged on all.
 _SHORTLISTING_ROWS = 30_000
+
+
+def pairwise_products(given: Sequence[Ranked], rows: int) -> Features:
+    pairs = (a * b for x, y in combinations(given, 2) for a in x.scores for b in y.scores)
+    return np.array(list(islice(pairs, _MOST_PRODUCTS)), np.float32).reshape(-1, rows)
 
 
 class ForwardSelection:
@@ -92,7 +100,7 @@ class ForwardSelection:
         """With the number of terms that they were chosen from."""
         fitted = self._fit.targets - self._fit.plain_residuals
         adaptive = [curves(_quantiles(index), _INDEX_CURVES) for index in fitted]
-        adaptive += [_best_step(each, residuals) for each in self._smooth]
+        adaptive += [best_step(each, residuals) for each in self._smooth]
         waves = [self._ridges.waves(residuals)] if self._ridges else []
         if waves and not len(waves[0]):
             self._ridges = None
@@ -144,7 +152,7 @@ def _quantiles(values: Features) -> Floats:
     return Ranked(codes, is_ordered=True, is_continuous=True).quantiles
 
 
-def _best_step(variable: Ranked, residuals: Features) -> Features:
+def best_step(variable: Ranked, residuals: Features) -> Features:
     below = variable.sizes.cumsum()[:-1]
     sums = residuals[:, variable.order].cumsum(axis=1)[:, below - 1]
     gains = (sums**2).sum(axis=0) / (below * (len(variable.codes) - below))

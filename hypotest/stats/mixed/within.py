@@ -36,9 +36,9 @@ class Within:
     are_series: bool = False
 
     @classmethod
-    def intercepts(cls, groups: Ints, design: Design) -> "Within":
+    def intercepts(cls, groups: Ints, design: Design, *, are_series: bool = False) -> "Within":
         masses = np.bincount(groups, design.weights).astype(np.float64)
-        return cls(groups, design, masses[None, groups] ** -0.5)
+        return cls(groups, design, masses[None, groups] ** -0.5, are_series)
 
     @cached_property
     def group_count(self) -> int:

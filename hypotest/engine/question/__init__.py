@@ -1,0 +1,1 @@
+"""Each graph's answer to the user's question."""

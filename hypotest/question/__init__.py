@@ -1,0 +1,1 @@
+"""How a graph identifies an effect, and which changes to the graph would spoil that."""
