@@ -49,7 +49,7 @@ def run_yaml(work, block):
     if set(content) == {"ancestors"}:
         names = isinstance(content["ancestors"], dict) and content["ancestors"].get("variables")
         block += f"observed: {names or ['A', 'B']}\n"
-    for name in re.findall(r"dag_file: ([\w.]+)", block):
+    for name in re.findall(r"dag_file: ([\w.]+)(?![\w./])", block):
         work.write(name, "dag { A -> B }")
     if "observed:" in block or "hypotheses:" in block:
         name = re.match(r"# (\S+\.yaml)\n", block)

@@ -1,5 +1,6 @@
 """The effect that a study is for, what is known beforehand, and a graph's answer."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -49,7 +50,8 @@ class EffectEstimate:
 
     A variable with two values has them in `..._levels`, lower first. `varying` is the share of the
     exposure's variance that is left by what is held fixed. An instrument moves the exposure by
-    `first_stage`, with an F statistic of `strength`.
+    `first_stage`, with an F statistic of `strength`. The interval may be `clustered_by` a column
+    that the spec does not declare.
     """
 
     value: float
@@ -61,6 +63,11 @@ class EffectEstimate:
     outcome_levels: tuple[str, ...] = ()
     first_stage: float | None = None
     strength: float | None = None
+    clustered_by: str | None = None
+
+    @property
+    def width(self) -> float:
+        return math.inf if self.low is None or self.high is None else self.high - self.low
 
     @property
     def sign(self) -> Sign | None:

@@ -127,7 +127,7 @@ def _with_structure(
 ) -> tuple[FileSource, list[str]]:
     """With the time and unit that the rows show, or else with an ID that repeats as the cluster.
 
-    Also the other columns of labels by which two measurements are both alike.
+    Also the other columns of labels by which two variables are both alike.
     """
     data = dataset.reread(names is None) if dataset.reread else dataset
     found = data.undeclared
@@ -139,7 +139,7 @@ def _with_structure(
     if ids:
         return replace(source, cluster=(ids[0][1],)), []
     rows = np.flatnonzero(data.complete)[:_SAMPLED_ROWS]
-    measured = [c.exact[rows] for c in data.columns.values() if c.type == "continuous"]
+    measured = [c.exact[rows] for c in data.columns.values() if c.is_ordered]
     if not measured[1:] or not (labels := [each for each in groupings if not each.is_numeric]):
         return source, []
     ranks = standardised(np.array([np.unique(v, return_inverse=True)[1] for v in measured], float))

@@ -47,6 +47,19 @@ class RowCheck:
             return found
         return _COPIES if rows.without_copies(names) else None
 
+    def as_clusters(self, names: Sequence[str]) -> tuple[str, Sample] | None:
+        """The unused column of labels by which these are most alike, and the rows in its groups."""
+        rows = self._rows(False)
+        labels = {each.name: each for each in rows.groupings if not each.is_numeric}
+        signs = (
+            (s for s in rows.signs(names, ()) if s.assumption.names[0] in labels) if labels else ()
+        )
+        if (sign := max(signs, key=lambda each: each.factor, default=None)) is None:
+            return None
+        found, data = labels[sign.assumption.names[0]], rows.sample.dataset
+        design = replace(data.design, clusters=found.codes + 1)
+        return found.name, Sample(replace(data, design=design), rows.sample.settings)
+
     def follows_time(self, claim: Claim) -> bool:
         """Of a claim over time: whether both of its residuals are autocorrelated."""
         rows = self._sample.of(claim).view(DependentRows)

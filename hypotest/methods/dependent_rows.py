@@ -12,7 +12,7 @@ import numpy as np
 from hypotest.core.arrays import Ints
 from hypotest.core.claim_results import Assumption
 from hypotest.core.text import yaml_names
-from hypotest.core.timeline import Timeline, Undeclared
+from hypotest.core.timeline import Grouping, Timeline, Undeclared
 from hypotest.methods.independence.ranks import RankedRows
 from hypotest.methods.rows import KEPT_FOR_GAPS, Sample
 from hypotest.stats.mixed.additive import AdditiveFit
@@ -63,6 +63,10 @@ class DependentRows:
             yield Assumption("repeated-rows", found.imputations[:1])
         if found.sampling_units:
             yield _by_cluster(found.sampling_units)
+
+    @property
+    def groupings(self) -> Sequence[Grouping]:
+        return self._undeclared.groupings
 
     @property
     def has_relations(self) -> bool:

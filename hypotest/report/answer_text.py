@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from hypotest.core.edits import Edit
 from hypotest.core.graph import Edge
-from hypotest.core.question import Answer, Challenge, EffectEstimate, Question
+from hypotest.core.lags import split_lag
+from hypotest.core.question import Answer, Challenge, EffectEstimate, Knowledge, Question
 from hypotest.core.results import HypothesisResult, SpecResult
-from hypotest.core.text import confidence, counted, listing, node_name
+from hypotest.core.text import confidence, counted, listing, node_name, yaml_name
 
 _MOST_NAMED = 4
 # Under this share of the exposure's variance, a few rows carry the estimate.
@@ -91,7 +92,7 @@ def lines(hypothesis: HypothesisResult, spec: SpecResult, *, in_full: bool = Tru
         return [headline(answer, spec)]
     parts = [
         _meaning(answer, in_full),
-        _challenge(answer) if answer.challenge else (),
+        _challenge(answer, spec.knowledge) if answer.challenge else (),
         _assumptions(answer, in_full),
     ]
     return [headline(answer, spec), *filter(None, map(" ".join, parts))]
@@ -123,6 +124,11 @@ def _meaning(answer: Answer, in_full: bool) -> Iterator[str]:
                 f"(F = {estimate.strength:,.1f})"
                 + (", which is weak; the interval allows for that." if is_weak else ".")
             )
+        if column := estimate.clustered_by:
+            yield (
+                f"Rows that share a value of {column} are alike, so the interval takes them as "
+                f"clusters. Under `data`, add `cluster: {yaml_name(column)}`, or `cluster: none`."
+            )
         if estimate.varying < _LITTLE_VARIATION:
             yield (
                 f"What is held fixed leaves only {estimate.varying:.1%} of the variance of "
@@ -134,12 +140,8 @@ def _meaning(answer: Answer, in_full: bool) -> Iterator[str]:
     if in_full and len(answer.adjust) > _MOST_NAMED:
         yield f"The variables held fixed are {listing(answer.adjust, 40)}."
     if in_full and answer.minimal is not None and answer.minimal != answer.adjust:
-        fewer = (
-            f"Holding just {listing(answer.minimal, 40)} fixed"
-            if answer.minimal
-            else "No adjustment"
-        )
-        yield f"{fewer} would be valid too."
+        fewer = f"just {listing(answer.minimal, 40)}" if answer.minimal else "nothing"
+        yield f"It would also be valid with {fewer} held fixed."
 
 
 def _changes(edits: Sequence[Edit], last: str = "or") -> str:
@@ -149,14 +151,14 @@ def _changes(edits: Sequence[Edit], last: str = "or") -> str:
     return listing(spelt, _MOST_NAMED, last)
 
 
-def _challenge(answer: Answer) -> Iterator[str]:
+def _challenge(answer: Answer, knowledge: Knowledge) -> Iterator[str]:
     found = answer.challenge or Challenge()
     if not found.failures:
         yield "No claim fails, so none challenges it."
     elif not found.stands:
         yield _unchallenged(found)
     elif found.threats:
-        yield from _threats(found)
+        yield from _threats(found, answer.question, knowledge)
     elif found.together:
         yield (
             "No one link that would explain a failure makes this answer invalid, but such links "
@@ -175,7 +177,7 @@ def _challenge(answer: Answer) -> Iterator[str]:
         )
 
 
-def _threats(found: Challenge) -> Iterator[str]:
+def _threats(found: Challenge, question: Question, knowledge: Knowledge) -> Iterator[str]:
     yield (
         f"{counted(found.bearing, 'failed claim')} {'bears' if found.bearing == 1 else 'bear'} on "
         f"it: {_changes(found.threats)} would explain a failure, and make this answer invalid."
@@ -183,7 +185,16 @@ def _threats(found: Challenge) -> Iterator[str]:
     if found.harmless:
         links = listing(list(map(str, found.harmless)), _MOST_NAMED, "or")
         yield f"A harmless link would explain one too: {links}."
-    if arrow := next((e.result for e in found.threats if e.result.arrow == "->"), None):
+    arrows = (each.result for each in found.threats if each.result.arrow == "->")
+    # Left out are those whose order the tiers, the question or a lag has settled.
+    unordered = (
+        each
+        for each in arrows
+        if knowledge.allows(Edge(each.head, "->", each.tail))
+        and (each.tail, each.head) != (question.exposure, question.outcome)
+        and not split_lag(each.tail)[1]
+    )
+    if arrow := next(unordered, None):
         yield f"If {arrow.head} comes before {arrow.tail}, saying so in `tiers` rules out {arrow}."
 
 
@@ -201,7 +212,7 @@ def _unchallenged(found: Challenge) -> str:
         return text
     names = " ".join(map(node_name, found.left_open))
     return (
-        f"{text} To leave the relations among those variables open, add "
+        f"{text} To leave open how the variables that fail are related, add "
         f"`Shared [latent]; Shared -> {{{names}}}` to the graph."
     )
 

@@ -227,6 +227,7 @@ class EffectEstimate(Model):
     rows: int
     first_stage: float | None = Field(description="The instrument's effect on the exposure.")
     strength: float | None = Field(description="The F statistic of that.")
+    clustered_by: str | None = Field(description="Undeclared groups that the interval allows for.")
 
 
 class Question(Model):

@@ -158,6 +158,16 @@ def test_the_estimate_is_in_the_outcomes_units(chain):
     )
 
 
+def test_the_interval_allows_for_groups_that_are_not_declared():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(20):
+        frame = dependent.TRUE["50 groups"](rng).frame
+        frame = frame.assign(shop="shop " + frame.shop.astype(str))
+        found = hypotest.check(spec("x -> y"), frame)["h"].answer.estimate
+        covered += found.low < 0 < found.high and found.clustered_by == "shop"
+    assert covered >= 16
+
+
 def test_unrelated_series_get_no_number():
     study = dependent.TRUE["random walks"](np.random.default_rng(0))
     answer = hypotest.check(spec("x -> y"), study.frame)["h"].answer

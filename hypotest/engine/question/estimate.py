@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -19,6 +20,9 @@ from hypotest.methods.rows import Sample
 from hypotest.stats.mixed.effect import NoVariationError, TooFewRowsError, coefficient
 from hypotest.stats.monitoring import level_at
 
+# An interval on clusters is often this much wider by chance.
+_WIDER = 1.2
+
 
 class _NoNumberError(Exception):
     pass
@@ -32,16 +36,17 @@ class Estimates:
 
     def _estimated(self, roles: tuple[str, ...], adjust: tuple[str, ...]) -> EffectEstimate | str:
         """`roles` are the exposure, the outcome and any instrument."""
-        whole = self._findings.sample
-        if not whole.settings.time and (sign := self._findings.dependent_rows.evident_sign(roles)):
+        whole, rows = self._findings.sample, self._findings.dependent_rows
+        sign = None if whole.settings.time else rows.evident_sign(roles)
+        if sign and sign.cause != "repeated-ids":
             why, advice = dependent_rows(sign, whole.settings)
             return f"It could mislead, as {why}. {advice}"
-        is_trait = (
-            split_lag(roles[0])[0] in whole.design.sampling.unchanging and whole.settings.unit
-        )
-        sample = whole.alone([*roles, *adjust], "units" if is_trait else "blocks")
         try:
-            return _estimate(sample, roles, adjust, whole.dataset.rows)
+            found = _estimate(whole, roles, adjust)
+            if grouped := rows.as_clusters(roles):
+                wider = replace(_estimate(grouped[1], roles, adjust), clustered_by=grouped[0])
+                return wider if wider.width > _WIDER * found.width else found
+            return found
         except _NoNumberError as error:
             return str(error)
         except TooFewRowsError:
@@ -54,9 +59,9 @@ class Estimates:
             return f"{listing([roles[0], *roles[2:]], last='or')} does not vary{held}."
 
 
-def _estimate(
-    sample: Sample, roles: Sequence[str], adjust: Sequence[str], rows: int
-) -> EffectEstimate:
+def _estimate(whole: Sample, roles: Sequence[str], adjust: Sequence[str]) -> EffectEstimate:
+    is_trait = split_lag(roles[0])[0] in whole.design.sampling.unchanging and whole.settings.unit
+    sample = whole.alone([*roles, *adjust], "units" if is_trait else "blocks")
     if not sample.dataset.rows:
         raise TooFewRowsError
     ranked, settings = sample.view(RankedRows), sample.settings
@@ -66,7 +71,7 @@ def _estimate(
         values,
         list(map(screen.variable, adjust)),
         screen.design,
-        level_at(error, rows) if settings.monitor else error,
+        level_at(error, whole.dataset.rows) if settings.monitor else error,
         are_series=sample.is_lagged,
     )
     bias = found.absorbed * within_bias([*roles, *adjust], sample) * found.scale
