@@ -25,3 +25,4 @@ hypotheses:
     dag: |
       Background -> {black south smsa married exper} -> {educ lwage}
       {black south smsa} -> nearc4 -> educ -> lwage
+    expect: not-rejected

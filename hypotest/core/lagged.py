@@ -11,6 +11,9 @@ from hypotest.core.lags import at_lag
 from hypotest.core.problem import Settings
 from hypotest.core.timeline import Timeline
 
+# Values that are each seen less often could follow one another by chance.
+_REPEATS = 2
+
 
 def with_lags(
     data: Dataset, timeline: Timeline, lags: Collection[int], clusters: Clusters, settings: Settings
@@ -49,7 +52,8 @@ def unchanging(data: Dataset, timeline: Timeline) -> list[str]:
                 is_determined = np.allclose(now - then, now[:1] - then[:1], rtol=1e-6, atol=0)
         else:
             pairs = now.astype(np.int64) * 2**31 + then.astype(np.int64)
-            is_determined = len({len(np.unique(each)) for each in (now, then, pairs)}) == 1
+            counts = {len(np.unique(each)) for each in (now, then, pairs)}
+            is_determined = len(counts) == 1 and _REPEATS * min(counts) <= len(pairs)
         if is_determined and rows.sum() > 1:
             found.append(name)
     return found

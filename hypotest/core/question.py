@@ -11,6 +11,7 @@ from hypotest.core.lags import split_lag
 
 Sign = Literal["positive", "negative"]
 Route = Literal["adjustment", "instrument", "no-path", "none"]
+INSTRUMENT: Route = "instrument"
 
 
 @dataclass(frozen=True)

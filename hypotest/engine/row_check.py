@@ -45,7 +45,7 @@ class RowCheck:
             chain(rows.always_open(), (s.assumption for s in rows.signs(names, ()))), None
         ):
             return found
-        return _COPIES if rows.without_copies(names) else None
+        return _COPIES if names and rows.without_copies(names) else None
 
     def as_clusters(self, names: Sequence[str]) -> tuple[str, Sample] | None:
         """The unused column of labels by which these are most alike, and the rows in its groups."""

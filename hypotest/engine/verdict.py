@@ -25,6 +25,7 @@ from hypotest.engine.assumptions import open_assumptions
 from hypotest.engine.findings import Found
 from hypotest.engine.plan import Plan, decides
 from hypotest.methods.base import Finding
+from hypotest.methods.dependent_rows import has_independent_clusters
 from hypotest.methods.rows import Sample
 
 _UNTESTED: tuple[Cause, ...] = (
@@ -39,6 +40,7 @@ _MOST_OF_LIMIT = 1.1
 Ground = Literal[
     "lead",
     "no-claims",
+    "no-table",
     "none-decides",
     "constant",
     "one-bin",
@@ -194,6 +196,8 @@ def judge_graph(
 
 def _by_claims(results: Sequence[ClaimResult], sample: Sample) -> Ruling:
     if not results:
+        if not sample.view(has_independent_clusters):
+            return Ruling("undecided", "no-table", results)
         return Ruling("plausible", "no-claims", results)
     if not (deciding := [result for result in results if result.decides]):
         is_overruled = any(result.verdict == "rejected" for result in results)

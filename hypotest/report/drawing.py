@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from hypotest.core.graph import Dag, Edge
-from hypotest.core.question import Answer
+from hypotest.core.question import INSTRUMENT, Answer
 from hypotest.core.results import HypothesisResult, Repair
 from hypotest.core.text import counted
 
@@ -54,6 +54,8 @@ class Drawing:
 def _roles(answer: Answer | None) -> dict[str, str]:
     if answer is None:
         return {}
-    roles = dict.fromkeys(answer.adjust if answer.strategy != "none" else (), "adjusted")
-    roles |= {answer.instrument: "instrument"} if answer.instrument else {}
+    roles: dict[str, str] = dict.fromkeys(
+        answer.adjust if answer.strategy != "none" else (), "adjusted"
+    )
+    roles |= {answer.instrument: INSTRUMENT} if answer.instrument else {}
     return roles | {answer.question.exposure: "exposure", answer.question.outcome: "outcome"}

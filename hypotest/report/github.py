@@ -41,7 +41,7 @@ def render_github(run: Run) -> str:
                     (spec.file or spec.path, h.line, h.column),
                     answer_text.lines(h, spec, in_full=False),
                 )
-                kind = "warning" if h.answer.challenged else "notice"
+                kind = "warning" if h.answer.challenged and h.expect != "rejected" else "notice"
                 warnings.append(
                     _Annotation(*place, f"The answer of {h.name}", " ".join(text), kind)
                 )

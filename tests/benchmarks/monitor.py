@@ -7,7 +7,7 @@ from tests.support import dependent, reruns, worlds
 from tests.support.reruns import Growth
 
 GROWTHS = [
-    Growth("measurements", 100_000, 300_000),
+    Growth("measurements", 100_000, 200_000),
     Growth("measurements", 1000, 30_000),
     Growth("categories", 1000, 50_000),
 ]

@@ -257,6 +257,7 @@ def test_the_theorems_run_on_blocks_or_say_that_they_did_not():
     found = check(long.dag, long.frame, DAILY).details
     assert not found.estimates
     assert "did not run" in found.notes[0]
+    assert check(long.dag, long.frame, DAILY, tests="theorem-4.3")["h"].verdict == "undecided"
     assert not any(each.exact for each in found.hypotheses[0].claims)
 
 

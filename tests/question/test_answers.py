@@ -182,6 +182,15 @@ def test_an_omitted_lagged_cause_challenges_an_effect_over_time():
     assert "add a[t-1] -> y" in map(str, answer.challenge.threats)
 
 
+@pytest.mark.parametrize("steps", [2, 5, 12, 60])
+def test_the_lag_of_an_unchanging_exposure_is_the_exposure(steps):
+    frame = series.Model(series.own_lags("y", 0.5)).draw(np.random.default_rng(0), steps)
+    question = {"exposure": "x[t-1]", "outcome": "y"}
+    asked = spec("x[t-1] -> y; y[t-1] -> y", data={"time": "day"}, question=question)
+    answer = hypotest.check(asked, frame.assign(x=frame.day % 2))["h"].answer
+    assert answer.question.exposure == ("x" if steps >= 5 else "x[t-1]")
+
+
 def test_intervals_cover():
     cells = [estimates.cell(name, 300, 20) for name in effects.STUDIES]
     # The lowest 1% of a binomial with a chance of 92%.

@@ -46,6 +46,8 @@ def _reason(ruling: Ruling, results: Sequence[ClaimResult], sample: Sample) -> s
                 "This graph is untestable here: it rules out nothing that these tests look for, so "
                 "no data on these variables could make them reject it."
             )
+        case "no-table":
+            return "No independence of this graph was tested, and the other tests could not run."
         case "none-decides":
             return (
                 "This graph is untestable here: with `negligible` set only independence decides, "

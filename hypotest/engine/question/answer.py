@@ -10,7 +10,7 @@ from hypotest.core.claims import EffectClaim
 from hypotest.core.edits import Edit, edited
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.lags import split_lag
-from hypotest.core.question import Answer, Challenge, Knowledge, Question, Route
+from hypotest.core.question import INSTRUMENT, Answer, Challenge, Knowledge, Question, Route
 from hypotest.core.text import listing
 from hypotest.engine.question.estimate import Estimates
 from hypotest.methods.structure import Structure
@@ -24,11 +24,22 @@ OtherFailures = Callable[[Dag], Sequence[ClaimResult]]
 """Those of the claims without an effect size that fail in a graph."""
 
 
+def _in_window(question: Question, structure: Structure) -> Question:
+    """A variable that is unchanging has no lags, which only the data shows."""
+    if (process := structure.process) is None:
+        return question
+    exposure, *adjust = (
+        process.copy(*split_lag(n)) for n in (question.exposure, *(question.adjust or ()))
+    )
+    rest = tuple(sorted(set(adjust) - {exposure, question.outcome}))
+    return Question(exposure, question.outcome, None if question.adjust is None else rest)
+
+
 def strategy_of(question: Question, structure: Structure) -> Strategy | None:
-    seen = structure.for_effects
+    seen, question = structure.for_effects, _in_window(question, structure)
     exposure, outcome = map(seen.variables.index, (question.exposure, question.outcome))
     own = None if question.adjust is None else seen.mask(question.adjust)
-    return identify(seen.projection, exposure, outcome, own)
+    return None if exposure == outcome else identify(seen.projection, exposure, outcome, own)
 
 
 class Asked:
@@ -42,7 +53,11 @@ class Asked:
         knowledge: Knowledge,
         results: Sequence[ClaimResult],
     ) -> None:
-        self._question, self._graph, self._knowledge = question, graph, knowledge
+        self._question, self._graph, self._knowledge = (
+            _in_window(question, structure),
+            graph,
+            knowledge,
+        )
         self._structure, self._seen, self._results = structure, structure.for_effects, results
         self._strategy = strategy_of(question, structure)
         self._pairs = [each for each in results if isinstance(each.claim, EffectClaim)]
@@ -95,6 +110,8 @@ class Asked:
 
     def _unanswered(self) -> Answer:
         question, seen = self._question, self._seen
+        if question.exposure == question.outcome:
+            return Answer(question, "none", obstacle="its last value always gives the next")
         exposure, outcome = map(seen.variables.index, (question.exposure, question.outcome))
         given, after = (
             question.adjust,
@@ -120,7 +137,7 @@ class Asked:
 
     def _answer(self, strategy: Strategy, threats: Sequence[Change]) -> Answer:
         seen, graph = self._seen, self._seen.projection
-        route: Route = "adjustment" if strategy.instrument is None else "instrument"
+        route: Route = "adjustment" if strategy.instrument is None else INSTRUMENT
         answer = Answer(
             self._question,
             "no-path" if strategy.denies_path else route,

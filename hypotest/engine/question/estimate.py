@@ -37,7 +37,7 @@ class Estimates:
     def _estimated(self, roles: tuple[str, ...], adjust: tuple[str, ...]) -> EffectEstimate | str:
         """`roles` are the exposure, the outcome and any instrument."""
         whole, rows = self._findings.sample, self._findings.dependent_rows
-        sign = None if whole.settings.time else rows.evident_sign(roles)
+        sign = rows.evident_sign(() if whole.settings.time else roles)
         if sign and sign.cause != "repeated-ids":
             why, advice = dependent_rows(sign, whole.settings)
             return f"It could mislead, as {why}. {advice}"
