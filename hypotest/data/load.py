@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -39,7 +40,7 @@ from hypotest.data.readers.inline import InlineReader
 from hypotest.data.reading import Table, column_names, read_table
 from hypotest.data.simulate import simulate
 from hypotest.data.time import declared_times, with_time
-from hypotest.data.undeclared import as_numbers, candidate, undeclared
+from hypotest.data.undeclared import Candidate, as_numbers, candidate, undeclared
 
 
 def load(
@@ -140,19 +141,33 @@ def _reread(
     names = sorted(name for name in shared if name and uses[name.casefold()] == 1)
     if source.time:
         names, source = sampling_weights(names), replace(source, time=(), cluster=())
-    found = filter(None, map(candidate, names, tables[0].previews(names)))
-    columns = [c for c in found if c.is_evident or not (evident_only or source.cluster is not None)]
-    columns.sort(key=lambda each: not each.is_evident)
-    del columns[max(1, limits.UNUSED_CELLS // read.rows) :]
-    dataset = read
-    if columns:
+    # The header and the counts were checked the first time.
+    settled = replace(source, count=source.count or "none", header_rows=source.header_rows or 1)
+
+    def with_unused(names: Sequence[str]) -> tuple[Dataset, list[Candidate]]:
+        found = filter(None, map(candidate, names, tables[0].previews(names)))
+        columns = [
+            c for c in found if c.is_evident or not (evident_only or source.cluster is not None)
+        ]
+        columns.sort(key=lambda each: not each.is_evident)
+        if not (columns := columns[: max(1, limits.UNUSED_CELLS // read.rows)]):
+            return read, columns
         wanted = {each.name: each.is_numeric for each in columns}
-        # The header and the counts were checked the first time.
-        settled = replace(source, count=source.count or "none", header_rows=source.header_rows or 1)
         parts = _read(tables, settled, variables, wanted, progress)
         raws = zip(columns, zip(*(part.unused for part in parts), strict=True), strict=True)
         unused = {column.name: as_numbers(column, raw) for column, raw in raws}
-        dataset = _pooled(_joined(parts, variables, source, missing, unused))
+        return _pooled(_joined(parts, variables, source, missing, unused)), columns
+
+    def is_readable(name: str) -> bool:
+        with suppress(InputError):
+            return bool(with_unused([name]))
+        return False
+
+    try:
+        dataset, columns = with_unused(names)
+    except InputError:
+        # A fault in a column that the spec does not use must not stop the run.
+        dataset, columns = with_unused(list(filter(is_readable, names)))
     shown = undeclared(dataset, columns, source)
     return replace(read if read.timeline else dataset, undeclared=shown, unused={})
 

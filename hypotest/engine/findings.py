@@ -53,6 +53,12 @@ class Findings:
         """With `evident_only`, a failure sends no search through the file's other columns."""
         found = self._tested(plan, progress)
         found |= self._outside_heaps(found, plan, progress)
+        return found | self._despite_dependence(found, plan, progress, evident_only)
+
+    def _despite_dependence(
+        self, found: Found, plan: Plan, progress: Progress, evident_only: bool
+    ) -> Found:
+        """The failures, with what dependent rows or the passing of time could do to each."""
         failing = [c for c, each in found.items() if each.p <= plan.level(c) and each.is_confirmed]
         on_time = self.dependent_rows.follows_time
         retests = {
@@ -64,17 +70,18 @@ class Findings:
         failing += [
             c for c, doubt in tied if doubt and doubt.p <= plan.level(c) and c not in failing
         ]
+        changed: Found = {}
         for done, claim in enumerate(failing):
             progress("Checking that the rows are independent", done / len(failing))
             raised = self.dependent_rows.of(claim, plan.level(claim), evident_only=evident_only)
             if claim in retests:
                 raised = [*raised, (retests[claim][1], again[retests[claim][0]].p)]
-            found[claim] = replace(
+            changed[claim] = replace(
                 found[claim],
                 assumptions=tuple(each for each, _ in raised),
                 p_despite={**found[claim].p_despite, **{each.cause: p for each, p in raised}},
             )
-        return found
+        return changed
 
     def _tested(self, plan: Plan, progress: Progress, *, is_listing: bool = True) -> Found:
         """Where it `is_listing` a graph's faults, little is spent once one is found."""

@@ -130,6 +130,12 @@ def test_the_other_columns_are_read_only_if_a_claim_fails(monkeypatch):
         check("x; y", frame)
 
 
+def test_an_unreadable_column_that_is_not_used_is_passed_over(work):
+    study, _ = failing("12 groups")
+    study.frame.assign(note="café").to_stata("t.dta", version=114, write_index=False)
+    assert check(study.dag, "t.dta")["h"].lead.cause == "repeated-ids"
+
+
 def test_the_real_examples_keep_their_rejections():
     found = hypotest.check(SPECS / "nhefs.yaml")["textbook"]
     assert sum(each.verdict == "rejected" for each in found.results) == 20

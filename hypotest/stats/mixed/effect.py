@@ -40,8 +40,10 @@ _ROWS_PER_TERM = 6
 
 
 class Coefficient(NamedTuple):
-    """`scale` is the outcome's residual spread over the exposure's, and `absorbed` the number of
-    terms fitted to each level of a wide variable."""
+    """`scale` is the outcome's residual spread over the exposure's.
+
+    `absorbed` is the number of terms fitted to each level of a wide variable.
+    """
 
     value: float
     low: float
@@ -70,14 +72,14 @@ def coefficient(
         or design.units < _FEWEST_UNITS
     ):
         raise TooFewRowsError
-    spreads = values.std(axis=1)
-    x, y, *instrument = standardised(values / (spreads[:, None] + 1e-300))
+    # In two steps, so that no square overflows.
+    largest = np.abs(values).max(axis=1, keepdims=True)
+    spreads = (values / largest).std(axis=1) * largest[:, 0]
+    x, y, *instrument = standardised(values / spreads[:, None])
     w, narrow = instrument[0] if instrument else x, [each for each in given if not each.is_wide]
     groups = strata_of([each for each in given if each.is_wide], design.rows)
-    within, products = (
-        Within.intercepts(groups, design, are_series=are_series),
-        pairwise_products(narrow, design.rows),
-    )
+    within = Within.intercepts(groups, design, are_series=are_series)
+    products = pairwise_products(narrow, design.rows)
     terms = _first_terms(narrow, products, design)
     slope = _slope(Regression(np.array([w, y]), terms, within), x, y, w)[0]
     # What confounders move is the outcome less the effect.
