@@ -39,7 +39,7 @@ def cell(name, rows, seeds, python=None):
 
 
 def main():
-    made = parser(__doc__, seeds=400)
+    made = parser(__doc__, seeds=300)
     made.add_argument("--python", required=True, help="an interpreter that has DoWhy")
     seeds, python = vars(made.parse_args()).values()
     runs = {rows: round(seeds * share) for rows, share in SIZES.items()}

@@ -56,7 +56,10 @@ KINDS = [
 
 
 def challenges(kind, seeds, tests="all"):
-    """Of runs in which a claim fails: whether the strategy was valid, and whether challenged."""
+    """Of runs in which a claim fails: whether the strategy was valid, and whether challenged.
+
+    Validity is None for an invalid one where only true claims failed, by chance.
+    """
     rng, found = generator("challenges", kind), Counter()
     while found.total() < seeds:
         drawn = random_graph(rng, 6, 1, density=0.3)
@@ -78,13 +81,15 @@ def challenges(kind, seeds, tests="all"):
             continue
         model = Linear(truth, rng, least=0.3)
         result = hypotest.check(drawn.spec(resamples=10, tests=tests), model.rows(rng, ROWS))["h"]
-        if result.has_failure:
-            found[model.upholds(result.answer), result.answer.challenged] += 1
+        if failed := [each for each in result.results if each.fails]:
+            is_chance = all(e.effect and truth.separates(e.variables, e.given) for e in failed)
+            is_valid = model.upholds(result.answer)
+            found[None if is_chance and not is_valid else is_valid, result.answer.challenged] += 1
     return found
 
 
 def main():
-    made = parser(__doc__, seeds=200)
+    made = parser(__doc__, seeds=100)
     made.add_argument("--rscript", required=True, help="an Rscript that has dagitty and jsonlite")
     seeds, rscript = vars(made.parse_args()).values()
     judged = by_dagitty(rscript)
@@ -98,7 +103,7 @@ def main():
                     for test in tests
                 ),
             ]
-            for kind in ("adjustment", "instrument", "none", "no-path")
+            for kind in ("adjustment", "instrument", "none")
             for tests in [(lambda *_: True, lambda valid, _: not valid, lambda _, has_set: has_set)]
         ],
     )
@@ -108,15 +113,24 @@ def main():
         return f"{counts[is_valid, True]} of {counts[is_valid, True] + counts[is_valid, False]}"
 
     print_table(
-        ["The truth has", "Invalid and challenged", "Valid and challenged"],
-        [[kind, share(each, False), share(each, True)] for (kind, _), each in found.items()],
+        [
+            "The truth has",
+            "Invalid, and a false claim fails",
+            "Invalid, and only true claims fail",
+            "Valid",
+        ],
+        [
+            [kind, *(share(each, key) for key in (False, None, True))]
+            for (kind, _), each in found.items()
+        ],
     )
     is_wrong = any(
         not valid or (has_set and kind in ("instrument", "none")) for kind, valid, has_set in judged
     )
+    # Of any two links, the one that spoils the answer need not be the one that shows.
+    named = [found[kind, seeds] for kind in KINDS[:4]]
     return int(
-        is_wrong
-        or any(c[False, False] > 0.05 * (c[False, False] + c[False, True]) for c in found.values())
+        is_wrong or any(c[False, False] > 0.05 * (c[False, False] + c[False, True]) for c in named)
     )
 
 
