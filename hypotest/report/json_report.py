@@ -32,6 +32,10 @@ def render_json(run: Run, command: Command = "check") -> str:
     for hypothesis in (each for spec in report["specs"] for each in spec["hypotheses"]):
         if hypothesis["repair"] is None:
             del hypothesis["repair"]
+        for claim in (
+            hypothesis["claims"] if command == "claims" and not hypothesis["answer"] else ()
+        ):
+            del claim["bears_on_question"]
     return json.dumps(report, indent=2, allow_nan=False) + "\n"
 
 
