@@ -16,6 +16,11 @@ class Edge(NamedTuple):
     arrow: Literal["->", "<->"]
     head: str
 
+    @property
+    def effects(self) -> tuple[str, ...]:
+        """The ends that it points to."""
+        return (self.head,) if self.arrow == "->" else (self.tail, self.head)
+
     def __str__(self) -> str:
         return f"{node_name(self.tail)} {self.arrow} {node_name(self.head)}"
 

@@ -38,6 +38,8 @@ class Process:
     def __init__(self, graph: Dag, fixed: Collection[str]) -> None:
         self.graph, self.fixed = graph, frozenset(fixed)
         self.is_assumed, self.longest = not longest_lag(graph), max(1, longest_lag(graph))
+        # The earliest step that a claim may hold fixed.
+        self.window = 2 * self.longest + 1
         links = set(_links(graph))
         drawn = {split_lag(node)[0] for node in graph.drawn_nodes}
         self.series = sorted(drawn | {link.tail for link in links})

@@ -34,12 +34,9 @@ class Knowledge:
     def allows(self, edge: Edge) -> bool:
         """Tiers order the variables within one step."""
         tail, arrow, head = edge
-        effects = [head] if arrow == "->" else [tail, head]
-        if edge in self.forbidden or any(split_lag(e)[0] in self.randomised for e in effects):
+        if edge in self.forbidden or any(split_lag(e)[0] in self.randomised for e in edge.effects):
             return False
-        return arrow == "<->" or not self.tiers.get(tail, -1) > self.tiers.get(
-            head, len(self.tiers)
-        )
+        return arrow == "<->" or self.tiers.get(tail, -1) <= self.tiers.get(head, math.inf)
 
     def is_within_a_tier(self, edge: Edge) -> bool:
         return self.tiers.get(edge.tail, -1) == self.tiers.get(edge.head, -2)

@@ -89,7 +89,7 @@ class HypothesisResult:
     lags: int | None = None
     verdict: Verdict | None = None
     reason: str = ""
-    ok: bool = True
+    has_expected_verdict: bool = True
     results: tuple[ClaimResult, ...] = field(default=(), repr=False)
     lead: ClaimResult | None = None
     fit: Fit | None = None
@@ -98,8 +98,14 @@ class HypothesisResult:
     expect_effect: Sign | None = None
 
     @property
+    def ok(self) -> bool:
+        return self.has_expected_verdict and self.shows_expected_effect
+
+    @property
     def shows_expected_effect(self) -> bool:
-        return not self.expect_effect or bool(self.answer and self.answer.shows(self.expect_effect))
+        if not self.expect_effect or not self.verdict:
+            return True
+        return bool(self.answer and self.answer.shows(self.expect_effect))
 
     @cached_property
     def claims(self) -> tuple[ClaimResult, ...]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 # `Na` is sodium, and `None` is a common answer, so neither is here.
 _MISSING_EXACTLY = {"", "NA", "na", "NaT", "?", ".", "\\N"}
 _MISSING_IN_ANY_CASE = {"n/a", "nan", "null", "<na>"}
-USUAL_MARKERS = {marker.lower() for marker in _MISSING_EXACTLY} | _MISSING_IN_ANY_CASE
 _SPREADSHEET_ERRORS = {
     "#N/A",
     "#NULL!",

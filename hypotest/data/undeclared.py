@@ -1,7 +1,8 @@
 """The columns that a spec leaves unused, and that may show how its rows are related.
 
-They are read only when a claim fails. The first rows rule a column out only by what would rule it
-out anywhere in the file, so that the order of the rows does not matter.
+They are read only for a claim that fails, an effect's estimate or the posterior. The first rows
+rule a column out only by what would rule it out anywhere in the file, so that the order of the rows
+does not matter.
 """
 
 import re

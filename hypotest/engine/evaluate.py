@@ -53,8 +53,8 @@ def evaluate(
         result = _answered(
             result, problem.hypotheses[done], problem, structure, findings, estimates
         )
-        is_ok = is_met(each.expect, result.verdict, fail_on_rejected)
-        hypotheses.append(replace(result, ok=is_ok and result.shows_expected_effect))
+        is_expected = is_met(each.expect, result.verdict, fail_on_rejected)
+        hypotheses.append(replace(result, has_expected_verdict=is_expected))
     has_table = bool(hypotheses) and sample.view(has_independent_clusters)
     if has_table:
         shared = shared_ancestor(findings, hypotheses, progress)

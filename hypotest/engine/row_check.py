@@ -1,4 +1,4 @@
-"""Whether dependent rows could explain a failure. It is asked only of a claim that fails."""
+"""Whether dependent rows could explain a claim's failure, or mislead an estimate."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -38,12 +38,15 @@ class RowCheck:
         self._rows, self._thinned = cache(self._reread), cache(self._one_in)
         self.of = cache(self._raised)
 
-    def evident_sign(self, names: Sequence[str]) -> Assumption | None:
-        """In these variables themselves, for a result that has no p-value to widen."""
+    def evident_sign(self, names: Sequence[str], *, but_groups: bool = False) -> Assumption | None:
+        """In these variables themselves, for a result that has no p-value to widen.
+
+        `but_groups` passes over those that `as_clusters` allows for.
+        """
         rows = self._rows(True)
-        if found := next(
-            chain(rows.always_open(), (s.assumption for s in rows.signs(names, ()))), None
-        ):
+        signs = (each.assumption for each in rows.signs(names, ()))
+        signs = (each for each in signs if not (but_groups and each.cause == "repeated-ids"))
+        if found := next(chain(rows.always_open(), signs), None):
             return found
         return _COPIES if names and rows.without_copies(names) else None
 

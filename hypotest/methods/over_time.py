@@ -58,8 +58,7 @@ class OneStep(Structure):
 
     @cached_property
     def for_effects(self) -> "Window":
-        process = self.process
-        steps = 2 * process.longest + 1
+        process, steps = self.process, self.process.window
         owner = {
             process.copy(name, lag): i
             for i, name in enumerate(self.variables)

@@ -24,18 +24,17 @@ def possible_changes(
     place = {name: i for i, name in enumerate(variables)}
     for edit in _edits(graph, variables, projection):
         (tail, arrow, head), result = edit.edge, edit.result
-        if not knowledge.allows(result) or result.head in uncaused:
+        if not knowledge.allows(result) or any(end in uncaused for end in result.effects):
             continue
         if process is None:
             yield Change(edit, ((place[tail], place[head]),))
             continue
         ends = split_lag(tail), split_lag(head)
         lags = sorted(lag for _, lag in ends)
-        is_forward = tail not in uncaused if arrow == "<->" else not split_lag(result.head)[1]
+        is_forward = arrow == "<->" or not split_lag(result.head)[1]
         if is_forward and not lags[0] and lags[1] <= process.longest:
             steps = (
-                [process.copy(n, lag + k) for n, lag in ends]
-                for k in range(2 * process.longest + 2)
+                [process.copy(n, lag + k) for n, lag in ends] for k in range(process.window + 1)
             )
             copies = {(place[u], place[v]) for u, v in steps if u in place and v in place}
             yield Change(edit, tuple(sorted(copies)))

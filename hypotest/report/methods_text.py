@@ -140,10 +140,12 @@ def _time(spec: SpecResult, sampling: Sampling) -> Iterator[str]:
             "(Runge et al., 2019)."
         )
         yield from lag_lines(spec)
-        more = " and the unit" * bool(
-            sampling.unit and spec.settings and spec.settings.unit_effects
+        yield (
+            "An independence of two series could reject a graph only if it also failed with the "
+            "time held fixed, where both residuals were autocorrelated or the graph drew no lags."
         )
-        yield f"A claim could reject a graph only if it also failed with the time{more} held fixed."
+        if sampling.unit and spec.settings and spec.settings.unit_effects:
+            yield "It also had to fail with the unit held fixed."
     if any(each.cause in DEPENDENT_ROWS for result in results for each in result.assumptions):
         yield "A failure that dependence among the rows could explain did not reject a graph."
 

@@ -58,6 +58,7 @@ MEASURE_GUIDE = (
     "that bound rejects the graph."
 )
 SHORT_MEASURE_GUIDE = "I_c is in bits. Data clearly over a graph's bound rejects the graph."
+_FAIL_ON = "--fail-on rejected"
 UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
 
 
@@ -144,21 +145,25 @@ def has_excused_failure(hypothesis: HypothesisResult) -> bool:
 def expectation(hypothesis: HypothesisResult) -> str | None:
     if hypothesis.ok:
         return "as expected" if hypothesis.expect or hypothesis.expect_effect else None
+    unmet = []
+    if not hypothesis.has_expected_verdict:
+        unmet.append(f"expected {hypothesis.expect}" if hypothesis.expect else f"fails {_FAIL_ON}")
     if not hypothesis.shows_expected_effect:
-        return f"expected a {hypothesis.expect_effect} effect"
-    if hypothesis.expect is None:
-        return "fails --fail-on rejected"
-    return f"expected {hypothesis.expect}"
+        unmet.append(f"expected a {hypothesis.expect_effect} effect")
+    return "; ".join(unmet)
 
 
 def broken_claim(hypothesis: HypothesisResult) -> str:
+    unmet = []
+    if not hypothesis.has_expected_verdict:
+        wanted = hypothesis.expect or f"not-rejected ({_FAIL_ON})"
+        unmet.append(f"expected {wanted}, but it is {verdict(hypothesis)}")
     if not hypothesis.shows_expected_effect:
         answer, why = hypothesis.answer, "there is no estimate"
         if answer and answer.estimate:
             why = "it is challenged" if answer.challenged else f"it is {figure(answer.estimate)}"
-        return f"{hypothesis.name}: expected a {hypothesis.expect_effect} effect, but {why}."
-    wanted = hypothesis.expect or "not-rejected (--fail-on rejected)"
-    return f"{hypothesis.name}: expected {wanted}, but it is {verdict(hypothesis)}."
+        unmet.append(f"expected a {hypothesis.expect_effect} effect, but {why}")
+    return f"{hypothesis.name}: {'; '.join(unmet)}."
 
 
 def rejected_by(hypothesis: HypothesisResult) -> str | None:

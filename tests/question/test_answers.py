@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 import hypotest
+from hypotest.core.graph import Edge
 from tests.benchmarks import estimates, strategies
 from tests.support import dependent, effects, series
 from tests.support.specs import SPECS, load
@@ -166,6 +167,24 @@ def test_the_interval_allows_for_groups_that_are_not_declared():
         found = hypotest.check(spec("x -> y"), frame)["h"].answer.estimate
         covered += found.low < 0 < found.high and found.clustered_by == "shop"
     assert covered >= 16
+
+
+def test_an_unused_sampling_unit_gives_no_number(chain):
+    frame = chain.assign(psu=np.arange(len(chain)) % 2, stratum=np.arange(len(chain)) // 100)
+    answer = hypotest.check(spec("b -> {x y}; x -> y"), frame)["h"].answer
+    assert answer.estimate is None
+    assert "`cluster: [stratum, psu]`" in answer.why_no_estimate
+
+
+def test_empty_tiers_leave_other_variables_free():
+    knowledge = load(spec("a -> x -> y", tiers=[[], [], ["a"]])).knowledge
+    assert knowledge.allows(Edge("a", "->", "y"))
+
+
+def test_both_unmet_expectations_are_named(chain):
+    graph = {"dag": "a -> x -> y; b -> {x y}", "expect": "plausible", "expect_effect": "positive"}
+    text = flat(hypotest.check(spec("", hypotheses={"h": graph}), chain))
+    assert "expected plausible, but it is rejected; expected a positive effect" in text
 
 
 def test_unrelated_series_get_no_number():

@@ -37,8 +37,7 @@ class Estimates:
     def _estimated(self, roles: tuple[str, ...], adjust: tuple[str, ...]) -> EffectEstimate | str:
         """`roles` are the exposure, the outcome and any instrument."""
         whole, rows = self._findings.sample, self._findings.dependent_rows
-        sign = rows.evident_sign(() if whole.settings.time else roles)
-        if sign and sign.cause != "repeated-ids":
+        if sign := rows.evident_sign(() if whole.settings.time else roles, but_groups=True):
             why, advice = dependent_rows(sign, whole.settings)
             return f"It could mislead, as {why}. {advice}"
         try:

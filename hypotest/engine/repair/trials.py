@@ -94,8 +94,8 @@ class Trials:
         if made is None or not settings.time:
             return made
         for edge in set(made.drawn_edges) - set(graph.drawn_edges):
-            effects = [edge.head] if edge.arrow == "->" else [edge.tail, edge.head]
-            if settings.indexes & set(effects) or (edge.arrow == "->" and split_lag(edge.head)[1]):
+            causes_the_past = edge.arrow == "->" and split_lag(edge.head)[1]
+            if causes_the_past or settings.indexes & set(edge.effects):
                 return None
         return made if longest_lag(made) == longest_lag(graph) else None
 
