@@ -7,49 +7,43 @@ import numpy as np
 
 from hypotest.ancestors.posterior import Posterior
 from hypotest.ancestors.relations import ranked
-from hypotest.core.ancestry import CONTRADICTED_OVER, CONTRADICTED_UNDER, SUPPORTED_OVER, Comparison
-from hypotest.core.bits import mask_of, members
-from hypotest.core.counts import Counts
+from hypotest.core.ancestry import CONTRADICTED_OVER, CONTRADICTED_UNDER, Comparison
+from hypotest.core.bits import members
 from hypotest.core.graph import Dag
-from hypotest.core.margins import Margins
-from hypotest.core.problem import Settings
 from hypotest.core.separation import Projection
 from hypotest.core.text import counted, listing, quoted
-from hypotest.stats.permutation import PermutationTest
-from hypotest.stats.random import stream
-from hypotest.stats.screening import screen
-from hypotest.stats.strata import PairTable, Strata
 
-# An arc this likely may be real: one of unknown direction gets a half at most.
-_POSSIBLE_ARC = 0.25
+_NOT_REJECTED = "no test rejects it, and by itself the posterior often contradicts a true graph"
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """The data, with what it takes to tell where the posterior's model does not suit a graph.
+class Candidate:
+    """A hypothesis, with what it takes to tell where the posterior's model does not suit it.
 
-    `doubt` says why it may not suit these rows, whatever the graph.
+    The posterior knows those that are `binned` only by their bins. `doubt` says why it may not suit
+    these rows, whatever the graph.
     """
 
-    counts: Counts
+    name: str
+    graph: Dag
+    is_rejected: bool
     binned: Collection[str] = ()
-    alpha: float = Settings.alpha
-    seed: int = Settings.seed
     doubt: str | None = None
 
 
-def compare_paths(
-    name: str, graph: Dag, posterior: Posterior, max_parents: int, evidence: Evidence
-) -> Comparison:
-    """Both lists start with the path that is most firmly contradicted."""
-    variables = posterior.variables
+def compare_paths(candidate: Candidate, posterior: Posterior, max_parents: int) -> Comparison:
+    """Both lists start with the path that is most firmly contradicted.
+
+    Only a rejected graph has any, so a true graph has some with a chance of at most alpha.
+    """
+    name, graph, variables = candidate.name, candidate.graph, posterior.variables
     if graph.selected:
         return Comparison(name, (), (), "the posterior does not allow for selected rows")
     projection = Projection.of(graph, variables)
     if reason := (
-        evidence.doubt
+        candidate.doubt
         or _outside_common_cause(graph, variables)
-        or _binned_link(projection, variables, evidence.binned)
+        or _binned_link(projection, variables, candidate.binned)
         or _too_many_parents(projection, variables, max_parents)
     ):
         return Comparison(name, (), (), reason)
@@ -59,8 +53,8 @@ def compare_paths(
     others = ~np.eye(len(variables), dtype=np.bool_)
     doubted = claimed & others & (posterior.ancestors < CONTRADICTED_UNDER)
     missing = ~claimed & (posterior.ancestors > CONTRADICTED_OVER)
-    if (doubted | missing).any() and (reason := _overlooked_edge(projection, posterior, evidence)):
-        return Comparison(name, (), (), reason)
+    if (doubted | missing).any() and not candidate.is_rejected:
+        return Comparison(name, (), (), _NOT_REJECTED)
     return Comparison(
         name, ranked(posterior, doubted, rising=True), ranked(posterior, missing), None
     )
@@ -82,35 +76,6 @@ def _too_many_parents(graph: Projection, variables: Sequence[str], most: int) ->
         if parents.bit_count() > most:
             has = counted(parents.bit_count(), "parent")
             return f"{quoted(name)} has {has} and ancestors.max_parents is {most}"
-    return None
-
-
-def _overlooked_edge(graph: Projection, posterior: Posterior, evidence: Evidence) -> str | None:
-    """An edge that the exact test finds, though it is too weak for the score's penalty."""
-    arcs, names = posterior.arcs, posterior.variables
-    counts = evidence.counts.select(names)
-    unlikely = [
-        (parent, child)
-        for child, parents in enumerate(graph.parents)
-        for parent in members(parents)
-        if arcs[parent, child] + arcs[child, parent] < SUPPORTED_OVER
-    ]
-    for edge in unlikely:
-        # If the posterior is right, its own parents of the two separate them.
-        possible = mask_of(np.flatnonzero((arcs[:, edge] > _POSSIBLE_ARC).any(axis=1)).tolist())
-        given = list(members(possible & ~mask_of(edge)))
-        pair, level = [names[i] for i in edge], evidence.alpha / len(unlikely)
-        cells = Margins(counts).cells((*given, *edge))
-        strata = Strata([PairTable(cells, (counts.sizes[edge[0]], counts.sizes[edge[1]]))])
-        (found,), rng = screen(strata), stream(evidence.seed, *pair)
-        if found.p <= level or (
-            found.approximate_p is not None
-            and PermutationTest(strata).simulate(level, rng).p <= level
-        ):
-            return (
-                f"{listing(list(map(quoted, pair)))} are related, as the graph says, but too "
-                "weakly for the posterior's score to see"
-            )
     return None
 
 

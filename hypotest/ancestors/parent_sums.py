@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
-from hypotest.ancestors.scores.local import LocalScores
+from hypotest.ancestors.scores.families import LocalScores
 from hypotest.ancestors.sets import THREADS_FROM
 from hypotest.core.ancestry import Prior
-from hypotest.core.arrays import Floats
+from hypotest.core.arrays import Floats, Ints
 from hypotest.core.progress import Progress
 from hypotest.core.workers import in_parallel
 
@@ -20,8 +20,8 @@ def size_prior(prior: Prior, n: int) -> Floats:
     return np.array([1 / math.comb(n - 1, size) for size in range(n)])
 
 
-def parent_sums(scores: LocalScores, prior: Prior, progress: Progress) -> Scaled:
-    """Indexed by v and S. Whether S holds v makes no difference."""
+def parent_sums(scores: LocalScores, prior: Prior, barred: Ints, progress: Progress) -> Scaled:
+    """Indexed by v and S. Whether S holds v, or any of the set `barred[v]`, makes no difference."""
     n = len(scores.parents)
     prior_weight = size_prior(prior, n)
     alpha = Scaled(np.empty((n, 1 << n)), np.empty((n, 1 << n), np.int64))
@@ -30,6 +30,7 @@ def parent_sums(scores: LocalScores, prior: Prior, progress: Progress) -> Scaled
         rows = slice(group.start, group.stop)
         parents, own = scores.parents[rows], np.array(group)[:, None]
         weights = scores.likelihood[rows] * Scaled.of(prior_weight[np.bitwise_count(parents)])
+        weights[parents & barred[own] > 0] = Scaled.zeros(1)
         # Closing the gap at v's own bit halves the work.
         packed = parents & (1 << own) - 1 | parents >> own + 1 << own
         table = Scaled.zeros(len(group), 1 << n - 1)

@@ -1,4 +1,4 @@
-"""From counts to the matrices of ancestor and arc probabilities."""
+"""From the data to the matrices of ancestor and arc probabilities."""
 
 from typing import NamedTuple
 
@@ -8,16 +8,19 @@ from hypotest.ancestors.arcs import arc_posterior
 from hypotest.ancestors.order_modular import order_modular_paths
 from hypotest.ancestors.orders import sum_orders
 from hypotest.ancestors.parent_sums import parent_sums
-from hypotest.ancestors.scores.local import local_scores
+from hypotest.ancestors.scores.bge import bge_scores
+from hypotest.ancestors.scores.dirichlet import dirichlet_scores
+from hypotest.ancestors.scores.families import Families, LocalScores
+from hypotest.ancestors.scores.terms import Terms
+from hypotest.ancestors.sets import closure
 from hypotest.ancestors.uniform import uniform_paths
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.arrays import Floats
 from hypotest.core.counts import Counts
 from hypotest.core.progress import Progress
 
-# Allowances for rounding: a fixed one, and one for each distinct row that enters the scores.
+# An allowance for rounding in the sums.
 _ROUNDING = 1e-12
-_ROUNDING_PER_ROW = 1e-15
 
 
 class Posterior(NamedTuple):
@@ -29,20 +32,34 @@ class Posterior(NamedTuple):
     error_bound: float
 
 
-def exact_posterior(counts: Counts, settings: AncestorSettings, progress: Progress) -> Posterior:
-    """Variables come out sorted by name, so no digit depends on the order they were listed in."""
-    if len(settings.variables) < len(counts.variables):
-        counts = counts.select(settings.variables)
-    n = len(counts.variables)
-    max_parents = min(settings.max_parents, n - 1)
-    scores = local_scores(counts, settings.score, settings.ess, max_parents, progress)
-    trace = uniform_paths if settings.prior == "uniform" else order_modular_paths
-    alpha = parent_sums(scores, settings.prior, progress)
+def exact_posterior(
+    data: Counts | Terms | None, settings: AncestorSettings, progress: Progress
+) -> Posterior:
+    """`data` has the settings' variables, and None gives the prior.
+
+    Variables come out sorted by name, so no digit depends on the order they were listed in.
+    """
+    names = tuple(sorted(settings.variables))
+    is_barred = np.array([[(u, v) in settings.barred for v in names] for u in names])
+    scores = _scores(data, settings, progress)
+    barred = (1 << np.arange(len(names))) @ is_barred
+    alpha, rounding = parent_sums(scores, settings.prior, barred, progress), scores.rounding
     del scores
+    trace = uniform_paths if settings.prior == "uniform" else order_modular_paths
     paths = trace(alpha, sum_orders(alpha, progress), progress)
     arcs = arc_posterior(alpha, paths.pools, progress)
-    error = paths.shortfall + _ROUNDING + _ROUNDING_PER_ROW * len(counts.counts)
-    return Posterior(counts.variables, _tidy(paths.ancestors), _tidy(arcs), error)
+    ancestors = paths.ancestors * closure(~is_barred)
+    error = min(1.0, paths.shortfall + _ROUNDING + rounding)
+    return Posterior(names, _tidy(ancestors), _tidy(arcs), error)
+
+
+def _scores(
+    data: Counts | Terms | None, settings: AncestorSettings, progress: Progress
+) -> LocalScores:
+    families = Families(len(settings.variables), settings.max_parents)
+    if isinstance(data, Counts):
+        return dirichlet_scores(data, settings.score, settings.ess, families, progress)
+    return bge_scores(data, settings.ess, families, progress) if data else families.alike()
 
 
 def _tidy(matrix: Floats) -> Floats:

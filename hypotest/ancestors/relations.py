@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypotest.ancestors.posterior import Posterior
+from hypotest.ancestors.sets import closure
 from hypotest.core.ancestry import SUPPORTED_OVER, Relation
 
 Pairs = NDArray[np.bool_]
@@ -19,11 +20,7 @@ def full_averaging(posterior: Posterior) -> Pairs:
 
 def partial_averaging(posterior: Posterior) -> Pairs:
     """The relations that follow from the arcs that are more likely than not."""
-    reaches = posterior.arcs > _threshold(posterior)
-    for via in range(len(reaches)):
-        reaches |= np.outer(reaches[:, via], reaches[via])
-    np.fill_diagonal(reaches, False)
-    return reaches
+    return closure(posterior.arcs > _threshold(posterior))
 
 
 def ranked(posterior: Posterior, pairs: Pairs, *, rising: bool = False) -> tuple[Relation, ...]:

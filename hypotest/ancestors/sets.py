@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hypotest.core.arrays import Floats, Ints
+from hypotest.core.arrays import Floats, Ints, Mask
 
 # Below this many variables, handing work to threads costs more than it saves.
 THREADS_FROM = 12
@@ -12,6 +12,15 @@ def by_size(sets: Ints, n: int) -> list[Ints]:
     """The `sets` of each size from 0 to n."""
     sizes = np.bitwise_count(sets)
     return [sets[sizes == size] for size in range(n + 1)]
+
+
+def closure(arcs: Mask) -> Mask:
+    """Whether a path of these arcs leads from one variable to another."""
+    reaches = arcs.copy()
+    for via in range(len(reaches)):
+        reaches |= np.outer(reaches[:, via], reaches[via])
+    np.fill_diagonal(reaches, False)
+    return reaches
 
 
 def member_table(sets: Ints) -> Ints:

@@ -43,7 +43,10 @@ class MethodInfo:
     priority: ClassVar[int] = 0
     """Among equally strong results the highest leads, as the easiest to act on."""
     joint_event: ClassVar[str | None] = None
-    """Set where one event covers all claims, of this test and of others that name it too."""
+    """Set where one event covers all claims on the same variables, of any test that names it.
+
+    A claim's `weight` is then that event's part of the share.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -70,6 +73,7 @@ class Claim:
     graph at hand: `weight` is the claim's part of its test's share of alpha, and at 0 it is listed
     but not tested; `binned` are the variables whose bins it holds fixed where it needs true values.
     A graph is not plausible unless one holds of the claims that are `essential` for the same thing.
+    One that `is_sought` was picked as the worst of many, so it counts only where it looks false.
     """
 
     method: MethodInfo
@@ -80,6 +84,7 @@ class Claim:
     weight: float = field(default=1.0, compare=False)
     binned: tuple[str, ...] = field(default=(), compare=False)
     essential: Hashable = field(default=None, compare=False)
+    is_sought: bool = field(default=False, compare=False)
 
     stands_alone: ClassVar[bool] = False
     """With too few rows it does not keep the graph undecided, whatever its test's others had."""

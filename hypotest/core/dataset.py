@@ -97,6 +97,13 @@ class Column:
         """With the levels that any row has, which a table of fewer rows then keeps."""
         return replace(self.on_levels_of(~self.missing), is_declared=True)
 
+    def with_gap_as_level(self) -> "Column":
+        """It comes last, after at least two."""
+        seen = self.on_seen_levels
+        size = max(2, len(seen.levels))
+        codes = np.where(self.missing, size, seen.codes).astype(seen.codes.dtype)
+        return Column(tuple(map(str, range(size + 1))), codes, True)
+
     def by_value(self) -> "Column | None":
         """With a level for each value of a measurement; None if those are too many."""
         if not self.is_continuous:
@@ -151,6 +158,15 @@ class Dataset:
             self.undeclared.take(rows),
             {name: values[rows] for name, values in self.unused.items()},
         )
+
+    def with_columns(self, columns: Mapping[str, Column]) -> "Dataset":
+        return replace(self, columns={**self.columns, **columns}) if columns else self
+
+    def only(self, names: Collection[str]) -> "Dataset":
+        """As if the spec observed no other variable."""
+        if len(names) == len(self.columns):
+            return self
+        return replace(self, columns={name: self.columns[name] for name in names})
 
     def select(self, names: Iterable[str]) -> "Dataset":
         """These variables alone, so that a gap in another costs them no row and no level."""

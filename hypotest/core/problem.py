@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from hypotest.core.ancestry import AncestorSettings
+from hypotest.core.ancestry import AncestorRequest
 from hypotest.core.dates import spell_date
 from hypotest.core.errors import Place
 from hypotest.core.graph import Dag
@@ -178,7 +178,7 @@ class Problem:
     hypotheses: tuple[Hypothesis, ...]
     source: Source | None
     settings: Settings
-    ancestors: AncestorSettings | None
+    ancestors: AncestorRequest | None
     text: str
     knowledge: Knowledge = field(default_factory=Knowledge)
     notes: tuple[str, ...] = ()

@@ -70,6 +70,16 @@ class Bound:
 
 
 @dataclass(frozen=True)
+class Subtable:
+    """I_c on a well-filled group of the variables, in the `rows` that have them all."""
+
+    variables: tuple[str, ...]
+    rows: int
+    information: Estimate
+    bound: Bound
+
+
+@dataclass(frozen=True)
 class HypothesisResult:
     """`verdict` is None when no data was read.
 
@@ -96,6 +106,7 @@ class HypothesisResult:
     repair: "Repair | None" = None
     answer: Answer | None = None
     expect_effect: Sign | None = None
+    subtable: Subtable | None = None
 
     @property
     def ok(self) -> bool:
@@ -212,8 +223,9 @@ class DataSummary:
     There and in `shown_levels`, which reports give in place of `levels`, a rare level is not named.
 
     `rows` are the complete ones, and `missing` counts the missing cells of the `dropped` rest.
-    `medians` has the `continuous` variables that the count table splits there, and `pooled` the
-    number of levels of each nominal one that it takes as one level. `sampled_rows` stood
+    `medians` has the `continuous` variables that I_c splits there, though the count table takes
+    some `by_value`. `pooled` has the number of
+    levels of each nominal one that the count table takes as one level. `sampled_rows` stood
     for all the rows in the approximate test, where there were too many. With weights or clusters,
     the complete rows are worth `effective_rows` independent ones.
     """
@@ -231,6 +243,7 @@ class DataSummary:
     types: Mapping[str, VariableType] = field(default_factory=dict)
     pooled: Mapping[str, int] = field(default_factory=dict)
     medians: Mapping[str, float | str | None] = field(default_factory=dict)
+    by_value: tuple[str, ...] = ()
     sampled_rows: int | None = None
     sampling: Sampling = field(default_factory=Sampling)
     effective_rows: int | None = None

@@ -1,6 +1,5 @@
 """Numeric columns: which are measurements, their values, and their levels in the count table."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ import numpy as np
 
 from hypotest.core import limits
 from hypotest.core.arrays import Floats, Ints, Mask
+from hypotest.core.bins import median_split
 from hypotest.core.dataset import MISSING, Column, Dataset
 from hypotest.core.dates import day_number, is_iso, spell_date
 from hypotest.core.problem import Variable
@@ -136,38 +136,12 @@ def tabulated(variable: Variable, dataset: Dataset) -> Column:
         names = tuple(map(spell_date if is_date else _shortest, seen))
         if len(set(names)) == len(names) and not looks_continuous(names, dataset.rows):
             return replace(column, levels=names, codes=_bins(values, seen[1:]))
-    rows = dataset.complete if dataset.complete.any() else ~column.missing
-    masses, weights = dataset.frequencies * rows, dataset.design.weights
-    return _median_split(column, values, masses if weights is None else masses * weights)
+    return median_split(column, dataset)
 
 
 def _shortest(value: float) -> str:
     with np.errstate(over="ignore"):
         return spell(np.float32(value) if np.float32(value) == value else value)
-
-
-def _median_split(column: Column, values: Floats, masses: Ints | Floats) -> Column:
-    """The rows at the median go to the side that leaves the halves more even."""
-    is_used = masses > 0
-    used, weights = values[is_used], masses[is_used]
-    # Without weights it need not sort.
-    by_row = None if (weights == 1).all() else weights
-    median = float(np.quantile(used, 0.5, method="inverted_cdf", weights=by_row))
-    goes_up = (weights * (used < median)).sum() >= (weights * (used > median)).sum()
-    codes = (values >= median if goes_up else values > median).astype(np.int8)
-    codes[column.missing] = MISSING
-    # Named without the number, so that a change of units changes no seed.
-    levels = ("<median", ">=median") if goes_up else ("<=median", ">median")
-    return replace(
-        column, levels=levels, codes=codes, is_declared=True, median=_rounded(median, used, by_row)
-    )
-
-
-def _rounded(median: float, values: Floats, weights: Ints | Floats | None) -> float:
-    """To a step of the order of the spread, as the median may be one person's exact value."""
-    low, high = np.quantile(values, [0.25, 0.75], method="inverted_cdf", weights=weights).tolist()
-    scale = next((s for s in ((high - low) / 2, abs(median) / 10) if 0 < s < math.inf), None)
-    return median if scale is None else round(median, -math.floor(math.log10(scale)))
 
 
 def _heaps(values: Floats, frequencies: Ints) -> tuple[float, ...]:

@@ -16,7 +16,7 @@ from hypotest.core.lags import longest_lag
 from hypotest.core.paths import shareable
 from hypotest.core.problem import Hypothesis, Problem, VariableType
 from hypotest.core.progress import Progress, no_progress, within
-from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult
+from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult, Subtable
 from hypotest.engine.compare import indistinguishable, separations
 from hypotest.engine.explain import notes
 from hypotest.engine.explain.graphs import explain_graph
@@ -28,6 +28,7 @@ from hypotest.engine.question.estimate import Estimates
 from hypotest.engine.shared_ancestor import shared_ancestor
 from hypotest.engine.verdict import is_met, judge_claims, judge_graph
 from hypotest.methods.dependent_rows import has_independent_clusters
+from hypotest.methods.information import Information
 from hypotest.methods.over_time import structure_of
 from hypotest.methods.rows import Sample
 from hypotest.methods.structure import Structure
@@ -46,7 +47,8 @@ def evaluate(
     listed = _listed(problem.hypotheses, structures, progress)
     every = (claim for each in listed for test in each.implied.values() for claim in test.claims)
     findings.screened(every, progress)
-    hypotheses, estimates = [], Estimates(findings)
+    hypotheses, estimates, information = [], Estimates(findings), sample.view(Information).sample
+    has_table = bool(listed) and sample.view(has_independent_clusters)
     for done, (each, structure) in enumerate(zip(listed, structures, strict=True)):
         step = within(progress, done, len(listed), "Testing hypotheses")
         result = _tested(each, structure, findings, step)
@@ -54,19 +56,19 @@ def evaluate(
             result, problem.hypotheses[done], problem, structure, findings, estimates
         )
         is_expected = is_met(each.expect, result.verdict, fail_on_rejected)
-        hypotheses.append(replace(result, has_expected_verdict=is_expected))
-    has_table = bool(hypotheses) and sample.view(has_independent_clusters)
+        subtable = _subtable(structure, information) if has_table else None
+        hypotheses.append(replace(result, has_expected_verdict=is_expected, subtable=subtable))
     if has_table:
         shared = shared_ancestor(findings, hypotheses, progress)
-    on_strays, private_notes = notes.stray_levels(sample, structures)
+    on_strays, private_notes = notes.stray_levels(information, structures)
     # A spec that asks only for the ancestor posterior has no bound to hold I_c against.
     c_values = problem.settings.c if has_table and sample.counts.rows else ()
     return replace(
         _heading(problem, hypotheses),
         data=_summary(problem, sample, origin, hypotheses, has_estimates=bool(c_values)),
-        estimates=tuple(map(sample.estimate, c_values)),
+        estimates=tuple(map(information.estimate, c_values)),
         shared_ancestor=shared,
-        ancestors=ancestry(problem, findings, progress),
+        ancestors=ancestry(problem, findings, hypotheses, progress),
         private_notes=tuple(private_notes),
         notes=(
             *problem.notes,
@@ -138,6 +140,17 @@ def _tested(
     )
 
 
+def _subtable(structure: Structure, information: Sample) -> Subtable | None:
+    """One that cannot pass its bound is shown only in place of an unreliable estimate."""
+    for group in structure.groups:
+        if group.bound.silent and information.counts.rows and information.bootstrap.reliable:
+            break
+        own = information.only(group.variables)
+        if (found := own.estimate(group.bound.c)).reliable:
+            return Subtable(group.variables, own.counts.rows, found, group.bound)
+    return None
+
+
 def _answered(
     result: HypothesisResult,
     hypothesis: Hypothesis,
@@ -199,13 +212,14 @@ def _summary(
     *,
     has_estimates: bool,
 ) -> DataSummary:
-    counts, sampling, units = sample.counts, sample.design.sampling, sample.table.units
+    counts, sampling = sample.counts, sample.design.sampling
+    information = sample.view(Information).sample
     results = [result for hypothesis in hypotheses for result in hypothesis.results]
     sampled = [r.rows for r in results if r.is_sampled and r.rows]
     groups = (a.names[-1] for r in results for a in r.assumptions if a.cause == "repeated-ids")
     sampling = replace(sampling, repeated_id=next(groups, None))
     levels = {each.name: counts.levels_by_name[each.name] for each in problem.variables}
-    effective_rows = round(units.effective_rows) if units else counts.rows
+    effective_rows = round(sample.table.effective_rows)
     types = {name: sample.dataset.columns[name].type for name in levels}
     return DataSummary(
         origin=origin,
@@ -217,10 +231,11 @@ def _summary(
         shown_levels={name: sample.shown(name, each) for name, each in levels.items()},
         ascending=sample.ascending_levels,
         sha256=counts.sha256,
-        resamples=sample.bootstrap.resamples if has_estimates else 0,
+        resamples=information.bootstrap.resamples if has_estimates else 0,
         types=types,
         pooled=sample.pooled,
-        medians={name: _shown(each, types[name]) for name, each in sample.medians.items()},
+        medians={name: _shown(each, types[name]) for name, each in information.medians.items()},
+        by_value=sample.view(Information).halved,
         sampled_rows=max(sampled, default=None),
         sampling=sampling,
         effective_rows=effective_rows if sampling.weight or sampling.cluster else None,

@@ -70,7 +70,7 @@ class Plan:
 def _bonferroni(claims: list[Claim], implied: ImpliedByTest) -> dict[Claim, float]:
     """By weight: first among the families that have claims, then among each test's claims.
 
-    Where one event covers all of a family's claims, they need no correction among themselves.
+    Where one event covers several claims, they need no correction among themselves.
     """
     within: dict[MethodInfo, float] = {}
     for claim in claims:
@@ -79,6 +79,6 @@ def _bonferroni(claims: list[Claim], implied: ImpliedByTest) -> dict[Claim, floa
     return {
         claim: implied[claim.method].weight
         / total
-        * (1.0 if claim.method.joint_event else claim.weight / within[claim.method])
+        * (claim.weight / (1.0 if claim.method.joint_event else within[claim.method]))
         for claim in claims
     }

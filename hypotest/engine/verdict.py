@@ -202,6 +202,7 @@ def _by_claims(results: Sequence[ClaimResult], sample: Sample) -> Ruling:
     if not (deciding := [result for result in results if result.decides]):
         is_overruled = any(result.verdict == "rejected" for result in results)
         return Ruling("undecided" if is_overruled else "plausible", "none-decides", results)
+    deciding = list(filter(_counts, deciding)) or deciding
     worst = deciding[0]
     if worst.fails:
         return Ruling("rejected" if worst.rejects else "undecided", "lead", results, worst)
@@ -224,6 +225,10 @@ def _by_claims(results: Sequence[ClaimResult], sample: Sample) -> Ruling:
         if is_relied_on and result.claim.method.family in powered:
             return Ruling("undecided", "lead", results, result)
     return Ruling("plausible", "no-conflict", results)
+
+
+def _counts(result: ClaimResult) -> bool:
+    return not result.claim.is_sought or result.fails or result.cause == "over-limit"
 
 
 def _never_seen_to_vary(

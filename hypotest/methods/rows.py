@@ -10,6 +10,7 @@ import numpy as np
 from hypotest.bounds.graph_bounds import ceiling
 from hypotest.core import limits
 from hypotest.core.arrays import Floats
+from hypotest.core.bins import with_halves
 from hypotest.core.claims import Claim, Clusters, Timing
 from hypotest.core.counts import Counts
 from hypotest.core.dataset import Dataset
@@ -28,6 +29,8 @@ V = TypeVar("V")
 
 # What is built for one pattern of gaps is as large as the data, so only the latest few are kept.
 KEPT_FOR_GAPS = 8
+# Rival graphs often choose the same group of variables, whose table is small.
+_KEPT_GROUPS = 64
 
 
 def lags_of(claim: Claim, timing: Timing) -> tuple[frozenset[int], Clusters]:
@@ -65,6 +68,7 @@ class Sample(Viewed):
         self._rows_without_gaps = cache(dataset.rows_with)
         self._is_constant = cache(dataset.is_constant)
         self._table_of = lru_cache(KEPT_FOR_GAPS)(self._counted)
+        self.in_halves, self.only = cache(self._in_halves), lru_cache(_KEPT_GROUPS)(self._only)
 
     def of(self, claim: Claim) -> "Sample":
         """The rows and columns that a claim is tested on."""
@@ -84,6 +88,24 @@ class Sample(Viewed):
             return self
         lagged = with_lags(self.dataset, timeline, lags, clusters, self.settings)
         return Sample(lagged, self.settings, is_lagged=True)
+
+    def _in_halves(self, names: tuple[str, ...]) -> "Sample":
+        return self._with(with_halves(self.dataset, names))
+
+    def _only(self, names: tuple[str, ...]) -> "Sample":
+        return self._with(self.dataset.only(names))
+
+    @cached_property
+    def with_gaps_as_levels(self) -> "Sample":
+        data = self.dataset
+        return self._with(
+            data.with_columns({n: data.columns[n].with_gap_as_level() for n in data.missing_cells})
+        )
+
+    def _with(self, data: Dataset) -> "Sample":
+        return (
+            self if data is self.dataset else Sample(data, self.settings, is_lagged=self.is_lagged)
+        )
 
     @cached_property
     def table(self) -> "CountTable":
@@ -231,6 +253,10 @@ class CountTable(Viewed):
     @cached_property
     def seed(self) -> int:
         return seed_of(self.settings.seed, self.counts)
+
+    @property
+    def effective_rows(self) -> float:
+        return self.units.effective_rows if self.units else self.counts.rows
 
     def shown(self, column: int) -> tuple[str, ...]:
         return self.sample.shown(self.counts.variables[column], self.counts.levels[column])

@@ -1,4 +1,4 @@
-"""A graph as the methods see it, before any rows."""
+"""A graph as the methods see it, before any test."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +14,7 @@ from hypotest.core.lags import Process
 from hypotest.core.problem import Problem, Settings
 from hypotest.core.results import Bound
 from hypotest.core.separation import Projection
+from hypotest.methods.information import Group, Information
 from hypotest.methods.rows import Sample
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Structure:
 
     `binned` has a bit for each that is a bin in the count table, and `coarsened` for each of those
     whose exact values the data lacks. `measured` are the continuous ones whose values it has.
-    Over time, the graph is unrolled from a `process`.
+    Over time, the graph is unrolled from a `process`. With data, I_c is taken on `information`.
     """
 
     graph: Dag
@@ -38,6 +39,7 @@ class Structure:
     settings: Settings
     measured: int = 0
     process: Process | None = None
+    information: Information | None = None
 
     @classmethod
     def of(
@@ -70,9 +72,10 @@ class Structure:
     @classmethod
     def on(cls, graph: Dag, problem: Problem, sample: Sample) -> "Structure":
         levels = sample.counts.levels_by_name
-        return cls.of(
+        plain = cls.of(
             graph, problem, levels, sample.continuous, sample.medians, sample.levels, sample.pooled
         )
+        return replace(plain, information=sample.view(Information))
 
     @classmethod
     def declared(cls, graph: Dag, problem: Problem) -> "Structure":
@@ -110,7 +113,15 @@ class Structure:
 
     @cached_property
     def bounds(self) -> tuple[Bound, ...]:
-        return tuple(self.graph_bounds.at(self.sizes, c) for c in self.settings.c)
+        sizes = self.information.sample.counts.sizes if self.information else self.sizes
+        return tuple(self.graph_bounds.at(sizes, c) for c in self.settings.c)
+
+    @cached_property
+    def groups(self) -> Sequence[Group]:
+        """On which I_c is taken too, where the whole table is sparse."""
+        if self.information is None:
+            return ()
+        return self.information.groups(self.graph.without_selection, self.graph_bounds.cover)
 
     @cached_property
     def projection(self) -> Projection:

@@ -36,7 +36,7 @@ class TableMethod(Method[C, D]):
             table = self.table_for(claim, sample)
             finding = self._on_thinnings(claim, table) if table.units else self.test(claim, table)
             # The proofs take bins as given, and a median comes from the rows.
-            has_fixed_bins = sample.medians.keys().isdisjoint(claim.names)
+            has_fixed_bins = table.sample.medians.keys().isdisjoint(claim.names)
             return finding if has_fixed_bins else replace(finding, is_exact=False)
 
         return self._each(screened, claims, sample, progress)

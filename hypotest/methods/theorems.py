@@ -1,12 +1,12 @@
 """Theorems 3.1 and 4.3: I_c against the graph's bound.
 
 One event, that n KL(empirical || true) is large, covers both theorems at every c. So they share
-one part of alpha and need no correction among themselves.
+one part of alpha and need no correction among themselves. Each group of the variables has its own.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import NotRequired
 
 from typing_extensions import TypedDict
@@ -19,6 +19,7 @@ from hypotest.core.problem import Settings
 from hypotest.core.results import Bound, Estimate
 from hypotest.core.text import counted, decimals_apart, listing, number, p_value
 from hypotest.methods.base import Finding
+from hypotest.methods.information import Information
 from hypotest.methods.rows import CountTable, Sample
 from hypotest.methods.structure import Structure
 from hypotest.methods.table_method import TableMethod
@@ -35,6 +36,7 @@ class InformationBound(Claim):
 
     _: KW_ONLY
     key: tuple[float, ...]
+    halved: tuple[str, ...]
     bound: Bound = field(compare=False)
     packings: Packings = field(compare=False)
 
@@ -45,7 +47,11 @@ class InformationBound(Claim):
     @property
     def statement(self) -> str:
         bits = f"{number(self.bound.proven)} {'bit' if self.bound.proven == 1 else 'bits'}"
-        return f"The shared information I_{self.c:g} is at most {bits} ({self.method.title})"
+        return f"The shared information {self.measure} is at most {bits} ({self.method.title})"
+
+    @property
+    def measure(self) -> str:
+        return f"I_{self.c:g}" + f" of {listing(self.variables, 8)}" * self.is_sought
 
 
 class TheoremEvidence(TypedDict):
@@ -75,39 +81,55 @@ class Theorem43(TableMethod[InformationBound, Estimate]):
         titles = sorted({result.claim.method.title for result in tested})
         if Theorem43.title in titles:
             titles[-1] += " (with its bound corrected as in hypotest's documentation)"
-        return (
+        text = (
             f"I_c was compared with each graph's bound under their {listing(titles)}, using a "
             "finite-sample tail bound (Guo and Richardson, 2021)."
         )
+        if any(result.claim.is_sought for result in tested):
+            text += (
+                " As the table of all variables was sparse, that was also done on the well-filled "
+                "group of variables that told most against each graph, with a Bonferroni "
+                "correction for all possible groups."
+            )
+        return text
 
     def implied(self, structure: Structure) -> Implied[InformationBound]:
-        cover = structure.graph_bounds.cover
+        cover, information = structure.graph_bounds.cover, structure.information
         claims, silent = [], dict[float | None, str]()
         for bound in structure.bounds:
             if reason := self._why_silent(bound, cover.widest):
                 silent[bound.c] = reason
             else:
-                claims.append(self._claim(structure.variables, bound, cover))
+                claim = self._claim(structure.variables, bound, cover, information)
+                claims.append(replace(claim, weight=information.whole_weight if information else 1))
+        groups = (g for g in structure.groups if not self._why_silent(g.bound, g.cover.widest))
+        if group := next(groups, None):
+            claim = self._claim(group.variables, group.bound, group.cover, information)
+            claims.append(replace(claim, weight=group.weight, is_sought=True))
         # Solvers reach one bound by different sums, which differ in their last digits.
-        identity = frozenset(tuple(round(x, 9) for x in claim.key) for claim in claims)
+        identity = frozenset((c.variables, *(round(x, 9) for x in c.key)) for c in claims)
         return Implied(claims, silent=silent, identity=identity)
 
     def _claim(
-        self, variables: tuple[str, ...], bound: Bound, packings: Packings
+        self, names: tuple[str, ...], bound: Bound, packings: Packings, on: Information | None
     ) -> InformationBound:
-        key = (bound.c, bound.limit, bound.proven)
-        return InformationBound(self, variables, key=key, bound=bound, packings=packings)
+        key, halved = (bound.c, bound.limit, bound.proven), on.halved if on else ()
+        return InformationBound(self, names, key=key, halved=halved, bound=bound, packings=packings)
+
+    def table_for(self, claim: InformationBound, sample: Sample) -> CountTable:
+        return sample.in_halves(claim.halved).only(claim.variables).table
 
     def _why_silent(self, bound: Bound, widest: int) -> str | None:
         return "No data with these levels could exceed the bound." if bound.silent else None
 
     def implied_by_reach(self, sample: Sample, most: int) -> Implied[InformationBound]:
         """At c = `most` both theorems give the bound 0, from the weights 1 / c."""
+        information = sample.view(Information)
         variables, c = sample.counts.variables, float(most)
-        weights, top = (1 / c,) * len(variables), ceiling(sample.counts.sizes, c)
+        weights, top = (1 / c,) * len(variables), ceiling(information.sample.counts.sizes, c)
         bound = Bound(c, None, None, None, None, 0.0, top, None, None, weights)
         packings = AnyOfSize(len(variables), most)
-        return Implied([self._claim(variables, bound, packings)])
+        return Implied([self._claim(variables, bound, packings, information)])
 
     def test(self, claim: InformationBound, table: CountTable) -> Finding[Estimate]:
         bound, found, rows = claim.bound, table.sample.estimate(claim.c), table.counts.rows
@@ -116,6 +138,8 @@ class Theorem43(TableMethod[InformationBound, Estimate]):
         cause: Cause = "interval-spans-bound"
         if found.reliable and tolerated < found.estimate <= bound.proven:
             cause = "between-bounds"
+        elif claim.is_sought and found.low > bound.proven + table.settings.tolerance:
+            cause = "over-limit"
         elif not found.reliable or found.low > bound.proven:
             cause = "too-few-rows"
         is_within = found.high_on_seen_levels <= tolerated
@@ -151,17 +175,19 @@ class Theorem43(TableMethod[InformationBound, Estimate]):
             names = table.counts.names(weighted)
             seen, allowed = decimals_apart(found.estimate, bound.proven)
             rough = "" if found.reliable else "roughly "
+            which = listing(claim.variables, 8) if claim.is_sought else "The variables"
+            search = ", allowing for the search for this group" * claim.is_sought
             return Wording(
-                "The variables share more information than this graph can produce: "
+                f"{which} share more information than this graph can produce: "
                 f"I_{bound.c:g} is {rough}{seen} bits where it allows at most {allowed} "
-                f"({p_value(result.p)}).",
+                f"({p_value(result.p)}{search}).",
                 wider_cause_advice(names, claim.packings.reach_within(weighted)),
                 names,
                 evidence,
             )
         if result.verdict == "plausible":
             return Wording(
-                f"I_{bound.c:g} is about {found.estimate:z.2f} bits, and on the levels seen at "
+                f"{claim.measure} is about {found.estimate:z.2f} bits, and on the levels seen at "
                 f"most {found.high_on_seen_levels:z.2f}. That is under the bound of "
                 f"{number(bound.limit)}, or within the tolerance of it.",
                 evidence=evidence,
@@ -169,7 +195,7 @@ class Theorem43(TableMethod[InformationBound, Estimate]):
         can_settle = found.reliable and result.cause != "between-bounds" and not table.is_thinned
         needed = _rows_to_settle(bound, found, table, result.level) if can_settle else None
         evidence["rows_needed"] = needed
-        reason = _why_undecided(result.cause, bound, found, table, needed)
+        reason = _why_undecided(result.cause, claim, found, table, needed)
         return Wording(reason, evidence=evidence, rows_needed=needed)
 
 
@@ -202,9 +228,14 @@ def _p_if_filled(bound: Bound, table: CountTable) -> float:
 
 
 def _why_undecided(
-    cause: Cause | None, bound: Bound, found: Estimate, table: CountTable, needed: int | None
+    cause: Cause | None,
+    claim: InformationBound,
+    found: Estimate,
+    table: CountTable,
+    needed: int | None,
 ) -> str:
-    measure, high = f"shared information I_{bound.c:g}", found.high_on_seen_levels
+    bound, high = claim.bound, found.high_on_seen_levels
+    measure = f"shared information {claim.measure}"
     if cause == "between-bounds":
         is_firm = bound.limit + table.settings.tolerance < found.low and high <= bound.proven
         return (
@@ -220,6 +251,12 @@ def _why_undecided(
             f"combinations of values for {counted(table.counts.rows, 'row')}."
         )
     more_rows = f"about {needed:,} rows should settle that" if needed else "it needs more rows"
+    if cause == "over-limit" or (cause == "too-few-rows" and claim.is_sought):
+        return (
+            f"The {measure} is about {found.estimate:z.2f} bits, against this graph's bound of "
+            f"{number(bound.proven)}. This group is the worst of many, so chance could explain "
+            f"that; {more_rows}."
+        )
     if cause == "too-few-rows":
         return (
             f"With {counted(table.counts.rows, 'row')} for so many combinations of values, chance "

@@ -107,9 +107,13 @@ def _table_lines(data: DataSummary, in_full: bool) -> list[str]:
             name + ("" if m is None else f" (about {m if isinstance(m, str) else f'{m:g}'})")
             for name, m in data.medians.items()
         ]:
-            text += f" I_c and the other tests split {listing(medians, most=6)} at the median"
+            text += f" I_c splits {listing(medians, most=6)} at the median"
             has_rest = len(medians) < len(data.continuous)
-            text += ", and take the rest value by value or as `cut`." if has_rest else "."
+            text += ", and takes the rest value by value or as `cut`." if has_rest else "."
+            text += " So do the inequalities and the likelihood test"
+            text += (
+                f", but they keep each value of {listing(data.by_value)}." if data.by_value else "."
+            )
         lines.append(text)
     if data.pooled:
         levels = listing([f"the {count:,} levels of {name}" for name, count in data.pooled.items()])

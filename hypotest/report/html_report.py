@@ -56,6 +56,7 @@ def _environment() -> Environment:
         evidence=evidence,
         layout=layout,
         plots=selection.plots,
+        more_plots=selection.more_plots,
         Drawing=Drawing,
         Axis=forest.Axis,
         repair_text=repair_text,

@@ -12,7 +12,7 @@ from hypotest.report.models import Claim, Report
 Command = Literal["check", "claims", "bounds"]
 
 _FROM_DATA = dict.fromkeys(("data", "estimates", "shared_ancestor", "ancestors", "notes"), True)
-_JUDGED = dict.fromkeys(("verdict", "reason", "ok", "checks", "fit"), True)
+_JUDGED = dict.fromkeys(("verdict", "reason", "ok", "checks", "fit", "subtable"), True)
 _FOUND = Claim.model_fields.keys() - {"test", "variables", "given", "bears_on_question"}
 _LEFT_OUT: dict[Command, dict[str, Any]] = {
     "check": {"separations": True},

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hypotest.core.ancestry import Ancestry
+from hypotest.core.question import Knowledge
 from hypotest.core.results import HypothesisResult, Run, SpecResult
 from hypotest.core.text import listing, number, printable
 from hypotest.core.version import VERSION
@@ -71,11 +72,11 @@ def _spec(spec: SpecResult, in_full: bool) -> list[str]:
     if spec.hypotheses and in_full:
         blocks += _folded("Claims", [b for h in spec.hypotheses for b in _claims(h, spec)])
         blocks += _folded("Test by test", _tests(spec))
-        if spec.estimates:
+        if sentences.has_information(spec):
             blocks += _folded("Shared information against each graph's bound", _bounds(spec))
         blocks += _folded("Graphs", [block for h in spec.hypotheses for block in _graph(h)])
     if spec.ancestors and in_full:
-        blocks += _folded("Ancestor posterior", _ancestors(spec.ancestors))
+        blocks += _folded("Ancestor posterior", _ancestors(spec.ancestors, spec.knowledge))
     if spec.hypotheses and in_full:
         paragraph, references = methods(spec)
         blocks += _folded("Methods", [escape(paragraph), _bullets(references)])
@@ -142,7 +143,7 @@ def _tests(spec: SpecResult) -> list[str]:
 
 
 def _bounds(spec: SpecResult) -> list[str]:
-    blocks = [escape(sentences.MEASURE_GUIDE)]
+    blocks = [escape(sentences.MEASURE_GUIDE), *map(escape, sentences.sparse_table(spec))]
     for plot in plots(spec, _MOST_PLOTS):
         alpha = spec.settings.alpha if spec.settings else 0.0
         rows = (
@@ -153,7 +154,7 @@ def _bounds(spec: SpecResult) -> list[str]:
             ]
             for bar in plot.bars
         )
-        blocks.append(escape(sentences.estimate_line(plot.estimate, alpha)))
+        blocks.append(escape(sentences.estimate_line(plot.estimate, alpha, plot.group)))
         blocks.append(_table(["Hypothesis", "Bound", "Verdict"], rows))
     return blocks
 
@@ -180,13 +181,14 @@ def _graph(hypothesis: HypothesisResult) -> list[str]:
     return [title, "\n".join(lines)]
 
 
-def _ancestors(ancestry: Ancestry) -> list[str]:
+def _ancestors(ancestry: Ancestry, knowledge: Knowledge) -> list[str]:
     rows = (
         [name, *("" if value is None else f"{value:.2f}" for value in row)]
         for name, row in zip(ancestry.variables, ancestry.posterior, strict=True)
     )
     return [
-        escape(f"{ancestor_text.ancestor_model(ancestry)} {ancestor_text.ANCESTOR_ASSUMPTION}"),
+        *(f"**{escape(line)}**" for line in ancestor_text.ancestor_answers(ancestry)),
+        escape(ancestor_text.ancestor_model(ancestry, knowledge)),
         _table(["", *ancestry.variables], rows),
         _bullets(ancestor_text.ancestor_findings(ancestry, _MOST_LISTED)),
     ]

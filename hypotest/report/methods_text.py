@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from hypotest.core.claim_results import DEPENDENT_ROWS, tolerated_r
 from hypotest.core.problem import Settings
+from hypotest.core.question import Knowledge
 from hypotest.core.results import DataSummary, Sampling, SpecResult
 from hypotest.core.text import confidence, counted, listing
 from hypotest.core.version import VERSION
+from hypotest.report.ancestor_text import score_name, terms_used
 from hypotest.report.data_text import lag_lines
 
 _MOST_ANSWERS = 6
@@ -15,6 +17,9 @@ _REFERENCES = {
     "Anderson and Rubin, 1949": "Anderson TW, Rubin H (1949). Estimation of the parameters of a "
     "single equation in a complete system of stochastic equations. Annals of Mathematical "
     "Statistics 20(1), 46–63.",
+    "Geiger and Heckerman, 2002": "Geiger D, Heckerman D (2002). Parameter priors for directed "
+    "acyclic graphical models and the characterization of several probability distributions. "
+    "Annals of Statistics 30(5), 1412–1440.",
     "Robinson, 1988": "Robinson PM (1988). Root-N-consistent semiparametric regression. "
     "Econometrica 56(4), 931–954.",
     "Kish, 1965": "Kish L (1965). Survey Sampling. Wiley.",
@@ -90,12 +95,12 @@ def _procedures(spec: SpecResult, settings: Settings) -> Iterator[str]:
 
 
 def _medians(data: DataSummary) -> Iterator[str]:
-    if names := list(data.medians):
-        was = "was" if len(names) == 1 else "were"
-        yield (
-            f"For I_c and any test on the whole table, {listing(names, 20)} {was} split at the "
-            "median."
-        )
+    for_all = [name for name in data.medians if name not in data.by_value]
+    halved = [name for name in data.medians if name in data.by_value]
+    for use, names in (("I_c and any test on the whole table", for_all), ("I_c", halved)):
+        if names:
+            was = "was" if len(names) == 1 else "were"
+            yield f"For {use}, {listing(names, 20)} {was} split at the median."
 
 
 def _rows(data: DataSummary, settings: Settings) -> Iterator[str]:
@@ -205,37 +210,39 @@ def _question(spec: SpecResult) -> Iterator[str]:
     )
     if any(answer.instrument for answer in answers.values()):
         yield "With an instrument, the interval allows for a weak one (Anderson and Rubin, 1949)."
-    known = spec.knowledge
-    limits = [f"{listing(sorted(known.randomised))} to be randomised"] * bool(known.randomised)
-    limits += [f"no link {listing(sorted(map(str, known.forbidden)), 20, 'or')}"] * bool(
-        known.forbidden
-    )
-    if known.tiers:
-        tiers = (
-            sorted(n for n, t in known.tiers.items() if t == i)
-            for i in sorted({*known.tiers.values()})
-        )
-        limits.append(f"this order in time: {'; then '.join(listing(each, 20) for each in tiers)}")
     yield (
         "We call an estimate challenged if a claim failed in a way that an added link or a "
         "reversed edge could explain, and that change would make the estimate invalid."
     )
-    if limits:
-        yield f"For those changes we took {', and '.join(limits)}."
+    if limits := _knowledge(spec.knowledge):
+        yield f"For those changes we took {limits}."
+
+
+def _knowledge(known: Knowledge) -> str:
+    limits = [f"{listing(sorted(known.randomised))} to be randomised"] * bool(known.randomised)
+    if known.forbidden:
+        limits.append(f"no link {listing(sorted(map(str, known.forbidden)), 20, 'or')}")
+    if known.tiers:
+        places = sorted({*known.tiers.values()})
+        tiers = (sorted(n for n, tier in known.tiers.items() if tier == i) for i in places)
+        limits.append(f"this order in time: {'; then '.join(listing(each, 20) for each in tiers)}")
+    return ", and ".join(limits)
 
 
 def _posterior(spec: SpecResult) -> Iterator[str]:
-    if found := spec.ancestors:
-        score = (
-            f"BDeu score (equivalent sample size {found.ess:g})"
-            if found.score == "bdeu"
-            else "K2 score"
-        )
-        yield (
-            f"Ancestor probabilities were averaged exactly over all DAGs with at most "
-            f"{counted(found.max_parents, 'parent')} a node, under the {found.prior} prior and the "
-            f"{score}."
-        )
+    if not (found := spec.ancestors):
+        return
+    remarks = ["Geiger and Heckerman, 2002"] * (found.score == "bge")
+    remarks += [f"equivalent sample size {found.ess:g}"] * (found.score != "k2")
+    score = f"{score_name(found)} score" + f" ({'; '.join(remarks)})" * bool(remarks)
+    yield (
+        f"Ancestor probabilities were averaged exactly over all DAGs with at most "
+        f"{counted(found.max_parents, 'parent')} a node, under the {found.prior} prior and the "
+        f"{score}."
+    )
+    yield from terms_used(found)
+    if limits := _knowledge(spec.knowledge):
+        yield f"For the arcs of those DAGs we took {limits}."
 
 
 def _repairs(spec: SpecResult) -> Iterator[str]:

@@ -91,7 +91,8 @@ class Data(Model):
     )
     continuous: Names = Field([], description="Independence claims use their exact values.")
     medians: dict[str, float | str | None] = Field(
-        {}, description="Rounded, for the variables split there: a date as text; null if infinite."
+        {},
+        description="Rounded, for those that I_c splits there: a date as text; null if infinite.",
     )
     sampled_rows: int | None = Field(
         None, description="How many rows the approximate test drew, where it did not use all."
@@ -126,6 +127,21 @@ class Bound(Model):
     ceiling: float = Field(description="The most that any data with these levels could reach.")
     roots: Names | None = Field(description="The coins of the network that reaches attained.")
     attained_is_best: bool | None = Field(description="False where that search stopped short.")
+
+
+class Subtable(Model):
+    """I_c on the well-filled group of variables that tells most against a graph.
+
+    The interval does not allow for that choice. The p-value of the group's claim does.
+    """
+
+    variables: Names
+    rows: int
+    c: C = _from("bound", "c")
+    estimate: float = _from("information", "estimate")
+    low: float = _from("information", "low")
+    high: float = _from("information", "high")
+    proven: float = _from("bound", "proven", description="The graph's bound on this group.")
 
 
 class Effect(Model):
@@ -308,6 +324,7 @@ class Hypothesis(Model):
         None, description="With a time, the longest drawn. At 0, lags of one step were assumed."
     )
     bounds: list[Bound]
+    subtable: Subtable | None = Field(None, description="Only where the whole table is sparse.")
     claims: list[Claim] = []
     checks: list[Check] = []
     fit: Fit | None = Field(None, description="Null where none was sought.")
@@ -358,8 +375,14 @@ class Ancestors(Model):
     max_parents: int
     posterior: Matrix
     arcs: Matrix
-    error_bound: float
-    prior_probability: float
+    error_bound: float = Field(description="Of rounding alone. It says nothing of the model's fit.")
+    prior_probability: float | None = Field(description="Of any pair. Null where arcs are barred.")
+    prior_by_pair: Matrix | None = Field(None, description="Where arcs are barred, if few enough.")
+    rows: int | None = Field(None, description="Those that have all its variables.")
+    bins: dict[str, int] = Field({}, description="How many each measurement got under bdeu or k2.")
+    constant: Names = Field([], description="Under bge, these were given no arcs.")
+    copies: list[Names] = Field([], description="Pairs of which one determines the other.")
+    asked: list[Relation] = Field([], description="The question's exposure and outcome.")
     supported: list[Relation]
     only_full: list[Relation]
     only_partial: list[Relation]

@@ -59,7 +59,6 @@ MEASURE_GUIDE = (
 )
 SHORT_MEASURE_GUIDE = "I_c is in bits. Data clearly over a graph's bound rejects the graph."
 _FAIL_ON = "--fail-on rejected"
-UNRELIABLE = "unreliable: too few independent rows for so many combinations of values"
 
 
 def promise(spec: SpecResult) -> str:
@@ -233,10 +232,31 @@ def short_searches(spec: SpecResult) -> list[str]:
     return [f"Where a search stopped short, {covered}."] if partial else []
 
 
-def estimate_line(estimate: Estimate, alpha: float) -> str:
+def estimate_line(estimate: Estimate, alpha: float, group: Sequence[str] = ()) -> str:
     interval = f"{confidence(alpha)} interval {estimate.low:z.3f} to {estimate.high:z.3f}"
-    caveat = "" if estimate.reliable else f"; {UNRELIABLE}"
-    return f"I_{estimate.c:g} = {estimate.estimate:z.3f} bits ({interval}{caveat})"
+    which = f" of {listing(group, len(group))}" if group else ""
+    return f"I_{estimate.c:g}{which} = {estimate.estimate:z.3f} bits ({interval})"
+
+
+def has_information(spec: SpecResult) -> bool:
+    return bool(spec.estimates) or any(each.subtable for each in spec.hypotheses)
+
+
+def sparse_table(spec: SpecResult) -> list[str]:
+    """An unreliable estimate gets one line and no plot."""
+    lines = []
+    if spec.estimates and not (found := spec.estimates[0]).reliable:
+        which = "both" if len(spec.observed) == 2 else f"all {len(spec.observed)}"
+        lines.append(
+            f"On {which} variables, I_{found.c:g} is roughly {found.estimate:z.2f} bits; "
+            "unreliable: too few independent rows for so many combinations of values."
+        )
+    if any(each.subtable for each in spec.hypotheses):
+        lines.append(
+            "The bounds also hold for any group of the variables. Each graph is shown with a "
+            "group that the rows can fill, chosen to tell against it if any can."
+        )
+    return lines
 
 
 def bound_gap(bound: Bound) -> str | None:

@@ -55,10 +55,10 @@ def _print_spec(console: Console, spec: SpecResult, verbose: bool) -> None:
         _print_tests(console, spec, verbose)
         if verbose:
             _print_checks(console, spec)
-    if spec.estimates:
+    if sentences.has_information(spec):
         print_plots(console, spec, verbose)
     if spec.ancestors:
-        print_ancestors(console, spec.ancestors, verbose)
+        print_ancestors(console, spec.ancestors, spec.knowledge, verbose)
 
 
 def _print_verdicts(console: Console, spec: SpecResult, verbose: bool) -> None:

@@ -5,6 +5,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hypotest.core.ancestry import Ancestry
+from hypotest.core.question import Knowledge
 from hypotest.report import ancestor_text
 from hypotest.report.console import paragraph, plain, section, width_of
 
@@ -13,14 +14,13 @@ _SHADES = " ░▒▓█"
 _MOST_LISTED = 6
 
 
-def print_ancestors(console: Console, ancestry: Ancestry, verbose: bool) -> None:
+def print_ancestors(
+    console: Console, ancestry: Ancestry, knowledge: Knowledge, verbose: bool
+) -> None:
     section(console, "Ancestor posterior")
-    paragraph(
-        console,
-        f"{ancestor_text.ancestor_model(ancestry)} {ancestor_text.ANCESTOR_ASSUMPTION}",
-        2,
-        "dim",
-    )
+    for line in ancestor_text.ancestor_answers(ancestry):
+        paragraph(console, line, 2, "bold")
+    paragraph(console, ancestor_text.ancestor_model(ancestry, knowledge), 2, "dim")
     console.print()
     _print_matrix(console, ancestry)
     console.print()

@@ -6,10 +6,10 @@ from rich.text import Text
 
 from hypotest.core.checks import CheckVerdict
 from hypotest.core.results import SpecResult
-from hypotest.core.text import capitalised, counted, number
+from hypotest.core.text import capitalised, number
 from hypotest.report import sentences
 from hypotest.report.console import STYLES, paragraph, plain, section, width_of
-from hypotest.report.selection import Bar, Plot, plots
+from hypotest.report.selection import Bar, Plot, more_plots, plots
 
 _MOST_PLOTS, _MOST_LINES = 4, 24
 _LONGEST_LABEL = 26
@@ -24,17 +24,17 @@ def print_plots(console: Console, spec: SpecResult, verbose: bool) -> None:
     section(console, "Shared information against each graph's bound")
     guide = sentences.MEASURE_GUIDE if verbose else sentences.SHORT_MEASURE_GUIDE
     paragraph(console, guide, 2, "dim")
+    for line in sentences.sparse_table(spec):
+        paragraph(console, line, 2)
     labels = [_fitted_label(bar, _LONGEST_LABEL).plain for plot in shown for bar in plot.bars]
     label_width = min(_LONGEST_LABEL, max(map(cell_len, [*labels, "data"])))
     for plot in shown:
         console.print()
-        paragraph(console, sentences.estimate_line(plot.estimate, alpha), 2)
+        paragraph(console, sentences.estimate_line(plot.estimate, alpha, plot.group), 2)
         _print_plot(console, plot, label_width)
-    if hidden := len(spec.estimates) - len(shown):
+    if hidden := [plot for plot in plots(spec, None) if plot not in shown]:
         console.print()
-        paragraph(
-            console, f"--verbose shows I_c for {counted(hidden, 'more value')} of c.", 2, "dim"
-        )
+        paragraph(console, f"--verbose shows {more_plots(hidden)}.", 2, "dim")
 
 
 def _print_plot(console: Console, plot: Plot, label_width: int) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hypotest.core import limits
-from hypotest.core.ancestry import AncestorSettings
+from hypotest.core.ancestry import AncestorRequest
 from hypotest.core.errors import InputError, Place
 from hypotest.core.lags import split_lag
 from hypotest.core.problem import Hypothesis, Problem, Settings, Variable
@@ -82,6 +83,8 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
     asked, knowledge = asking.hypotheses(graphs), asking.knowledge()
     if document.mistakes:
         raise InputError(document.mistakes)
+    if ancestors:
+        ancestors = replace(ancestors, asked=asking.pairs_among(ancestors.variables, asked))
     return Problem(
         path=name,
         title=spec.title or None,
@@ -254,7 +257,7 @@ def _hypothesis(
     return Hypothesis(name, graph, model.expect, document.at(*path, "expect", key=True))
 
 
-def _ancestors(document: Document, spec: SpecModel) -> AncestorSettings | None:
+def _ancestors(document: Document, spec: SpecModel) -> AncestorRequest | None:
     if (model := spec.ancestors) is None:
         return None
     names = model.variables or list(spec.observed)
@@ -270,4 +273,4 @@ def _ancestors(document: Document, spec: SpecModel) -> AncestorSettings | None:
             mend = f"Did you mean {quoted(close)}?" if close else "Add it to `observed`."
             place = document.at("ancestors", "variables", position)
             document.mistakes.append(place.mistake(f"{quoted(name)} is not observed. {mend}"))
-    return AncestorSettings(tuple(names), model.prior, model.score, model.ess, model.max_parents)
+    return AncestorRequest(tuple(names), model.prior, model.score, model.ess, model.max_parents)

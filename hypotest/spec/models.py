@@ -253,8 +253,10 @@ class AncestorsModel(Model):
         None, description="All observed variables by default."
     )
     prior: Prior = "order-modular"
-    score: Score = "bdeu"
-    ess: float = Field(1, ge=1e-6, le=1e6, description="BDeu's equivalent sample size.")
+    score: Score | None = Field(None, description="bge with a continuous variable, else bdeu.")
+    ess: float | None = Field(
+        None, ge=1e-6, le=1e6, description="The equivalent sample size: 1 for bdeu, 10 for bge."
+    )
     max_parents: Annotated[int, Field(ge=0), Whole] = 4
 
 

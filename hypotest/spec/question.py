@@ -1,7 +1,8 @@
 """A spec's question and its background knowledge, held against its variables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from hypotest.core.errors import InputError, Mistake, Place
 from hypotest.core.graph import Edge
@@ -37,7 +38,7 @@ class Asking:
         )
         # Rival graphs are about one question, so marks on one do for all.
         marked = set(filter(None, own.values()))
-        shared = self._stated() if is_stated else next(iter(marked)) if len(marked) == 1 else None
+        shared = self._stated if is_stated else next(iter(marked)) if len(marked) == 1 else None
         found = []
         for name, each in self._graphs.items():
             question, sign = own.get(name) or shared, self._spec.hypotheses[name].expect_effect
@@ -52,6 +53,21 @@ class Asking:
             place = place if sign and not each.expect else each.place
             found.append(replace(each, question=question, expect_effect=sign, place=place))
         return found
+
+    def pairs_among(
+        self, variables: Collection[str], hypotheses: Sequence[Hypothesis]
+    ) -> tuple[tuple[str, str], ...]:
+        """Each exposure with its outcome, for the posterior. That needs no graph."""
+        questions = filter(None, [each.question for each in hypotheses] or [self._stated])
+        pairs = dict.fromkeys((each.exposure, each.outcome) for each in questions)
+        if not self._settings.time and (
+            left_out := sorted({name for pair in pairs for name in pair} - set(variables))
+        ):
+            self.notes.append(
+                "The ancestor posterior says nothing of the question, as `ancestors.variables` "
+                f"leaves out {listing(left_out)}."
+            )
+        return tuple(pair for pair in pairs if set(pair) <= set(variables))
 
     def knowledge(self) -> Knowledge:
         document, spec, tiers = self._document, self._spec, dict[str, int]()
@@ -87,6 +103,7 @@ class Asking:
         arrows = [Edge(tail, "->", head) for tail, head in sketch.directed]
         return arrows + [Edge(one, "<->", other) for one, other in sketch.bidirected]
 
+    @cached_property
     def _stated(self) -> Question | None:
         if (model := self._spec.question) is None:
             return None

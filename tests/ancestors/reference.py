@@ -46,10 +46,12 @@ def all_dags(n):
     return list(orders), np.array([*orders.values()]), arcs, paths
 
 
-def average(n, log_score, prior, max_parents):
+def average(n, log_score, prior, max_parents, barred=()):
     """Ancestor and arc probabilities, where `log_score(v, parents)` is a whole number of 2^-80."""
     dags, orders, arcs, paths = all_dags(n)
     allowed = arcs.sum(axis=1).max(axis=1) <= max_parents
+    for tail, head in barred:
+        allowed &= ~arcs[:, tail, head]
     dags = [dag for dag, keep in zip(dags, allowed, strict=True) if keep]
     logs = [sum(log_score(v, parents) for v, parents in enumerate(dag)) for dag in dags]
     best = max(logs)
@@ -61,10 +63,37 @@ def average(n, log_score, prior, max_parents):
     return tuple((found[allowed].T.copy() * weights).sum(axis=2).T for found in (paths, arcs))
 
 
-def enumerated(counts, prior, score="bdeu", ess=1.0, max_parents=4):
+def enumerated(counts, prior, score="bdeu", ess=1.0, max_parents=4, barred=()):
     @cache
     def log_score(v, parents):
         with mpmath.workdps(DIGITS + max(0, int(math.log10(ess)))):
             return int(log_likelihood(counts, v, parents, score, ess) * 2**80)
 
-    return average(len(counts.variables), log_score, prior, max_parents)
+    return average(len(counts.variables), log_score, prior, max_parents, barred)
+
+
+def normal_wishart(blocks, ess):
+    """BGe as a log score, from each variable's columns of terms, by the textbook's formula."""
+    rows = len(blocks[0])
+    blocks = [np.linalg.qr(each - each.mean(axis=0))[0] * math.sqrt(rows) for each in blocks]
+
+    @cache
+    def log_evidence(variables):
+        if not variables:
+            return 0
+        terms = mpmath.matrix(np.hstack([blocks[v] for v in variables]).tolist())
+        size = terms.cols
+        before, after = (mpmath.mpf(size + 1 + ess + seen) / 2 for seen in (0, rows - 1))
+        gammas = (
+            mpmath.loggamma(after - mpmath.mpf(j) / 2) - mpmath.loggamma(before - mpmath.mpf(j) / 2)
+            for j in range(size)
+        )
+        scatter = mpmath.det(ess * mpmath.eye(size) + terms.T * terms)
+        return mpmath.fsum(gammas) + before * size * mpmath.log(ess) - after * mpmath.log(scatter)
+
+    @cache
+    def log_score(v, parents):
+        with mpmath.workdps(30):
+            return int((log_evidence(tuple(sorted((*parents, v)))) - log_evidence(parents)) * 2**80)
+
+    return log_score

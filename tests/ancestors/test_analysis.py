@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hypotest.ancestors.analysis import analyse
-from hypotest.ancestors.comparison import Evidence
+from hypotest.ancestors.comparison import Candidate
 from hypotest.ancestors.posterior import Posterior
 from hypotest.ancestors.relations import full_averaging, partial_averaging, ranked
 from hypotest.core.graph import Dag
@@ -23,19 +23,20 @@ def pairs(relations):
     return [(relation.ancestor, relation.descendant) for relation in relations]
 
 
-def claims_of(edges, hidden=(), unnamed=(), variables=(A, B, C, D)):
+def claims_of(edges, hidden=(), unnamed=(), variables=(A, B, C, D), is_rejected=True):
     nodes = tuple(sorted({A, B, C, D, *hidden}))
     graph = Dag(nodes, tuple(sorted(edges)), frozenset(hidden), frozenset(unnamed))
     settings = replace(settings_for(COLLIDER), variables=variables)
-    (claims,) = analyse(Evidence(COLLIDER), settings, {"h": graph}, no_progress).claims
+    candidate = Candidate("h", graph, is_rejected)
+    (claims,) = analyse(COLLIDER.select(variables), settings, [candidate], no_progress).claims
     assert claims.hypothesis == "h"
     return claims
 
 
-def test_matrices_follow_the_listed_order_and_ignore_other_variables(prior):
+def test_matrices_follow_the_listed_order(prior):
     counts = noisy_rows((2, 3, 2, 2), 60)
     settings = replace(settings_for(counts, prior), variables=(D, A, B))
-    result = analyse(Evidence(counts), settings, {}, no_progress)
+    result = analyse(counts.select([A, B, D]), settings, [], no_progress)
     assert result.variables == (D, A, B)
     expected = enumerated(counts.select([A, B, D]), prior)
     for found, wanted in zip((result.posterior, result.arcs), expected, strict=True):
@@ -47,8 +48,8 @@ def test_matrices_follow_the_listed_order_and_ignore_other_variables(prior):
 def test_the_listed_order_changes_no_number(prior):
     counts = noisy_rows((2, 3, 2, 2), 200)
     settings = settings_for(counts, prior)
-    first = analyse(Evidence(counts), settings, {}, no_progress)
-    second = analyse(Evidence(counts), replace(settings, variables=(D, C, B, A)), {}, no_progress)
+    first = analyse(counts, settings, [], no_progress)
+    second = analyse(counts, replace(settings, variables=(D, C, B, A)), [], no_progress)
     assert second.posterior == tuple(row[::-1] for row in first.posterior[::-1])
     assert second.supported == first.supported
 
@@ -56,13 +57,13 @@ def test_the_listed_order_changes_no_number(prior):
 @pytest.mark.parametrize("rows", [10**3, 10**6 + 1, 10**14])
 def test_an_arc_of_unknown_direction_is_not_supported(prior, rows):
     counts = table((2, 3), [[0, 0], [0, 1], [1, 1], [1, 2]], [rows, 7, rows // 3, 2 * rows])
-    result = analyse(Evidence(counts), settings_for(counts, prior), {}, no_progress)
+    result = analyse(counts, settings_for(counts, prior), [], no_progress)
     assert result.posterior[0][1] == pytest.approx(0.5, abs=1e-12)
     assert result.supported == result.only_full == result.only_partial == ()
 
 
 def test_supported_relations_are_those_of_the_true_graph(prior):
-    result = analyse(Evidence(COLLIDER), settings_for(COLLIDER, prior), {}, no_progress)
+    result = analyse(COLLIDER, settings_for(COLLIDER, prior), [], no_progress)
     assert sorted(pairs(result.supported)) == [(A, C), (A, D), (B, C), (B, D), (C, D)]
 
 
@@ -83,7 +84,7 @@ def test_the_two_averages_are_set_against_each_other():
     differences = 0
     for seed in range(20):
         counts = noisy_rows((2,) * 6, 60, seed)
-        result = analyse(Evidence(counts), settings_for(counts, "uniform"), {}, no_progress)
+        result = analyse(counts, settings_for(counts, "uniform"), [], no_progress)
         likely = np.array(result.arcs, float) > 0.5 + 1e-9
         closure = np.linalg.matrix_power(likely | np.eye(6, dtype=bool), 6)
         names = result.variables
@@ -149,14 +150,8 @@ def test_more_parents_than_the_posterior_allows_skips_the_graph():
     assert compared(world, 5000, 0).skipped == "'Y' has 5 parents and ancestors.max_parents is 4"
 
 
-def test_an_edge_too_weak_for_the_score_skips_the_graph():
-    weak = 0.89 * np.full((5, 5), 0.2) + 0.11 * np.eye(5)
-    world = worlds.network({"X": ([], np.full(5, 0.2)), "Y": (["X"], weak)}, ["X", "Y"])
-    found = [compared(world, 1000, seed) for seed in range(20)]
-    assert not any(one.doubted for one in found)
-    assert sum("too weakly for the posterior's score" in (one.skipped or "") for one in found) > 15
-
-
-def test_an_edge_that_the_data_lacks_is_still_doubted():
-    world = replace(worlds.independent(2, [1] * 5), edges=[("X_0", "X_1")])
-    assert sum(bool(compared(world, 1000, seed).doubted) for seed in range(20)) > 15
+def test_only_a_rejected_graph_is_contradicted():
+    claims = claims_of([(A, C), (B, C), (D, C)], is_rejected=False)
+    assert claims.doubted == claims.missing == ()
+    assert claims.skipped.startswith("no test rejects it")
+    assert claims_of(TRUE_EDGES, is_rejected=False).skipped is None

@@ -12,7 +12,6 @@ import pytest
 
 import hypotest
 from hypotest.ancestors.analysis import analyse
-from hypotest.ancestors.comparison import Evidence
 from hypotest.ancestors.kernels.jit import is_private
 from tests.ancestors.tables import noisy_rows, settings_for
 
@@ -22,14 +21,13 @@ SMALL_RUN = """
 import sys
 import numpy as np
 from hypotest.ancestors import analysis, uniform
-from hypotest.ancestors.comparison import Evidence
 from hypotest.core.ancestry import AncestorSettings
 from hypotest.core.counts import Counts
 
 def run(prior):
     counts = Counts.of("abcde", ["01"] * 5, np.eye(5, dtype=int))
     settings = AncestorSettings(counts.variables, prior, "bdeu", 1.0, 4)
-    return analysis.analyse(Evidence(counts), settings, {}, lambda *_: None).posterior[0][1]
+    return analysis.analyse(counts, settings, {}, lambda *_: None).posterior[0][1]
 """
 COMPILED_RUN = """
 expected = run("uniform")
@@ -101,7 +99,7 @@ def test_each_stage_reports_rising_progress_up_to_one(prior):
     counts = noisy_rows((2,) * 10, 100)
     stages = defaultdict(list)
     analyse(
-        Evidence(counts),
+        counts,
         settings_for(counts, prior),
         {},
         lambda label, done: stages[label].append(done),
@@ -123,5 +121,5 @@ def test_an_interrupt_leaves_no_thread_running(kernels, prior, monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        analyse(Evidence(counts), settings_for(counts, prior), {}, interrupt)
+        analyse(counts, settings_for(counts, prior), {}, interrupt)
     assert set(threading.enumerate()) == before

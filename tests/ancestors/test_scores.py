@@ -2,8 +2,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from hypotest.ancestors.scores import cells, local
+from hypotest.ancestors.scores import cells, dirichlet
 from hypotest.ancestors.scores.double_double import DoubleDouble
+from hypotest.ancestors.scores.families import Families
 from hypotest.core.bits import members
 from hypotest.core.progress import no_progress
 from tests.ancestors.reference import DIGITS, log_likelihood
@@ -11,7 +12,8 @@ from tests.ancestors.tables import multinomial, noisy_rows
 
 
 def assert_scores(counts, score, max_parents, checked=40):
-    scores = local.local_scores(counts, score, 2.5, max_parents, no_progress)
+    families = Families(len(counts.variables), max_parents)
+    scores = dirichlet.dirichlet_scores(counts, score, 2.5, families, no_progress)
     n, choices = scores.parents.shape
     rng = np.random.default_rng(0)
     picks = zip(rng.integers(n, size=checked), rng.integers(choices, size=checked), strict=True)
@@ -35,7 +37,7 @@ def test_tables_with_more_cells_than_an_integer_holds(score):
 @pytest.mark.parametrize("batch", [7, 50, 2000])
 def test_counting_in_many_batches(score, batch, monkeypatch):
     monkeypatch.setattr(cells, "_SETS_AT_ONCE", batch)
-    monkeypatch.setattr(local, "_CELLS_AT_ONCE", 16)
+    monkeypatch.setattr(dirichlet, "_CELLS_AT_ONCE", 16)
     assert_scores(noisy_rows((2, 3, 2, 2, 4, 2, 2, 3), 2000), score, 2)
 
 

@@ -138,7 +138,7 @@ def test_an_unreadable_column_that_is_not_used_is_passed_over(work):
 
 def test_the_real_examples_keep_their_rejections():
     found = hypotest.check(SPECS / "nhefs.yaml")["textbook"]
-    assert sum(each.verdict == "rejected" for each in found.results) == 20
+    assert sum(each.rejects and each.test == "independence" for each in found.results) == 20
 
 
 @pytest.mark.parametrize("memory", [0.5, 0.9])

@@ -40,12 +40,11 @@ class ValueTables:
     def margins(self) -> Margins:
         if not (gaps := self._sample.gaps_in(self.columns)):
             return Margins(self.complete)
-        levels, codes = [], []
-        for name, column in self.columns.items():
-            size = max(2, len(column.on_seen_levels.levels))
-            levels.append(list(map(str, range(size + (name in gaps)))))
-            codes.append(np.where(column.missing, np.int8(size), column.on_seen_levels.codes))
-        counts = Counts.of_columns(list(self.columns), levels, codes, self._data.frequencies)
+        columns = {
+            name: column.with_gap_as_level() if name in gaps else column.on_seen_levels
+            for name, column in self.columns.items()
+        }
+        counts = count_complete_rows(columns, self._data.frequencies)
         return Margins(counts, frozenset(self._places[name] for name in gaps))
 
     def has(self, claim: Independency) -> bool:

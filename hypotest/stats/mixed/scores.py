@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from hypotest.core import limits
 from hypotest.core.arrays import Floats, Ints, distinct
+from hypotest.core.bins import mid_quantiles
 from hypotest.core.tables import Crosstab
 
 Features = NDArray[np.floating[Any]]
@@ -65,8 +66,7 @@ class Ranked:
     @property
     def quantiles(self) -> Floats:
         """(midrank - 1/2) / n."""
-        masses = self.sizes if self.weights is None else np.bincount(self.codes, self.weights)
-        quantiles = (masses.cumsum() - masses / 2) / masses.sum()
+        quantiles = mid_quantiles(self.codes, self.weights)
         return np.asarray(quantiles.clip(_NEAREST_END, 1 - _NEAREST_END))[self.codes]
 
     @cached_property

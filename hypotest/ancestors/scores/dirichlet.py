@@ -10,12 +10,12 @@ So each table is counted once, however many families share it.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from hypotest.ancestors.scaled import Scaled
 from hypotest.ancestors.scores.cells import cell_counts
+from hypotest.ancestors.scores.families import Families, LocalScores
 from hypotest.ancestors.scores.rising import log2_rising
 from hypotest.core.ancestry import Score
 from hypotest.core.arrays import Floats, Ints, distinct
@@ -25,20 +25,14 @@ from hypotest.core.progress import Progress
 _CELLS_AT_ONCE = 2**16
 # A larger sample size changes no digit of any score, and would overflow.
 _LARGEST_ESS = 1e200
+# An allowance for each distinct row that enters the scores.
+_ROUNDING_PER_ROW = 1e-15
 
 
-class LocalScores(NamedTuple):
-    """`likelihood[v, i]` belongs to variable v with the parent set `parents[v, i]`."""
-
-    parents: Ints
-    likelihood: Scaled
-
-
-def local_scores(
-    counts: Counts, score: Score, ess: float, max_parents: int, progress: Progress
+def dirichlet_scores(
+    counts: Counts, score: Score, ess: float, families: Families, progress: Progress
 ) -> LocalScores:
-    n = len(counts.variables)
-    sets = np.flatnonzero(np.bitwise_count(np.arange(1 << n)) <= max_parents + 1)
+    n, sets = len(counts.variables), families.sets
     if score == "bdeu":
         cells = np.ones(len(sets))
         for variable, size in enumerate(counts.sizes):
@@ -50,17 +44,12 @@ def local_scores(
         priors = [(float(value), np.ones(len(sets))) for value in values]
         parent_prior = np.array([[values.index(size)] for size in counts.sizes])
     whole, rest = _log2_products(counts, sets, priors, progress)
-
-    small = np.bitwise_count(sets) <= max_parents
-    parent = np.array([np.flatnonzero(small & (sets >> v & 1 == 0)) for v in range(n)])
-    family = np.searchsorted(sets, sets[parent] | 1 << np.arange(n)[:, None])
-    return LocalScores(
-        sets[parent],
-        Scaled.from_log2(
-            whole[0, family] - whole[parent_prior, parent],
-            rest[0, family] - rest[parent_prior, parent],
-        ),
+    parent, family = families.without_child, families.with_child
+    likelihood = Scaled.from_log2(
+        whole[0, family] - whole[parent_prior, parent],
+        rest[0, family] - rest[parent_prior, parent],
     )
+    return LocalScores(families.parents, likelihood, _ROUNDING_PER_ROW * len(counts.counts))
 
 
 def _log2_products(
