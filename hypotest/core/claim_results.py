@@ -32,6 +32,7 @@ Cause = Literal[
     "between-bounds",
     "simulation-limit",
     "claim-limit",
+    "unsupported",
     "no-variation",
     "possible-bias",
     "approximate-only",
@@ -112,6 +113,8 @@ class Wording:
     complete: bool = True
     """What the test's own search went through, and whether it finished."""
     pattern: Pattern | None = None
+    brief_cause: str | None = None
+    """For a list of claims, where the usual words for the cause would not be true."""
     rows_needed: int | None = None
     """Roughly how many would settle a claim that has too few."""
     loosest: str | None = None

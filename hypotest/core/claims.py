@@ -86,6 +86,8 @@ class Claim:
     essential: Hashable = field(default=None, compare=False)
     is_sought: bool = field(default=False, compare=False)
 
+    is_separation: ClassVar[bool] = False
+    """It says no more than that `given` separates a pair of observed variables."""
     stands_alone: ClassVar[bool] = False
     """With too few rows it does not keep the graph undecided, whatever its test's others had."""
 
@@ -96,6 +98,7 @@ class Claim:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The observed variables that it is tested on."""
         return self.variables + self.given
 
     @property
@@ -124,6 +127,8 @@ class EffectClaim(Claim):
 
     A graph is plausible only if all such claims hold, and they alone obey `negligible`.
     """
+
+    is_separation = True
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,7 @@ def edited(graph: Dag, edits: Iterable[Edit], without: Edge | None = None) -> Da
     edges = set(graph.drawn_edges) - {without}
     for edit in edits:
         edges = edges - {edit.edge} | {edit.result}
-    nodes = {*graph.drawn_nodes, *(end for edge in edges for end in (edge.tail, edge.head))}
-    made = Dag.of(nodes, edges, graph.hidden - graph.unnamed, graph.selected)
+    made = graph.redrawn(edges)
     try:
         _ = made.order
     except CycleError:

@@ -1,12 +1,16 @@
 """A causal DAG, some of whose nodes are hidden."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Literal, NamedTuple
 
 from hypotest.core.text import node_name
+
+Form = Literal["linear"] | int
+"""What is assumed of a hidden node: that it is a linear factor, or its number of states."""
+FREE_COVARIANCES = "covariances=free"
 
 
 class Edge(NamedTuple):
@@ -30,7 +34,8 @@ class Dag:
     """Nodes and edges are sorted, so nothing depends on the order they were typed in.
 
     `unnamed` holds the hidden parents that stand for `<->` edges. Each of `selected` is hidden
-    too, and has the same value in every row.
+    too, and has the same value in every row. Some hidden nodes have stated `forms`. With
+    `free_covariances`, `<->` is lavaan's `~~`, which unlike a cause of each pair limits nothing.
     """
 
     nodes: tuple[str, ...]
@@ -38,6 +43,8 @@ class Dag:
     hidden: frozenset[str]
     unnamed: frozenset[str] = frozenset()
     selected: frozenset[str] = frozenset()
+    forms: tuple[tuple[str, Form], ...] = ()
+    free_covariances: bool = False
 
     @classmethod
     def of(
@@ -58,8 +65,23 @@ class Dag:
                 cause += "'"
             unnamed.add(cause)
             directed |= {(cause, tail), (cause, head)}
-        kinds = map(frozenset, ({*hidden, *unnamed}, unnamed, selected))
+        kinds = frozenset({*hidden, *unnamed}), frozenset(unnamed), frozenset(selected)
         return cls(tuple(sorted([*nodes, *unnamed])), tuple(sorted(directed)), *kinds)
+
+    def redrawn(self, edges: Collection[Edge], more_hidden: Collection[str] = ()) -> "Dag":
+        """With these edges in place of its own."""
+        nodes = {*self.drawn_nodes, *(end for edge in edges for end in (edge.tail, edge.head))}
+        made = Dag.of(nodes, edges, (self.hidden - self.unnamed).union(more_hidden), self.selected)
+        return replace(made, forms=self.forms, free_covariances=self.free_covariances)
+
+    @cached_property
+    def form_of(self) -> dict[str, Form]:
+        return dict(self.forms)
+
+    def is_indicator(self, node: str) -> bool:
+        """An observed child of a node with a form, which itself causes nothing."""
+        is_leaf = node not in self.hidden and not self.children.get(node)
+        return is_leaf and any(parent in self.form_of for parent in self.parents.get(node, ()))
 
     @cached_property
     def drawn_nodes(self) -> tuple[str, ...]:
@@ -76,9 +98,11 @@ class Dag:
     def node_statements(self) -> list[str]:
         """With its edges, these are lines that `dag:` reads back as this graph."""
         linked = {node for edge in self.edges for node in edge}
+        forms = {n: "linear" if form == "linear" else f"states={form}" for n, form in self.forms}
         return [
+            *[FREE_COVARIANCES] * self.free_covariances,
             *(
-                f"{node_name(n)} [latent]"
+                f"{node_name(n)} [latent{f', {forms[n]}' if n in forms else ''}]"
                 for n in sorted(self.hidden - self.unnamed - self.selected)
             ),
             *(f"{node_name(n)} [selected]" for n in sorted(self.selected)),
@@ -112,7 +136,26 @@ class Dag:
         return [node for node in self.nodes if not self.parents[node]]
 
     @cached_property
-    def without_selection(self) -> "Dag":
+    def for_inequalities(self) -> "Dag":
+        """A plain graph that can produce whatever this one does."""
+        return self.with_joint_causes._without_selection
+
+    @cached_property
+    def with_joint_causes(self) -> "Dag":
+        """Under `free_covariances`, with one cause over each connected set of `<->` edges."""
+        if not self.free_covariances:
+            return self
+        joined: list[set[str]] = []
+        for pair in (set(self.children[node]) for node in sorted(self.unnamed)):
+            touched = (each for each in joined if each & pair)
+            joined = [*(each for each in joined if not each & pair), pair.union(*touched)]
+        causes = {f"({' ~~ '.join(sorted(each))})": each for each in joined}
+        edges = [edge for edge in self.drawn_edges if edge.arrow == "->"]
+        edges += [Edge(cause, "->", node) for cause, nodes in causes.items() for node in nodes]
+        return replace(self.redrawn(edges, causes), free_covariances=False)
+
+    @property
+    def _without_selection(self) -> "Dag":
         """A graph with no selection that can produce whatever this one does in the selected rows.
 
         Selection changes the joint distribution of a node's ancestors alone, and one hidden cause
@@ -135,8 +178,7 @@ class Dag:
     def with_shared_cause(self, names: Collection[str]) -> "Dag":
         cause = "*" * (1 + max(map(len, self.nodes)))
         edges = [*self.drawn_edges, *(Edge(cause, "->", name) for name in names)]
-        hidden = {*(self.hidden - self.unnamed), cause}
-        return Dag.of([*self.drawn_nodes, cause], edges, hidden, self.selected)
+        return self.redrawn(edges, [cause])
 
     def with_outcomes(self, names: Collection[str]) -> "Dag":
         """Each of `names` becomes the childless child of a hidden node that takes its place."""

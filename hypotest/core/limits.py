@@ -19,6 +19,8 @@ LAGGED_VARIABLES = 400
 UNUSED_CELLS = 50_000_000
 RESAMPLES = 100_000
 ANCESTOR_VARIABLES = 20
+# Observed variables under the rank test, whose memory grows with their fourth power.
+RANK_VARIABLES = 120
 THREADS = 256
 C_VALUES = 1_000
 # Counts pass through doubles, which hold whole numbers exactly up to 9e15.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hypotest.core.claim_results import Assumption
-from hypotest.core.claims import Claim, EffectClaim
+from hypotest.core.claims import Claim
 from hypotest.methods.rows import Sample
 
 
@@ -14,8 +14,8 @@ def open_assumptions(claim: Claim, sample: Sample) -> Iterator[Assumption]:
     if heaped := sample.heaped(claim.blockers):
         yield Assumption("heaped", heaped)
     if gaps := sample.gaps_in(claim.names):
-        # An effect stays 0 under gaps that follow one of its pair. An inequality survives none.
-        is_effect = isinstance(claim, EffectClaim)
-        differing = () if is_effect else sample.differing_when_complete(frozenset(claim.names))
+        # An independence survives gaps that follow one of its pair. Other claims survive none.
+        names = frozenset(claim.names)
+        differing = () if claim.is_separation else sample.differing_when_complete(names)
         if differing or sample.settings.missing == "unknown":
             yield Assumption("missing", gaps, differing)

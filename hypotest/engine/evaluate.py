@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 
 from hypotest.core.claim_results import ClaimResult
-from hypotest.core.claims import EffectClaim
 from hypotest.core.dates import spell_date
 from hypotest.core.graph import Dag
 from hypotest.core.lags import longest_lag
@@ -19,6 +18,7 @@ from hypotest.core.progress import Progress, no_progress, within
 from hypotest.core.results import DataSummary, HypothesisResult, Origin, SpecResult, Subtable
 from hypotest.engine.compare import indistinguishable, separations
 from hypotest.engine.explain import notes
+from hypotest.engine.explain.forms import on_forms
 from hypotest.engine.explain.graphs import explain_graph
 from hypotest.engine.findings import Findings
 from hypotest.engine.plan import Plan, chosen_methods, implied_by, is_testable
@@ -135,6 +135,7 @@ def _tested(
     judged = judge_claims(plan, found, sample)
     ruling = judge_graph(plan, judged, sample, partial(findings.fit, structure))
     results, lead, reason = explain_graph(ruling, found, sample)
+    reason = " ".join([reason, *on_forms(structure, results, is_testable=listed.testable)])
     return replace(
         listed, verdict=ruling.verdict, reason=reason, results=results, lead=lead, fit=ruling.fit
     )
@@ -166,7 +167,7 @@ def _answered(
     def other_failures(graph: Dag) -> list[ClaimResult]:
         implied = implied_by(structure_of(graph, problem, sample))
         plan = Plan.of(implied, sample.settings, sample.dataset.rows)
-        plan = plan.only(claim for claim in plan.shares if not isinstance(claim, EffectClaim))
+        plan = plan.only(claim for claim in plan.shares if not claim.is_separation)
         return [each for each in judge_claims(plan, findings.of(plan), sample) if each.fails]
 
     asked = Asked(hypothesis.question, result.graph, structure, problem.knowledge, result.results)

@@ -30,6 +30,7 @@ from hypotest.methods.rows import Sample
 
 _UNTESTED: tuple[Cause, ...] = (
     "claim-limit",
+    "unsupported",
     "no-variation",
     "no-complete-rows",
     "too-many-levels",

@@ -86,6 +86,10 @@ class Method(MethodInfo, ABC, Generic[C, D]):
         """What every graph implies in which no cause reaches over `most` of the variables."""
         return Implied()
 
+    def would_apply(self, structure: Structure) -> str | None:
+        """For an untestable graph: what more it could assume, to give this test a claim."""
+        return None
+
     def follows_from(self, claim: C, structure: Structure) -> bool:
         """Whether the graph implies a claim, even if that is not among those it is tested on."""
         return False

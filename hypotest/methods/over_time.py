@@ -34,7 +34,7 @@ def structure_of(graph: Dag, problem: Problem, sample: Sample | None) -> Structu
     if not problem.settings.time:
         return plain(graph)
     unchanging = sample.design.sampling.unchanging if sample else ()
-    process = Process(graph, {*problem.settings.indexes, *unchanging})
+    process = Process(graph.with_joint_causes, {*problem.settings.indexes, *unchanging})
     has_table = sample is None or sample.view(has_independent_clusters)
     return OneStep(
         **vars(replace(plain(process.unrolled(0)), process=process)), has_table=has_table

@@ -19,6 +19,7 @@ METHODS = {
     "independence": "hypotest.methods.independence.method:Independence",
     "instrument": "hypotest.methods.instrument:Instrument",
     "likelihood": "hypotest.methods.likelihood.method:Likelihood",
+    "rank": "hypotest.methods.rank.method:Rank",
 }
 
 

@@ -109,7 +109,7 @@ class Structure:
 
     @cached_property
     def graph_bounds(self) -> GraphBounds:
-        return GraphBounds(self.graph.without_selection, self.variables)
+        return GraphBounds(self.graph.for_inequalities, self.variables)
 
     @cached_property
     def bounds(self) -> tuple[Bound, ...]:
@@ -121,7 +121,7 @@ class Structure:
         """On which I_c is taken too, where the whole table is sparse."""
         if self.information is None:
             return ()
-        return self.information.groups(self.graph.without_selection, self.graph_bounds.cover)
+        return self.information.groups(self.graph.for_inequalities, self.graph_bounds.cover)
 
     @cached_property
     def projection(self) -> Projection:
@@ -130,9 +130,9 @@ class Structure:
     @cached_property
     def unselected_projection(self) -> Projection:
         """For a test that cannot hold a selected node fixed."""
-        if not self.graph.selected:
+        if self.graph.for_inequalities is self.graph:
             return self.projection
-        return Projection.of(self.graph.without_selection, self.variables)
+        return Projection.of(self.graph.for_inequalities, self.variables)
 
     def separators(self, first: int, second: int) -> tuple[int, ...]:
         """A minimal one, without bins if it can be, and then that with the parents of both."""
@@ -153,7 +153,7 @@ class Structure:
         """With no selection, and with these variables as childless children of their values."""
         if not binned:
             return self.unselected_projection
-        graph = self.graph.without_selection.with_outcomes(self.names(binned))
+        graph = self.graph.for_inequalities.with_outcomes(self.names(binned))
         return Projection.of(graph, self.variables)
 
     def mask(self, names: Sequence[str]) -> int:

@@ -34,6 +34,7 @@ _CAUSES: dict[Cause, str] = {
     "between-bounds": "the data is under this bound, but over what the graph is known to reach",
     "simulation-limit": "the limit on computing was reached",
     "claim-limit": "past the limit on claims",
+    "unsupported": "the test does not cover it",
     "no-variation": "a variable never varies",
     "possible-bias": "it fails, but leftover confounding could explain that",
     "approximate-only": "it fails the approximate test, but the exact one has too few rows",
@@ -93,7 +94,7 @@ def _p_values(claim: ClaimResult, alpha: float) -> str:
 
 def row(claim: ClaimResult, spec: SpecResult) -> Row:
     alpha = spec.settings.alpha if spec.settings else 0.0
-    parts = [_CAUSES[claim.cause]] if claim.cause else []
+    parts = [claim.wording.brief_cause or _CAUSES[claim.cause]] if claim.cause else []
     if needed := claim.wording.rows_needed:
         parts[-1] += f" (roughly {needed:,} would settle it)"
     if claim.pattern:

@@ -104,7 +104,10 @@ def _answer(hypothesis: HypothesisResult, spec: SpecResult, name: str) -> list[s
 def _repair(hypothesis: HypothesisResult, spec: SpecResult) -> list[str]:
     if (repair := hypothesis.repair) is None:
         return []
-    edits = (" ".join([f"{repair_text.title(e)}.", *repair_text.details(e)]) for e in repair.edits)
+    edits = (
+        " ".join([f"{repair_text.title(e, repair)}.", *repair_text.details(e)])
+        for e in repair.edits
+    )
     # Indented, as a name could end a fenced block.
     code = "\n".join(f"    {printable(line)}" for line in repair_text.dag_lines(repair))
     claims = _folded("The edited graph's claims", _claims(repair.result, spec)[1:])

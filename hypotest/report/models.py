@@ -11,6 +11,7 @@ from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field, Pl
 from hypotest.core.ancestry import Prior, Score
 from hypotest.core.checks import CheckVerdict
 from hypotest.core.claim_results import Cause, ClaimVerdict, Pattern, Verdict
+from hypotest.core.graph import Form
 from hypotest.core.paths import shareable_file
 from hypotest.core.problem import Expectation, Missing, VariableType
 from hypotest.core.question import Route, Sign
@@ -206,6 +207,10 @@ class Graph(Model):
     selected: Annotated[Names, AfterValidator(sorted)] = Field(
         [], description="The hidden nodes that have the same value in every row."
     )
+    forms: dict[str, Form] = Field(
+        {}, validation_alias="form_of", description="Of hidden nodes: linear, or how many states."
+    )
+    free_covariances: bool = Field(False, description="Its <-> edges allow any covariance.")
 
 
 class Edge(Model):

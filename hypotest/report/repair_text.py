@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hypotest.core.claim_results import ClaimResult
-from hypotest.core.graph import Edge
+from hypotest.core.graph import Dag, Edge
 from hypotest.core.results import ExplainedEdit, HypothesisResult, Repair
 from hypotest.core.text import (
     counted,
@@ -38,11 +38,25 @@ def headline(hypothesis: HypothesisResult, repair: Repair) -> str:
     return f"The search {why}. {best} {state}."
 
 
-def title(each: ExplainedEdit) -> str:
+def title(each: ExplainedEdit, repair: Repair) -> str:
     edit = each.edit
     if edit.kind == "reverse":
         return f"Reverse {edit.edge}, making it {edit.result}"
-    return f"Add {edit.edge}" + ", a hidden common cause" * (edit.edge.arrow == "<->")
+    return ", ".join(filter(None, [f"Add {edit.edge}", _kind(edit.edge, repair.result.graph)]))
+
+
+def _kind(edge: Edge, graph: Dag) -> str | None:
+    """In the terms of factor models where it is part of one, and as lavaan would have it."""
+    tail, arrow, head = edge
+    on_indicators = any(map(graph.is_indicator, edge.effects))
+    if arrow == "<->":
+        plain = "a covariance" if graph.free_covariances else "a hidden common cause"
+        kind, typed = "a correlated error" if on_indicators else plain, f"{tail} ~~ {head}"
+    elif on_indicators and tail in graph.form_of:
+        kind, typed = "a cross-loading", f"{tail} =~ {head}"
+    else:
+        kind, typed = "a regression" * graph.free_covariances, f"{head} ~ {tail}"
+    return f"{kind} (`{typed}`)" if graph.free_covariances else kind
 
 
 def details(each: ExplainedEdit) -> list[str]:

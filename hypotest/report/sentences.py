@@ -26,7 +26,8 @@ from hypotest.report.answer_text import figure
 
 VERDICT_GUIDE: dict[Verdict, str] = {
     "rejected": (
-        "The data contradicts the graph, whatever its hidden nodes and mechanisms are. A true "
+        "The data contradicts the graph, whatever its hidden nodes and mechanisms are, within any "
+        "form that it states for them. A true "
         "graph is rejected with probability at most alpha, if the rows or their clusters are "
         "independent draws, or their time is declared. That is proven for exact claims, and "
         "measured by simulation for approximate ones. "

@@ -35,7 +35,7 @@ def _print_repair(
         console.print()
     for number, each in enumerate(repair.edits, 1):
         label = Text(f"{number}. ".rjust(_INDENT))
-        paragraph(console, repair_text.title(each), _INDENT, "bold", label)
+        paragraph(console, repair_text.title(each, repair), _INDENT, "bold", label)
         for line in repair_text.details(each):
             paragraph(console, line, 2 * _INDENT)
     for line in repair_text.conclusions(repair):

@@ -10,7 +10,7 @@ from hypotest.core.ancestry import AncestorRequest
 from hypotest.core.errors import InputError, Place
 from hypotest.core.lags import split_lag
 from hypotest.core.problem import Hypothesis, Problem, Settings, Variable
-from hypotest.core.text import counted, nearest, quoted
+from hypotest.core.text import counted, listing, nearest, quoted
 from hypotest.methods.registry import METHODS
 from hypotest.spec.document import Document
 from hypotest.spec.files import read_text
@@ -57,11 +57,11 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
     with _collecting(document):
         if variables and ("ancestors", "variables") not in faulty:
             ancestors = _ancestors(document, spec)
-    if spec.negligible and "independence" not in spec.tests:
+    if spec.negligible and not {"independence", "rank"} & set(spec.tests):
         document.mistakes.append(
             document.at("negligible", key=True).mistake(
-                "with `negligible` only `independence` decides, and `tests` leaves it out. "
-                "Add it to `tests`, or remove `negligible`."
+                "with `negligible` only `independence` and `rank` decide, and `tests` has neither. "
+                "Add one to `tests`, or remove `negligible`."
             )
         )
     time, unit = _time_and_unit(spec)
@@ -96,8 +96,17 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
         ancestors=ancestors,
         text=shareable_text(document),
         knowledge=knowledge,
-        notes=tuple(asking.notes),
+        notes=(*asking.notes, *_passed_over(graphs)),
     )
+
+
+def _passed_over(graphs: Mapping[str, GraphSource]) -> Iterator[str]:
+    for name, graph in graphs.items():
+        if kinds := list(graph.sketch.passed_over):
+            yield (
+                f"In {name}, only which links exist is tested. Its {listing(kinds)} were passed "
+                "over, so its verdict says nothing of them."
+            )
 
 
 @contextmanager

@@ -92,7 +92,7 @@ class Asking:
             mistakes += error.mistakes
             return []
         mistakes += map(place.mistake, sketch.faults.values())
-        if not (sketch.directed or sketch.bidirected or sketch.faults):
+        if sketch.free_covariances or not (sketch.directed or sketch.bidirected or sketch.faults):
             mistakes.append(
                 place.mistake(f"{quoted(text)} is not a link. Write A -> B or A <-> B.")
             )

@@ -6,7 +6,7 @@ from typing import Any
 
 from hypotest.core import limits
 from hypotest.core.claim_results import Assumption, ClaimResult, Wording
-from hypotest.core.claims import Claim, EffectClaim
+from hypotest.core.claims import Claim
 from hypotest.core.text import counted, listing, yaml_name
 from hypotest.engine.explain.dependent_rows import dependent_rows, undrawn_time
 from hypotest.methods.base import Finding
@@ -104,8 +104,8 @@ def _missing(assumption: Assumption, claim: Claim) -> tuple[str, str]:
             "No setting changes that, as this test needs gaps that are unrelated to the variables. "
             "Mark the incomplete variables latent, or fill the gaps from the source.",
         )
-    is_effect = isinstance(claim, EffectClaim)
-    safe = "do not depend on both of the pair" if is_effect else "are unrelated to the variables"
+    on_pair = "do not depend on both of the pair"
+    safe = on_pair if claim.is_separation else "are unrelated to the variables"
     return (
         f"{dropped}, and the reasons for those gaps could explain it",
         f"If the gaps {safe}, add `missing: drop` under `data`.",

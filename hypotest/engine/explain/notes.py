@@ -61,21 +61,25 @@ def inherited_failures(
         for result in hypothesis.results:
             if result.rejects:
                 failed.setdefault(result.claim, hypothesis.name)
-    standing: dict[tuple[Claim, bool], list[str]] = {}
+    standing: dict[tuple[Claim, str], list[str]] = {}
     for hypothesis, structure in zip(hypotheses, structures, strict=True):
         if not failed or hypothesis.verdict == "rejected":
             continue
         passed = {result.claim for result in hypothesis.results if not result.fails}
+        stated = {(claim.method, claim.entry) for claim in passed if claim.c is None}
         for claim in failed:
             if claim in passed or structure.implies(method_of(claim), claim):
-                standing.setdefault((claim, claim in passed), []).append(hypothesis.name)
+                why = "had a smaller share of alpha" if claim in passed else "does not appear"
+                if claim not in passed and (claim.method, claim.entry) in stated:
+                    why = "was tested in another way"
+                standing.setdefault((claim, why), []).append(hypothesis.name)
                 break
     return [
         f"Read the verdict on {listing(names)} with care. The claim that rejected "
         f"{failed[claim]} follows from {'it' if len(names) == 1 else 'them'} too: "
         f"{claim.statement}. Each graph is judged on its own list of claims, and there this "
-        f"one {'had a smaller share of alpha' if is_listed else 'does not appear'}."
-        for (claim, is_listed), names in standing.items()
+        f"one {why}."
+        for (claim, why), names in standing.items()
     ]
 
 

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 
 from hypotest.core.bits import mask_of, members
 from hypotest.core.claim_results import ClaimResult
-from hypotest.core.claims import EffectClaim
 from hypotest.core.edits import Edit, edited
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.lags import split_lag
@@ -18,7 +17,7 @@ from hypotest.question.strategies import Strategy
 from hypotest.question.threats import Changes
 
 OtherFailures = Callable[[Dag], Sequence[ClaimResult]]
-"""Those of the claims without an effect size that fail in a graph."""
+"""The claims that fail in a graph, other than its separations."""
 
 
 class Evidence:
@@ -29,7 +28,7 @@ class Evidence:
     ) -> None:
         self._graph, self._seen = graph, structure.for_effects
         self._knowledge, self._results = knowledge, results
-        self._pairs = [each for each in results if isinstance(each.claim, EffectClaim)]
+        self._pairs = [each for each in results if each.claim.is_separation]
         self._failing = mask_of(i for i, each in enumerate(self._pairs) if each.fails)
         self._holding = mask_of(i for i, e in enumerate(self._pairs) if e.verdict == "plausible")
         self.threats = cache(lambda strategy: self._changes.threats(strategy))
@@ -87,21 +86,21 @@ class Evidence:
             together=not feared and not strategy.works(changed(changes.graph, harmless)),
         )
         if found.stands:
-            titles = dict.fromkeys(e.claim.method.title for e in failed if e.effect is None)
+            titles = dict.fromkeys(
+                e.claim.method.title for e in failed if not e.claim.is_separation
+            )
             return replace(found, unexplained=tuple(titles))
-        related = {
+        related = {name for each in failed if each.claim.is_separation for name in each.variables}
+        culprits = {
             name
             for each in failed
-            if isinstance(each.claim, EffectClaim)
-            for name in each.variables
-        }
-        culprits = {
-            name for each in failed for name in each.wording.culprits if each.effect is None
+            for name in each.wording.culprits
+            if not each.claim.is_separation and name not in self._graph.hidden
         }
         options = (related | culprits, related)
         names = next((each for each in options if each and self._survives(strategy, each)), set())
         left_open = tuple(sorted({split_lag(name)[0] for name in names}))
-        if all(isinstance(each.claim, EffectClaim) for each in failed):
+        if all(each.claim.is_separation for each in failed):
             return replace(found, left_open=left_open * (not self._seen.settings.time))
         wider = self._graph.with_shared_cause(left_open) if names else self._linked(harmless)
         titles = dict.fromkeys(each.claim.method.title for each in others(wider))
@@ -135,7 +134,7 @@ class Evidence:
 
         def bears(result: ClaimResult) -> bool:
             claim = result.claim
-            if isinstance(claim, EffectClaim):
+            if claim.is_separation:
                 return claim in bearing
             if result.fails:
                 return claim.method.title in unexplained

@@ -90,6 +90,8 @@ class Trials:
         """None if the spec rules that graph out, or would read it in another way."""
         if not all(self._problem.knowledge.allows(edit.result) for edit in edits):
             return None
+        if not all(_suits_indicators(graph, edit.result) for edit in edits):
+            return None
         made, settings = edited(graph, edits, without), self._sample.settings
         if made is None or not settings.time:
             return made
@@ -162,7 +164,7 @@ class Trials:
                 rows = finding.rows or len(self._sample.dataset.frequencies)
                 self._work += _WORK_OF_TEST + rows / _ROWS_PER_WORK
             # The least that these tests can get, so that what fails here fails in `check` too.
-            weight = sum(each.weight for each in implied.values())
+            weight = sum(each.weight for each in implied.values() if each.claims) or 1
             part = weight / (weight + len(structure.settings.tests) - len(implied))
             self._trials[graph] = Trial(
                 structure,
@@ -222,6 +224,13 @@ class Trials:
             for failure in self._failed(plan, {claim: self._evidence[claim].finding}):
                 pairs.add(claim.variables)
                 yield failure
+
+
+def _suits_indicators(graph: Dag, edge: Edge) -> bool:
+    """An indicator may gain a cause, or share its error with another observed variable."""
+    if edge.arrow == "->":
+        return not graph.is_indicator(edge.tail)
+    return graph.hidden.isdisjoint(edge.effects) or not any(map(graph.is_indicator, edge.effects))
 
 
 def _likely_p(finding: Finding[Any], is_final: bool, margin: float) -> float:

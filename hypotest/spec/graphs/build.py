@@ -1,19 +1,25 @@
 """Hold a typed graph against the spec's variables, and build the DAG."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from graphlib import CycleError
 from itertools import islice, pairwise
 
+from hypotest.core import limits
 from hypotest.core.errors import InputError, Place
-from hypotest.core.graph import Dag, Edge
+from hypotest.core.graph import FREE_COVARIANCES, Dag, Edge, Form
 from hypotest.core.lags import split_lag
 from hypotest.core.text import listing, nearest, quoted, shorten, yaml_name
 from hypotest.spec.graphs.lags import lag_faults, needless_lag, shifted, without_lags
 from hypotest.spec.graphs.source import GraphSource
-from hypotest.spec.graphs.syntax import Sketch
+from hypotest.spec.graphs.syntax import Attributes, Sketch
 
 _MOST_FAULTS = 20
+_FORMS_READ = (
+    f"a hidden node has one form: `linear`, or `states=` with a number from 2 to {limits.LEVELS}. "
+    "Write it as in `U [latent, states=2]`."
+)
 
 
 def observed_nodes(
@@ -63,7 +69,15 @@ def build_graph(
         sketch = shifted(replace(sketch, nodes=dict.fromkeys(indexes, 0) | sketch.nodes))
         hidden = {n for n in sketch.nodes if split_lag(n)[0] in {*latent, *sketch.hidden}}
         faults += islice(lag_faults(sketch, indexes, len(observed or ())), _MOST_FAULTS)
-    graph = _assemble(sketch, hidden)
+    forms = {node: _form(sketch.forms[node]) for node in sorted(hidden & sketch.forms.keys())}
+    faults += [(sketch.nodes[node], _FORMS_READ) for node, form in forms.items() if not form]
+    if sketch.free_covariances and indexes is not None and sketch.typed_lags:
+        faults.append((0, f"`{FREE_COVARIANCES}` cannot go with lags. Draw a hidden cause."))
+    graph = replace(
+        _assemble(sketch, hidden),
+        forms=tuple((n, form) for n, form in forms.items() if form and n not in sketch.selected),
+        free_covariances=sketch.free_covariances,
+    )
     faults += _cycle(graph, sketch)
     sketch = sketch if indexes is None else without_lags(sketch)
     if observed is not None:
@@ -83,6 +97,13 @@ def build_graph(
     if mistakes:
         raise InputError(mistakes)
     return graph
+
+
+def _form(typed: Attributes) -> Form | None:
+    if "states" not in typed:
+        return "linear"
+    states = int(typed["states"]) if re.fullmatch("[0-9]{1,9}", typed["states"]) else 0
+    return states if "linear" not in typed and 2 <= states <= limits.LEVELS else None
 
 
 def _assemble(sketch: Sketch, hidden: set[str]) -> Dag:
@@ -115,7 +136,8 @@ def _name_faults(
         yield offset, f"{quoted(name)} reads as separate nodes. Write {yaml_name(name)}, in quotes."
     pieces = {piece for name in split for piece in name.split()}
     for node in sorted(sketch.latent.intersection(observed)):
-        message = "is both observed and marked [latent]. Remove it from one of the two."
+        kind = "a factor" if node in sketch.forms else "marked [latent]"
+        message = f"is both observed and {kind}. Remove it from one of the two."
         yield sketch.nodes[node], f"{quoted(node)} {message}"
     for node in sorted(sketch.selected.intersection(observed)):
         yield (

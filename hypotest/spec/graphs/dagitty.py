@@ -2,6 +2,7 @@
 
 import re
 
+from hypotest.core.graph import FREE_COVARIANCES
 from hypotest.core.text import quoted
 from hypotest.spec.graphs.syntax import (
     ARROW,
@@ -56,8 +57,10 @@ class DagittyReader(GraphReader):
     def unquote(self, text: str) -> str:
         return re.sub(r"""\\(["'\\])""", r"\1", text[1:-1])
 
-    def setting(self, key: Token) -> None:
-        if key.text != "bb":
+    def setting(self, key: Token, value: Token) -> None:
+        if f"{key.text}={value.text}" == FREE_COVARIANCES:
+            self.sketch.free_covariances = True
+        elif key.text != "bb":
             self.sketch.faults[key.offset] = (
                 f"{quoted(key.text + ' =')} is not part of a graph. Write edges as A -> B."
             )

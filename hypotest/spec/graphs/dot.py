@@ -67,7 +67,7 @@ class DotReader(GraphReader):
         joined = "".join(part[1:-1] for part in re.findall(_QUOTED, text))
         return joined.replace("\\\n", "").replace('\\"', '"')
 
-    def setting(self, key: Token) -> None:
+    def setting(self, key: Token, value: Token) -> None:
         """Graph attributes only affect the drawing."""
 
     def statement(self, met: dict[str, None]) -> str:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import ParseError
 
 from hypotest.core.text import shorten
 from hypotest.spec.graphs.graphml import GROUP_HAS_EDGE, direction, flattened
-from hypotest.spec.graphs.syntax import GraphSyntaxError, latent_flag, selected_flag
+from hypotest.spec.graphs.syntax import FORM_KEYS, GraphSyntaxError, latent_flag, selected_flag
 
 _GML = re.compile(
     r"(?:\s*(?:#|Creator|Version).*\n)*\s*graph\s*\[\s*(?:directed|node|multigraph|name)"
@@ -25,19 +25,23 @@ def as_dagitty(graph: Any, names: Mapping[Any, object] | None = None) -> str:
     """pgmpy lists its hidden nodes in `latents`, and DoWhy marks them `observed: no`."""
 
     def name(node: Any) -> str:
-        text = str(names[node] if names else node)
-        return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        return _string(str(names[node] if names else node))
 
     latents, lines = getattr(graph, "latents", ()), []
     for node, attributes in graph.nodes(data=True):
         said = [(str(key).lower(), str(value).lower()) for key, value in attributes.items()]
         is_latent = node in latents or any(starmap(latent_flag, said))
         is_selected = any(starmap(selected_flag, said))
-        lines.append(name(node) + " [latent]" * is_latent + " [selected]" * is_selected)
+        forms = "".join(f" [{key}={_string(value)}]" for key, value in said if key in FORM_KEYS)
+        lines.append(name(node) + f" [latent]{forms}" * is_latent + " [selected]" * is_selected)
     for tail, head, attributes in graph.edges(data=True):
         arrow = _arrow(attributes) if graph.is_directed() else "--"
         lines.append(f"{name(tail)} {arrow} {name(head)}")
     return "\n".join(["dag {", *lines, "}"])
+
+
+def _string(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _arrow(attributes: Mapping[str, Any]) -> str:

@@ -12,7 +12,7 @@ from hypotest.core.errors import InputError, Place
 from hypotest.core.paths import is_url
 from hypotest.spec.document import Document, Node
 from hypotest.spec.files import read_text
-from hypotest.spec.graphs import networkx_graphs
+from hypotest.spec.graphs import lavaan, networkx_graphs
 from hypotest.spec.graphs.dagitty import DagittyReader, has_header
 from hypotest.spec.graphs.dot import DotReader, looks_like_dot
 from hypotest.spec.graphs.edge_lists import refuse_edge_list
@@ -22,7 +22,6 @@ _OTHER_FORMATS = {
     "Tetrad's text": r"\s*Graph Nodes:",
     "a bnlearn model string": r"\s*\"?\[[^\]\n]+\]\s*\[",
     "BIF": r"(?://.*|\s)*+network +[\w\x22-]+ *\{",
-    "lavaan syntax": r"(?:#.*|[\s'\"])*+[\w.]+ *(?:=~|~)",
     "JSON": r"\s*[\[{]\s*(?:\"[^\"]*\"\s*:|\{\s*\"[^\"]*\"\s*:|\[)",
 }
 
@@ -49,6 +48,8 @@ class GraphSource:
     def _read(self) -> Sketch:
         if kind := networkx_graphs.format_of(self.text, self.suffix):
             return DagittyReader(networkx_graphs.convert(self.text, kind)).read()
+        if lavaan.looks_like_lavaan(self.text):
+            return lavaan.read(self.text)
         for name, opening in _OTHER_FORMATS.items():
             if re.match(opening, self.text):
                 raise GraphSyntaxError(0, f"this looks like {name}. {FORMATS_READ}")

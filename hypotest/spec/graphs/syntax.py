@@ -16,11 +16,13 @@ _LETTER = r"(?:[\w.]|[^\x00-\x7f\s→←↔“”‘’–—])"
 NAME = rf"-?{_LETTER}+(?:-{_LETTER}+)*"
 ARROW = r"[<@]?-+[>@]?|[→←↔]"
 FORMATS_READ = (
-    "Graphs are read from dagitty text, DOT, GML and GraphML. Write each edge on a line, as A -> B."
+    "Graphs are read from dagitty text, lavaan syntax, DOT, GML and GraphML. Write each edge on a "
+    "line, as A -> B."
 )
 _ARROWS = {"->": "->", "<-": "<-", "<->": "<->", "→": "->", "←": "<-", "↔": "<->"}
 _LAG = re.compile(r"\[\s*(?:t|t?\s*([-−+])\s*(\w[\w.]*))\s*\]", re.IGNORECASE)
 _ROLES = {"exposure": "exposure", "e": "exposure", "outcome": "outcome", "o": "outcome"}
+FORM_KEYS = ("linear", "states")
 _UNSET = ("false", "no", "0", "")
 Attributes = dict[str, str]
 
@@ -69,6 +71,11 @@ class Sketch:
     """The nodes that are marked as the exposure, and as the outcome."""
     typed_lags: set[str] = field(default_factory=set)
     """The nodes whose lag stood outside any quotes, and so cannot be part of a column's name."""
+    forms: dict[str, Attributes] = field(default_factory=dict)
+    """Each node's `linear` and `states`, as typed."""
+    free_covariances: bool = False
+    passed_over: dict[str, None] = field(default_factory=dict)
+    """What kinds of lavaan's syntax it had that a graph cannot hold."""
 
     @property
     def hidden(self) -> set[str]:
@@ -85,6 +92,8 @@ class Sketch:
             {names[node] for node in self.latent},
             faults=self.faults,
             selected={names[node] for node in self.selected},
+            forms={names[node]: form for node, form in self.forms.items()},
+            free_covariances=self.free_covariances,
             roles={role: {names[n]: None for n in nodes} for role, nodes in self.roles.items()},
         )
 
@@ -104,7 +113,7 @@ class GraphReader(ABC):
     def unquote(self, text: str) -> str: ...
 
     @abstractmethod
-    def setting(self, key: Token) -> None:
+    def setting(self, key: Token, value: Token) -> None:
         """Handle `key = value` outside brackets."""
 
     @abstractmethod
@@ -218,8 +227,7 @@ class GraphReader(ABC):
             return self.group()
         token = self.name()
         if opens_statement and self.accept("="):
-            self.name("a value")
-            self.setting(token)
+            self.setting(token, self.name("a value"))
             return {}
         token = self._with_lag(token)
         self.add_node(token)
@@ -263,6 +271,9 @@ class GraphReader(ABC):
                 (hidden.update if is_latent else hidden.difference_update)(nodes)
             elif key == "label" and value != "\\N":
                 self.sketch.labels.update(dict.fromkeys(nodes, value.strip()))
+            elif key in FORM_KEYS and (key == "states" or value not in _UNSET):
+                for node in nodes:
+                    self.sketch.forms.setdefault(node, {})[key] = value
             elif key in _ROLES and value not in _UNSET:
                 self.sketch.roles.setdefault(_ROLES[key], {}).update(nodes)
             elif (is_selected := selected_flag(key, value)) is not None:
