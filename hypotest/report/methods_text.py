@@ -49,7 +49,7 @@ def methods(spec: SpecResult) -> Methods:
         f"{counted(len(graphs), 'causal graph')} against "
         f"{counted(spec.data.rows + spec.data.dropped, 'row')} of {len(spec.observed)} variables "
         f"with hypotest {VERSION} (seed {spec.settings.seed}).",
-        "We call the independences and inequalities that a graph implies its claims.",
+        "We call the independences and other constraints that a graph implies its claims.",
         *_untestable(untestable),
         *_information(spec, spec.data, spec.settings),
         *_procedures(spec, spec.settings),
@@ -176,7 +176,7 @@ def _verdicts(spec: SpecResult, settings: Settings) -> Iterator[str]:
         )
     if settings.negligible:
         yield (
-            "Only independence claims could reject a graph, and only if the effect's adjusted "
+            "Only claims with an effect size could reject a graph, and only if its adjusted "
             f"interval lay wholly beyond r = {settings.negligible:g}."
         )
     if any(claim.effect for hypothesis in spec.hypotheses for claim in hypothesis.claims):

@@ -13,6 +13,7 @@ from tests.support.worlds import most_false_rejections
 TABLES = {
     "continuous": (factors.TRUE, (75, 300, 3000, 100_000)),
     "likert": (factors.LIKERT, (75, 300, 3000, 100_000)),
+    "later": (factors.LATER_LIKERT, (75, 300, 3000, 100_000)),
     "wide": (factors.WIDE, (75, 300, 3000)),
 }
 

@@ -75,7 +75,8 @@ def test_the_schema_describes_every_key_of_todays_reports(work, schema, argument
 
 def test_the_schema_describes_the_evidence(work, schema):
     report = json.loads(work.run("check", SPECS / "instrument.yaml", "--format", "json").out)
-    evidence = report["specs"][0]["hypotheses"][0]["checks"][-2]["evidence"]
+    checks = report["specs"][0]["hypotheses"][0]["checks"]
+    evidence = next(check["evidence"] for check in checks if check["test"] == "instrument")
     evidence["total"] = evidence.pop("sum")
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(report, schema)

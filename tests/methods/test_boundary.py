@@ -98,6 +98,14 @@ def with_unrelated_levels(levels):
     return replace(world, joint=np.multiply.outer(world.joint.sum(-1), np.ones(levels) / levels))
 
 
+def two_classes(levels):
+    """Seven items on which the classes lean opposite ways. The first has so many `levels`."""
+    leanings = (np.linspace(1, 6, size) / (3.5 * size) for size in [levels, *[2] * 6])
+    items = {f"X{i}": (["U"], np.array([each, each[::-1]])) for i, each in enumerate(leanings)}
+    world = worlds.network({"U": ([], [0.6, 0.4])} | items, list(items))
+    return replace(world, forms=("U [states=2]",))
+
+
 def coins(width, levels=2):
     return worlds.independent(width, [1] * levels)
 
@@ -135,6 +143,10 @@ CASES = {
         "many levels": Case(with_unrelated_levels(100), 4000, no_merges),
         "Verma": Case(hidden.verma(0), 4000, alpha=0.5),
         "Bell": Case(hidden.bell(2), 4000, alpha=0.5),
+    },
+    "rank": {
+        "two levels": Case(two_classes(2), 1000, no_other_claims),
+        "many levels": Case(two_classes(20), 1000, no_other_claims),
     },
 }
 EVERY_CASE = [(test, name) for test, cases in CASES.items() for name in cases]

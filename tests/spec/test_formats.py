@@ -140,7 +140,6 @@ def test_an_edge_in_dot_points_where_it_is_drawn(work, attributes, edges):
             "network unknown {\n}\nvariable A {\n type discrete [ 2 ] { y, n };\n}",
             "BIF. Graphs are read",
         ),
-        ("g.txt", "# model\nB ~ A\nC ~ B + A\n", "lavaan syntax. Graphs are read"),
         ("g.dot", 'digraph { "A " -> B -> C }', "'A ' has a space"),
         ("g.dot", "digraph { n1 [label=A]; n1 -> B -> C }", "a node goes by its ID"),
         ("g.gml", "\n".join(nx.generate_gml(nx.Graph(CHAIN))), "not directed"),
@@ -152,7 +151,7 @@ def test_an_edge_in_dot_points_where_it_is_drawn(work, attributes, edges):
             "g.gml:1:1: the graph has a cycle",
         ),
     ],
-    ids=range(19),
+    ids=range(18),
 )
 def test_what_is_not_read_names_its_cause(work, name, text, fragment):
     message = fault_in(work, name, text, observed=list("ABC"))

@@ -12,6 +12,13 @@ SHAPES = {
     "opposite": [[0.6, 0.8, 0.9, 0.96], [0.04, 0.1, 0.2, 0.4], [0.1, 0.35, 0.65, 0.9]],
     "binary": [[0.8], [0.1], [0.35]],
     "ceiling": [[0.02, 0.06, 0.15, 0.45], [0.03, 0.1, 0.25, 0.55]],
+    "seven": [[0.03, 0.1, 0.2, 0.4, 0.65, 0.88], [0.15, 0.38, 0.55, 0.75, 0.88, 0.96]],
+    "three": [[0.15, 0.5], [0.55, 0.85], [0.3, 0.7], [0.08, 0.3], [0.7, 0.93]],
+    "extremes": [[0.35, 0.45, 0.55, 0.65], [0.25, 0.32, 0.4, 0.5]],
+    "midpoint": [[0.05, 0.18, 0.82, 0.95], [0.03, 0.1, 0.7, 0.9]],
+    "symptoms": [[0.7, 0.88, 0.96], [0.85, 0.95, 0.985], [0.5, 0.8, 0.92]],
+    "rare": [[0.95], [0.9], [0.97]],
+    "mixed": [[0.5], [0.1, 0.3, 0.6, 0.85], np.linspace(0.04, 0.9, 10).tolist()],
 }
 
 
@@ -25,6 +32,19 @@ def lognormal(rng, shape):
 
 def student(rng, shape):
     return rng.standard_t(3, shape) / 3**0.5
+
+
+def logistic(rng, shape):
+    return rng.logistic(size=shape) / 1.814
+
+
+def gamma(rng, shape):
+    return (rng.gamma(2, size=shape) - 2) / 2**0.5
+
+
+def a_small_group(rng, shape):
+    """One person in ten is far higher on everything, as patients are."""
+    return (rng.normal(size=shape) + 2.5 * (rng.random((shape[0], 1)) < 0.1) - 0.25) / 1.25
 
 
 def two_humps(rng, shape):
@@ -117,7 +137,7 @@ class Classes:
 
 @dataclass(frozen=True)
 class Covariates:
-    """Age and a region move the factor, and the first item directly. The factor moves an outcome."""
+    """Age and a region move the factor, and the first item directly. The factor moves pay."""
 
     direct: float = 0.0
     shape: str | None = None
@@ -193,6 +213,22 @@ LIKERT = {
     "ceiling, uneven noise": Factors(shape="ceiling", is_uneven=True),
     "covariates": Covariates(shape="even"),
 }
+# These were written after the allowance was settled.
+LATER_LIKERT = {
+    "seven points, gamma factors": Factors(shape="seven", factor=gamma),
+    "three points, logistic noise": Factors(shape="three", noise=logistic),
+    "extreme answers, two humps": Factors(shape="extremes", factor=two_humps),
+    "a heap at the midpoint, heavy tails": Factors(
+        shape="midpoint", factor=student, noise=logistic
+    ),
+    "symptoms, with a group of patients": Factors(shape="symptoms", factor=a_small_group),
+    "rare yes, gamma responses": Factors(shape="rare", factor=gamma, noise=gamma),
+    "2, 5 and 11 points, uneven noise": Factors(shape="mixed", is_uneven=True),
+    "ceiling, reversed items": Factors(
+        loadings=(0.8, -0.7, 0.6, -0.7), shape="ceiling", factor=gamma
+    ),
+    "loadings of 0.9, one factor": Factors(1, 8, (0.92, 0.85, 0.9), shape="three", factor=gamma),
+}
 WIDE = {
     "50 items, lognormal": Factors(5, 10, factor=lognormal, noise=lognormal),
     "50 items, mild Likert": Factors(5, 10, shape="mild"),
@@ -200,7 +236,7 @@ WIDE = {
 _FAULTS = {
     "a cross-loading": (Factors(cross_loading=0.3), 300),
     "a correlated error across factors": (Factors(shared_error=(6, 0.3)), 500),
-    "a correlated error within one": (Factors(shared_error=(2, 0.4)), 300),
+    "a correlated error within one": (Factors(items=6, shared_error=(2, 0.4)), 300),
     "two factors merged": (Factors(merged=0.8), 200),
 }
 FALSE = _FAULTS | {

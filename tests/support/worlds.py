@@ -28,11 +28,12 @@ class World:
     hidden: list = field(default_factory=list)
     coarsened: tuple = ()
     selected: tuple = ()
+    forms: tuple = ()
 
     @property
     def dag(self):
         lines = [f"{node} [latent]" for node in self.hidden] + self.names
-        lines += [f"{node} [selected]" for node in self.selected]
+        lines += [f"{node} [selected]" for node in self.selected] + [*self.forms]
         return "\n".join(lines + [f"{tail} -> {head}" for tail, head in self.edges])
 
     @cached_property

@@ -50,8 +50,8 @@ def _reason(ruling: Ruling, results: Sequence[ClaimResult], sample: Sample) -> s
             return "No independence of this graph was tested, and the other tests could not run."
         case "none-decides":
             return (
-                "This graph is untestable here: with `negligible` set only independence decides, "
-                f"and it implies no independence.{_overruled(results, sample)}"
+                "This graph is untestable here: with `negligible` set only claims with an effect "
+                f"size decide, and it implies none.{_overruled(results, sample)}"
             )
         case "constant":
             return never_varies(ruling.names)

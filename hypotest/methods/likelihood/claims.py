@@ -96,6 +96,13 @@ class _Solvers(NamedTuple):
 
 
 def constraints(method: MethodInfo, structure: Structure) -> Implied[Constraint]:
+    # A fitted model would not keep to a hidden node's form.
+    has_extras = structure.graph.selected or structure.graph.forms
+    can_be_fitted = structure.projection.causes and not has_extras
+    model = ModelClaim(method, structure.variables) if can_be_fitted else None
+    # One cause of them all, as in a factor model, can produce any table.
+    if structure.unselected_projection.variables in structure.unselected_projection.causes:
+        return Implied(identity=(frozenset(),), model=model)
     width = len(structure.variables)
     sizes = dict(zip(structure.variables, structure.sizes_in_any_row, strict=True))
     # A measurement's bins hide nothing from the independence test, so they are no place to look.
@@ -126,14 +133,13 @@ def constraints(method: MethodInfo, structure: Structure) -> Implied[Constraint]
     identity = (frozenset(kept if "independence" in structure.settings.tests else claims),)
     claims += islice(_untested(too_large, kept), _MOST_LISTED_UNTESTED)
     reason = f"This test found nothing that it could try. It looked at {covered}."
-    can_be_fitted = structure.projection.causes and not structure.graph.selected
     return Implied(
         claims,
         complete=is_complete,
         covered=covered,
         silent={} if claims or is_complete else {None: reason},
         identity=identity,
-        model=ModelClaim(method, structure.variables) if can_be_fitted else None,
+        model=model,
     )
 
 

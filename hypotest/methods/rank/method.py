@@ -25,8 +25,6 @@ from hypotest.stats.rank.canonical import Unexplained, least_correlations
 
 # Against 1 for each inequality, which says little of a factor model, and 7 for independence.
 _WEIGHT = 40
-# A dimension has no one pair whose skews would cancel.
-_ALLOWANCE_OF_DIMENSION = 2
 _KEPT_CODINGS = 4
 _FORMS: dict[Form, str] = {
     "linear": "`[latent, linear]`, for a factor that acts linearly",
@@ -131,8 +129,6 @@ def _tested(claims: list[RankClaim], sample: Sample) -> list[Finding[Detail]]:
 
 def _finding(claim: RankClaim, tests: list[Unexplained], sample: Sample) -> Finding[Detail]:
     worst = min(tests, key=lambda each: each.unguarded_p) if tests[1:] else tests[0]
-    if claim.kind == "dimension":
-        worst = replace(worst, allowance=worst.allowance * _ALLOWANCE_OF_DIMENSION)
     if claim.kind == "dimension" or tests[1:]:
         worst = replace(worst, measure_name="information")
     return Finding(

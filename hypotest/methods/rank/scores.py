@@ -37,7 +37,8 @@ class Scores:
         is_response = name in coding.responses
         if not column.is_ordered and (is_response or len(seen) > limits.DISCRETE_VALUES):
             many = f"over {limits.DISCRETE_VALUES} unordered levels"
-            self._obstacles[name] = f"{name} has {'levels with no order' if is_response else many}"
+            unordered = "levels with no order, which its `levels` could give"
+            self._obstacles[name] = f"{name} has {unordered if is_response else many}"
             return
         if not coding.is_ranked and not np.isfinite(seen).all():
             self._obstacles[name] = f"{name} has infinite values"

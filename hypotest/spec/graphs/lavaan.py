@@ -67,6 +67,7 @@ def read(text: str) -> Sketch:
         for formula in _formulas(statement, offset, sketch):
             formulas.append(formula)
             _check_size(len(formulas), offset)
+    links: dict[tuple[str, str, str], int] = {}
     removed = set()
     for left, operator, right in formulas:
         for term in filter(lambda term: term.name, (left, right)):
@@ -75,17 +76,17 @@ def read(text: str) -> Sketch:
             sketch.latent.add(left.name)
             sketch.forms[left.name] = {"linear": "true"}
         if right.name and (operator != "~~" or left.name != right.name):
-            ends = (left.name, right.name) if operator == "=~" else (right.name, left.name)
-            ends = (min(ends), max(ends)) if operator == "~~" else ends
-            links = sketch.bidirected if operator == "~~" else sketch.directed
-            links.setdefault(ends, right.offset)
-            removed |= {(operator == "~~", ends)} if right.is_zero else set()
+            ends = [right.name, left.name] if operator == "~" else [left.name, right.name]
+            tail, head = sorted(ends) if operator == "~~" else ends
+            links.setdefault((tail, operator, head), right.offset)
+            removed |= {(tail, operator, head)} if right.is_zero else set()
     for names in _covarying(formulas):
         _check_size(len(names) ** 2 // 2, 0)
-        for pair in combinations(sorted(names), 2):
-            sketch.bidirected.setdefault(pair, sketch.nodes[pair[1]])
-    for is_covariance, ends in removed:
-        del (sketch.bidirected if is_covariance else sketch.directed)[ends]
+        for tail, head in combinations(sorted(names), 2):
+            links.setdefault((tail, "~~", head), sketch.nodes[head])
+    for tail, operator, head in (link for link in links if link not in removed):
+        edges = sketch.bidirected if operator == "~~" else sketch.directed
+        edges[tail, head] = links[tail, operator, head]
     return sketch
 
 
@@ -143,6 +144,11 @@ def _without_calls(text: str) -> str:
 
 
 def _formulas(text: str, offset: int, sketch: Sketch) -> Iterator[_Formula]:
+    if arrow := re.search("<?->|<-", text):
+        raise GraphSyntaxError(
+            offset + arrow.start(),
+            f"{quoted(arrow[0])} is dagitty's. Here write `y ~ x`, or `x ~~ y`.",
+        )
     found = list(_OPERATOR.finditer(_without_calls(text)))
     if len(found) != 1:
         at = found[1].start() if found else 0

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from hypotest.core.arrays import Floats
+from hypotest.core.arrays import Floats, Mask
 from hypotest.core.claim_results import Effect
 from hypotest.stats.rank.moments import Moments
 
@@ -18,6 +18,8 @@ from hypotest.stats.rank.moments import Moments
 # that lean opposite ways. The bias allowed is a constant, and a multiple of the range of the skews.
 # Both were set by simulation.
 _LEAST_ALLOWANCE, _ALLOWANCE_PER_SKEW = 0.02, 0.1
+# A weaker correlation does not show whether one item is reversed against the other.
+_HAS_SIGN = 0.1
 _ENTRIES_AT_ONCE = 2**22
 
 
@@ -102,10 +104,10 @@ def least_correlations(
     free = np.maximum(1 - (size + len(held)) * floor, 1e-9)
     errors = np.sqrt(np.maximum(np.maximum(floor, _variances(moments, u, v)), 1e-300) / free)
     is_used = (u != 0) | (v != 0)
-    skews = np.where(is_used, moments.skews, np.nan)
-    ranges = np.fmax.reduce(skews, axis=1) - np.fmin.reduce(skews, axis=1)
     is_open = (is_used & moments.is_item).any(axis=1) & bool(size > 1 or held)
-    allowances = np.where(is_open, _LEAST_ALLOWANCE + _ALLOWANCE_PER_SKEW * ranges, 0.0)
+    allowances = np.where(
+        is_open, _LEAST_ALLOWANCE + _ALLOWANCE_PER_SKEW * _skew_ranges(moments, is_used), 0.0
+    )
     numbers = np.column_stack([values[:, -1], errors, allowances, effects]).tolist()
     freedom = max(1.0, moments.freedom)
     return [
@@ -114,6 +116,15 @@ def least_correlations(
         )
         for i, (r, error, allowance, effect) in enumerate(numbers)
     ]
+
+
+def _skew_ranges(moments: Moments, is_used: Mask) -> Floats:
+    """Between any two of each test's variables, once reversed items are turned round."""
+    gaps = [np.abs(moments.skews[:, None] - sign * moments.skews) for sign in (1, -1)]
+    turned = np.where(moments.correlations > 0, *gaps)
+    gap = np.where(np.abs(moments.correlations) > _HAS_SIGN, turned, np.minimum(*gaps))
+    each = [(is_used * row).max(axis=1) for row in gap]
+    return np.asarray((np.transpose(each) * is_used).max(axis=1))
 
 
 def _variances(moments: Moments, u: Floats, v: Floats) -> Floats:
