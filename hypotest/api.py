@@ -1,8 +1,10 @@
 """Load a spec, read its data and evaluate it."""
 
+import gc
 import io
 import json
 import os
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -105,7 +107,7 @@ def check(spec: PathLike | Mapping[str, Any], data: object = None) -> Result:
     `data` replaces the spec's source: a path, or a pandas or polars data frame. A fault in the
     spec or the data raises `InputError`.
     """
-    with _loaded(spec, data) as problem, _one_blas_thread():
+    with _loaded(spec, data) as problem, _one_blas_thread(), _collected():
         return Result(run_problem(problem, data))
 
 
@@ -120,11 +122,22 @@ def repair(
 
     With `holdout`, that share of the rows is kept from the search, and then tests what it found.
     """
-    with _loaded(spec, data) as problem, _one_blas_thread():
+    with _loaded(spec, data) as problem, _one_blas_thread(), _collected():
         return Result(repair_problem(problem, data, hypothesis, holdout))
 
 
 _LIMITING = Lock()
+# A collection takes some hundredths of a second, and a quicker run leaves little behind.
+_WORTH_COLLECTING_SECONDS = 0.25
+
+
+@contextmanager
+def _collected() -> Iterator[None]:
+    """A run's caches refer to their owners, so their arrays would wait for a full collection."""
+    start = time.monotonic()
+    yield
+    if time.monotonic() - start > _WORTH_COLLECTING_SECONDS:
+        gc.collect()
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from hypotest.core.arrays import Floats, Ints, Mask, distinct
 from hypotest.core.results import Sampling
@@ -73,12 +73,22 @@ class Design:
 
     def weighted(self, values: R, power: float = 1) -> R:
         """Least squares on values times the root of the weights is the weighted fit."""
-        return values if self.weights is None else values * self.weights**power  # type: ignore[return-value]
+        if self.weights is None:
+            return values
+        factors = self.weights if power == 1 else self.weights**power
+        return values * factors  # type: ignore[return-value]
 
     def totals(self, values: Reals) -> Floats:
         """Sums over each unit."""
-        totals = values if self.clusters is None else values @ self.membership
+        totals = values if self.clusters is None else (self._by_cluster @ values.T).T
         return np.asarray(totals, np.float64)
+
+    @cached_property
+    def _by_cluster(self) -> csc_array:
+        starts = np.arange(self.rows + 1)
+        return csc_array(
+            (np.ones(self.rows), np.asarray(self.clusters), starts), (self.units, self.rows)
+        )
 
     @cached_property
     def masses(self) -> Floats:
@@ -91,6 +101,6 @@ class Design:
         pairs, pair = np.unique(keys, return_inverse=True)
         return pair, pairs // self.units, pairs % self.units
 
-    @cached_property
+    @property
     def membership(self) -> csr_array:
-        return csr_array((np.ones(self.rows), (np.arange(self.rows), np.asarray(self.clusters))))
+        return self._by_cluster.T

@@ -13,9 +13,9 @@ from hypotest.core.dataset import MISSING, Column, Dataset
 from hypotest.core.dates import day_number, is_iso, spell_date
 from hypotest.core.problem import Variable
 from hypotest.core.text import quoted
-from hypotest.data.cells import as_number, clean
+from hypotest.data.cells import as_number, as_number_either_mark, clean
 from hypotest.data.dates import date_fault, holds_dates, parse_dates
-from hypotest.data.numerals import is_formatted, is_numeral, number_mend, parse_numbers, shown_mark
+from hypotest.data.numerals import is_numeral, number_mend, parse_numbers, shown_mark
 from hypotest.data.raw import NUMBER, RawColumn, spell
 
 _MOST_WITH_DECIMALS = 20
@@ -37,12 +37,13 @@ def is_measured(variable: Variable, raw: RawColumn) -> bool:
     texts = [] if raw.is_typed else list(map(clean, raw.texts[: limits.SPELLINGS]))
     if raw.is_unordered or any(map(_ZERO_PADDED.fullmatch, texts)):
         return False
-    numerals = list(filter(is_numeral, texts))
+    is_plain = {text: as_number_either_mark(text) is not None for text in texts}
+    numerals = [text for text in texts if is_plain[text] or is_numeral(text)]
+    most = limits.LEVELS if all(map(is_plain.get, numerals)) else limits.DISCRETE_VALUES
     if raw.numbers is not None:
         spelt = map(spell, _some_numbers(raw.numbers, raw.codes == NUMBER))
         numerals += [name for name in spelt if name not in raw.labels]
     others = len(raw.texts) if raw.is_typed else len(texts) - len(numerals)
-    most = limits.DISCRETE_VALUES if any(map(is_formatted, numerals)) else limits.LEVELS
     is_wide = len(numerals) > most or looks_continuous(numerals, limits.ROWS)
     return is_wide and len(numerals) > others
 

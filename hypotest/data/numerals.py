@@ -16,10 +16,6 @@ def is_numeral(text: str) -> bool:
     return as_number_either_mark(digits) is not None or bool(_GROUPED.fullmatch(digits))
 
 
-def is_formatted(text: str) -> bool:
-    return as_number_either_mark(text) is None and is_numeral(text)
-
-
 def shown_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark. None if the numbers have marks, and leave a doubt what those are."""
     digits = [_split(text)[0] for text in texts if "." in text or "," in text]

@@ -132,9 +132,9 @@ def _tested(
     sample = findings.sample
     plan = Plan.of(listed.implied, sample.settings, sample.dataset.rows)
     found = findings.of(plan, progress)
-    judged = judge_claims(plan, found, sample)
+    judged = judge_claims(plan, found, sample, progress)
     ruling = judge_graph(plan, judged, sample, partial(findings.fit, structure))
-    results, lead, reason = explain_graph(ruling, found, sample)
+    results, lead, reason = explain_graph(ruling, found, sample, progress)
     reason = " ".join([reason, *on_forms(structure, results, is_testable=listed.testable)])
     return replace(
         listed, verdict=ruling.verdict, reason=reason, results=results, lead=lead, fit=ruling.fit

@@ -20,6 +20,7 @@ from hypotest.core.claim_results import (
 from hypotest.core.claims import Claim, EffectClaim, ModelClaim
 from hypotest.core.fit import Fit
 from hypotest.core.problem import Expectation
+from hypotest.core.progress import Progress, no_progress, reported
 from hypotest.core.text import OVERWHELMING_P
 from hypotest.engine.assumptions import open_assumptions
 from hypotest.engine.findings import Found
@@ -67,9 +68,12 @@ class Ruling:
     fit: Fit | None = None
 
 
-def judge_claims(plan: Plan, found: Found, sample: Sample) -> list[ClaimResult]:
+def judge_claims(
+    plan: Plan, found: Found, sample: Sample, progress: Progress = no_progress
+) -> list[ClaimResult]:
     """The worst first."""
-    results = [_judge_claim(claim, found[claim], plan, sample) for claim in plan.shares]
+    claims = reported(plan.shares, "Judging claims", progress)
+    results = [_judge_claim(claim, found[claim], plan, sample) for claim in claims]
     failed = [result.claim for result in results if result.fails]
     return sorted((_beside_failures(result, failed) for result in results), key=_rank)
 

@@ -5,7 +5,7 @@ Only the rows' values are used, and never their order in the file.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from hypotest.core.timeline import Grouping, Timeline, Undeclared
 from hypotest.methods.independence.ranks import RankedRows
 from hypotest.methods.rows import KEPT_FOR_GAPS, Sample
 from hypotest.stats.mixed.additive import AdditiveFit
-from hypotest.stats.mixed.contrasts import Contrast
-from hypotest.stats.mixed.copies import exact_copies
+from hypotest.stats.mixed.contrasts import Contrast, with_design_errors
+from hypotest.stats.mixed.copies import LEAST_COPIED, exact_copies
 from hypotest.stats.mixed.scores import Features, Ranked, curves, squares, whitener
 from hypotest.stats.mixed.within import Within
 from hypotest.stats.related_rows import InGroups, InSeries, RelatedRows
@@ -53,6 +53,7 @@ class DependentRows:
     def __init__(self, sample: Sample, undeclared: Undeclared | None = None) -> None:
         self.sample, self._data = sample, sample.dataset
         self._undeclared = undeclared or sample.dataset.undeclared
+        self._repeats = cache(partial(_has_repeats, sample))
         self._relations = lru_cache(KEPT_FOR_GAPS)(self._relations_for)
 
     def always_open(self) -> Iterator[Assumption]:
@@ -121,16 +122,26 @@ class DependentRows:
         measured = self.sample.continuous
         if not self._undeclared.may_have_copies or not measured[1:]:
             return None
-        screen = self.sample.view(RankedRows).screen_for(names)
-        sets = dict.fromkeys(
-            [frozenset(names), frozenset({*names, *measured})] if screen.rows else ()
+        ranked = self.sample.view(RankedRows)
+        if not len(ranked.rows_for(names)):
+            return None
+        sets = dict.fromkeys([frozenset(names), frozenset({*names, *measured})])
+        each_ranked = cache(lambda name: ranked.with_gaps_ranked(name, names))
+        found = (
+            exact_copies(list(map(each_ranked, sorted(each))))
+            for each in sets
+            if all(map(self._repeats, each.intersection(measured)))
         )
-        found = (exact_copies([screen.variable(name) for name in sorted(each)]) for each in sets)
         if (groups := next((each for each in found if each is not None), None)) is None:
             return None
         firsts = np.unique(groups, return_index=True)[1]
         data = self._data.take(self.sample.view(RankedRows).rows_for(names)[firsts])
         return Sample(replace(data, frequencies=np.ones_like(firsts)), self.sample.settings)
+
+
+def _has_repeats(sample: Sample, name: str) -> bool:
+    values = sample.dataset.columns[name].exact[sample.view(RankedRows).rows_for([name])]
+    return len(np.unique(values)) <= (1 - LEAST_COPIED / 2) * len(values)
 
 
 def _by_cluster(columns: tuple[str, ...]) -> Assumption:
@@ -162,10 +173,10 @@ def p_despite(sign: Sign, contrast: Contrast) -> float:
     within = AdditiveFit(fit.shared, fit.given, Within.intercepts(groups, fit.design))
     if within.free_rows < fit.free_rows / 4:
         return widened
-    inner = replace(contrast, fit=within)
+    inner = replace(contrast, fit=within, left=None)
     first, second = inner.residuals(fit.design.rows)
     inner = replace(inner, association=replace(found, r=float(first @ second) / fit.design.rows))
-    return min(widened, 2 * inner.with_design_error().p)
+    return min(widened, 2 * with_design_errors([inner])[0].p)
 
 
 def has_independent_clusters(sample: Sample) -> bool:

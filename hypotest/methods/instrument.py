@@ -170,6 +170,9 @@ def _no_power(claim: Inequality, table: CountTable) -> Wording:
 def _inseparable_pairs(structure: Structure, usable: int) -> Iterator[tuple[int, int, int]]:
     """Each A and B, with the variables that could serve in D."""
     graph, holdable = structure.unselected_projection, usable | ~structure.coarsened
+    # Where the parents can all be held fixed, they separate every pair with no edge.
+    if not graph.causes and not graph.variables & ~holdable:
+        return
     for instrument, outcome in permutations(range(len(graph.parents)), 2):
         between = graph.ancestors[outcome] & ~graph.ancestors[instrument] & ~(1 << outcome) & usable
         is_open = between and not graph.adjacent(instrument, outcome)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import ndtri
 from scipy.stats import chi2_contingency
 
 import hypotest
@@ -26,7 +27,10 @@ def test_a_claim_uses_the_rows_that_have_its_own_variables(kind):
         assert claim.rows == len(frame[list(names)].dropna())
     alone = studies.check("X; Y", frame[["X", "Y"]].dropna())["h"].claims[0]
     among = independences(studies.check("X; Y; C; T", frame, missing="drop"))["X", "Y"]
-    assert among.effect.r == pytest.approx(alone.effect.r, abs=1e-4)
+    # A measurement is ranked among all the rows that have it, and not just the claim's.
+    scores = frame[["X", "Y"]].rank().sub(0.5).div(frame.count()[["X", "Y"]]).apply(ndtri)
+    expected = alone.effect.r if kind == "binary" else scores.corr().X.Y
+    assert among.effect.r == pytest.approx(expected, abs=1e-4)
     data = result.details.data
     assert (data.rows, data.dropped) == (len(frame.dropna()), frame.isna().any(axis=1).sum())
     assert f"{result['h'].claims[0].rows:,} complete rows" in result["h"].reason

@@ -7,6 +7,7 @@ from scipy import stats
 
 import hypotest
 from hypotest.core.design import Design
+from hypotest.stats.mixed.bases import Bases
 from hypotest.stats.mixed.scores import Ranked
 from hypotest.stats.mixed.screen import Screen
 from hypotest.stats.mixed.within import Within
@@ -29,7 +30,7 @@ def screen_of(frame, weights=None):
         )
         for name in frame
     }
-    return Screen(variables.get, design)
+    return Screen(Bases(variables.get, design))
 
 
 def residuals(targets, terms, weights):
@@ -76,7 +77,7 @@ def test_a_grouping_of_its_levels_takes_their_degrees_of_freedom(regions):
     frame = drawn(0, count=150, rows=6000)
     variables = {name: screen_of(frame).variable(name) for name in "gx"}
     variables["r"] = Ranked(frame["g"].to_numpy() % regions, is_ordered=False, is_continuous=False)
-    found = Screen(variables.get, Design(6000)).contrasts("gx", "r")[0]
+    found = Screen(Bases(variables.get, Design(6000))).contrasts("gx", "r")[0]
     assert found.association.dimensions == (150 - regions, 1)
 
 

@@ -6,6 +6,7 @@ from scipy import stats
 
 from hypotest.core.design import Design
 from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.bases import Bases, BasesOfKeptRows, KeptRows
 from hypotest.stats.mixed.confirm import confirm
 from hypotest.stats.mixed.neighbours import missed_covariance
 from hypotest.stats.mixed.regression import Regression
@@ -25,7 +26,9 @@ def residuals(targets, terms):
 
 
 def screen_of(variables, weights=None, clusters=None):
-    return Screen(variables.get, Design(len(variables["x"].codes), weights, clusters).normalised())
+    return Screen(
+        Bases(variables.get, Design(len(variables["x"].codes), weights, clusters).normalised())
+    )
 
 
 def test_scores_are_normal_scores_of_midranks():
@@ -107,13 +110,28 @@ def test_steps_in_different_places_leave_no_evidence_of_a_link():
     assert confirm(contrast, given, 1e-4).association.error >= 3000**-0.5
 
 
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_products_corrected_for_dropped_rows_are_those_of_the_kept_rows(is_weighted):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(3, 9000)).cumsum(axis=0)
+    design = Design(9000, rng.lognormal(size=9000) if is_weighted else None).normalised()
+    variables = {"a": ranked(values[0]), "b": ranked(values[1]), "c": ranked(values[2] // 2, False)}
+    rows = KeptRows(Bases(variables.get, design, "ab"), np.flatnonzero(values[2] < 1.9))
+    terms = np.vstack([rows.variable(name).basis for name in "abc"]).astype(float)
+    weighted = rows.design.weighted(terms)
+    found = BasesOfKeptRows(rows.variable, rows).gram("abc", "abc")
+    assert found == pytest.approx(weighted @ terms.T, abs=0.02)
+    assert weighted.mean(axis=1) == pytest.approx(0, abs=1e-6)
+
+
 def test_neighbours_show_missed_confounding_and_not_a_real_link():
     z, u, v, link = np.random.default_rng(0).normal(size=(4, 2000))
 
     def missed(shared):
         mean = Within.intercepts(np.zeros(2000, int), Design(2000))
         fit = Regression(np.array([shared + u, shared + v]), z[None], mean)
-        return missed_covariance(fit, [ranked(z)]) / fit.residuals.prod(axis=0).sum()
+        bases = Bases(ranked, Design(2000))
+        return missed_covariance(fit, [ranked(z)], bases) / fit.residuals.prod(axis=0).sum()
 
     assert missed(np.sin(40 * z)) > 1
     assert missed(link) < 0.1

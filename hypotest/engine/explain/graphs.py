@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hypotest.core import limits
 from hypotest.core.claim_results import ClaimResult, Wording, listed
 from hypotest.core.fit import Fit
+from hypotest.core.progress import Progress, reported
 from hypotest.core.text import against_limit, counted, listing, sample_size
 from hypotest.engine.explain.claims import explain_claim
 from hypotest.engine.findings import Found
@@ -25,13 +26,13 @@ class Explained(NamedTuple):
     reason: str
 
 
-def explain_graph(ruling: Ruling, found: Found, sample: Sample) -> Explained:
+def explain_graph(ruling: Ruling, found: Found, sample: Sample, progress: Progress) -> Explained:
     def worded(result: ClaimResult) -> ClaimResult:
         if ruling.fit and result.cause == "no-fit":
             return replace(result, wording=_no_model(ruling.fit, sample))
         return explain_claim(result, found[result.claim], sample)
 
-    results = tuple(map(worded, ruling.results))
+    results = tuple(map(worded, reported(ruling.results, "Wording the results", progress)))
     if ruling.lead:
         lead = results[ruling.results.index(ruling.lead)]
         return Explained(results, lead, lead.reason)

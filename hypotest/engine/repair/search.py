@@ -9,7 +9,7 @@ from hypotest.core.claims import EffectClaim
 from hypotest.core.edits import Edit
 from hypotest.core.graph import Dag, Edge
 from hypotest.core.lags import split_lag
-from hypotest.core.progress import Progress
+from hypotest.core.progress import Progress, reported
 from hypotest.engine.repair.trials import Trials
 
 # Short repairs get a wide search. Past that many edits, or that share of the work, it is greedy.
@@ -33,20 +33,20 @@ class Candidate:
 def search(graph: Dag, trials: Trials, progress: Progress) -> Candidate:
     """The best that was found, which is still rejected if the limit on work was reached."""
     beam = [Candidate((), graph)]
-    start, floor = trials.misfit(graph), trials.least_misfit(graph)
     while trials.spent < 1:
-        depth, best = len(beam[0].edits), trials.misfit(beam[0].graph)
-        done = min(max((start - best) / max(start - floor, 1e-9), trials.spent), 1)
-        progress(f"Trying edit {depth + 1}", done)
+        depth = len(beam[0].edits)
         width = _WIDTH if depth < _WIDE_EDITS and trials.spent < _WIDE_WORK else 1
         children = {
             c.graph: c for each in beam[:width] for c in _children(graph, each, trials, width)
         }
         if not children:
             break
-        ranked = sorted(children.values(), key=lambda each: _rank(each, trials, width))
+        tried = reported(children.values(), f"Trying edit {depth + 1}", progress)
+        ranks = {each: _rank(each, trials, width) for each in tried}
+        ranked = sorted(ranks, key=ranks.__getitem__)
         likeliest = ranked[: _CONFIRMED * width]
-        for child in sorted(likeliest, key=lambda each: trials.keeps_strategy(each.graph) is False):
+        likeliest.sort(key=lambda each: trials.keeps_strategy(each.graph) is False)
+        for child in reported(likeliest, f"Confirming edit {depth + 1}", progress):
             if not trials.fails(child.graph):
                 pruned = _reoriented(
                     graph, _pruned(graph, child, trials, progress), trials, progress

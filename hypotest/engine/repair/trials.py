@@ -113,9 +113,6 @@ class Trials:
         is_shared = edge.arrow == "<->"
         return int(is_shared != self._problem.knowledge.is_within_a_tier(edge))
 
-    def least_misfit(self, graph: Dag) -> float:
-        return -_COST_OF_SILENCE * len(self._trial(graph).separated)
-
     def misfit(self, graph: Dag) -> float:
         """Low for a graph that makes many claims with little evidence against them."""
         by_pair: dict[tuple[str, ...], float] = {}
@@ -125,7 +122,7 @@ class Trials:
         damped = (
             e if e < _PLENTY else _PLENTY * (1 + math.log(e / _PLENTY)) for e in by_pair.values()
         )
-        return sum(damped) + self.least_misfit(graph)
+        return sum(damped) - _COST_OF_SILENCE * len(self._trial(graph).separated)
 
     def failures(self, graph: Dag, most: int) -> list[ClaimResult]:
         """Failed claims on different variables, strongest first. The list may miss some."""

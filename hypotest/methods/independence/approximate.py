@@ -1,7 +1,7 @@
 """A claim under the mixed-data test: screened at once, and confirmed only where it might fail."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from hypotest.core.claim_results import Effect
 from hypotest.methods.base import Doubt, Finding
@@ -32,12 +32,20 @@ class Associations:
     found: Association | None = None
     subject: str | None = None
     confirmed_rows: int | None = None
+    _widest: dict[float, tuple[float, Association]] = field(default_factory=dict, init=False)
 
     def upper_limit(self, error: float) -> float:
-        return max((one.interval(error).reach for one in self.each), default=1.0)
+        return self._furthest(error)[0] if self.each else 1.0
 
     def widest(self, error: float) -> Association:
-        return max(self.each, key=lambda one: one.interval(error).reach)
+        return self._furthest(error)[1]
+
+    def _furthest(self, error: float) -> tuple[float, Association]:
+        """Kept, as the verdict and its words ask several times."""
+        if error not in self._widest:
+            reaches = ((one.reach(error), one) for one in self.each)
+            self._widest[error] = max(reaches, key=lambda each: each[0])
+        return self._widest[error]
 
     def measure(self, error: float, tolerance: float, *, is_found: bool) -> "Association | Unknown":
         """The first, which is the plainest, unless it would hide what was found or might remain."""
@@ -45,8 +53,8 @@ class Associations:
             return self.found
         if not self.each:
             return Unknown()
-        widest = self.widest(error)
-        hides = widest.interval(error).reach > tolerance >= self.each[0].interval(error).reach
+        reach, widest = self._furthest(error)
+        hides = reach > tolerance and tolerance >= self.each[0].reach(error)
         return widest if hides else self.each[0]
 
 
@@ -81,7 +89,7 @@ def test(claim: Independency, sample: Sample) -> Finding[Associations]:
 def _least_p(contrast: Contrast, clusters: int | None) -> float:
     """z cannot pass the root of the number of clusters."""
     error = clusters**-0.5 if clusters else contrast.association.error
-    return replace(contrast, association=replace(contrast.association, r=1.0, error=error)).p
+    return min(1.0, contrast.factor * contrast.association.least_p(error))
 
 
 def refine(

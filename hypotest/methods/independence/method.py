@@ -83,7 +83,10 @@ class Independence(Method[Independency, _Findings]):
         self, claims: Sequence[Independency], sample: Sample, progress: Progress
     ) -> list[Finding[_Findings]]:
         tables = exact.screen_all(claims, sample, progress)
-        return self._each(lambda c: _screened(c, tables.get(c), sample), claims, sample, progress)
+        # Those with the same rows and separator share their fits.
+        ordered = sorted(claims, key=lambda claim: (claim.given, sample.gaps_in(claim.names)))
+        found = self._each(lambda c: _screened(c, tables.get(c), sample), ordered, sample, progress)
+        return list(map(dict(zip(ordered, found, strict=True)).__getitem__, claims))
 
     def refine(
         self, claim: Independency, finding: Finding[_Findings], sample: Sample, level: float

@@ -1,14 +1,18 @@
 """The rows as the approximate test takes them: ranked columns in a seeded order."""
 
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache, reduce
+from operator import and_
 
 import numpy as np
 
+from hypotest.core import limits
 from hypotest.core.arrays import Floats, Ints
 from hypotest.core.claims import Claim
+from hypotest.core.design import Design
 from hypotest.methods.independence.tables import ValueTables
 from hypotest.methods.rows import KEPT_FOR_GAPS, Sample
+from hypotest.stats.mixed.bases import Bases, BasesOfKeptRows, KeptRows
 from hypotest.stats.mixed.contrasts import Contrast
 from hypotest.stats.mixed.innovations import innovation, predictors_among
 from hypotest.stats.mixed.scores import Ranked
@@ -26,6 +30,7 @@ _MOST_EXTRA = 10
 _LASTING_SHARE = 0.98
 # In steps. What rows share further apart than this may be a trend.
 _MEMORY = 16
+_KEPT_INNOVATIONS = 64
 # Joins a variable's name to those of its predictors. No name has it.
 _GIVEN = "\0"
 
@@ -53,7 +58,12 @@ class RankedRows:
         order = np.argsort(data.row_ranks(), kind="stable")
         self._drawn = order[frequencies[order].cumsum().searchsorted(drawn, side="right")]
         self._ranks = cache(self._ranks_of)
-        self._without_gaps = self._screen(())
+        self._is_present = {
+            name: ~data.columns[name].missing[self._drawn] for name in data.missing_cells
+        }
+        self._first = self._drawn[: self._most]
+        self._whole = self._bases(np.arange(len(self._first)), _together(sample))
+        self._without_gaps = Screen(self._whole, is_over_time=sample.is_lagged)
         self._with_gaps = lru_cache(KEPT_FOR_GAPS)(self._screen)
 
     def screen_for(self, names: Iterable[str]) -> Screen:
@@ -70,41 +80,88 @@ class RankedRows:
         screen, pair = self.screen_for(claim.names), list(claim.variables)
         if not screen.rows:
             return []
-        given = list(map(screen.variable, claim.given))
-        for i, name in enumerate(claim.variables if claim.timing and given else ()):
+        for i, name in enumerate(claim.variables if claim.timing and claim.given else ()):
             if (variable := screen.variable(name)).is_smooth:
+                given = list(map(screen.variable, claim.given))
                 chosen = predictors_among(variable, given, screen.design)
                 pair[i] = _GIVEN.join([name, *(claim.given[j] for j in chosen)])
         return screen.contrasts(pair, claim.given)
 
     def _kept(self, gaps: tuple[str, ...]) -> Ints:
-        return np.flatnonzero(self._sample.dataset.complete_in(gaps)[self._drawn])[: self._most]
+        """Those of the first rows that are complete, unless they are few and more can be drawn."""
+        is_complete = reduce(
+            and_, (self._is_present[name] for name in gaps), np.ones(len(self._drawn), bool)
+        )
+        first = np.flatnonzero(is_complete[: self._most])
+        return first if self._are_most(first) else np.flatnonzero(is_complete)[: self._most]
+
+    def _are_most(self, kept: Ints) -> bool:
+        """Of the first rows. Their terms and products then serve, with a correction."""
+        return 2 * len(kept) > len(self._first) and kept[-1] < len(self._first)
 
     def _screen(self, gaps: tuple[str, ...]) -> Screen:
-        data, kept = self._sample.dataset, self._kept(gaps)
-        design = data.design.take(self._drawn[kept]).normalised()
+        if self._are_most(kept := self._kept(gaps)):
+            rows = KeptRows(self._whole, kept)
+            bases: Bases = BasesOfKeptRows(_with_innovations(rows.variable, rows.design), rows)
+        else:
+            bases = self._bases(kept)
+        return Screen(bases, is_over_time=self._sample.is_lagged)
 
+    def _bases(self, kept: Ints, together: Sequence[str] = ()) -> Bases:
+        data, settings = self._sample.dataset, self._sample.settings
+        design = data.design.take(self._drawn[kept]).normalised()
+        is_present = self._is_present
         spacing = _MEMORY * data.timeline.unit_count if data.timeline else 0
 
+        @cache
         def ranked(name: str) -> Ranked:
-            if _GIVEN in name:
-                own, *predictors = map(variable, name.split(_GIVEN))
-                return innovation(own, predictors, design)
             column, (values, codes) = data.columns[name], self._ranks(name)
+            has_value = is_present[name][kept] if name in is_present else np.ones(0, bool)
+            has_gaps = has_value.any() and not has_value.all()
             return Ranked(
                 codes[kept],
-                design.weights,
+                design.row_weights * has_value if has_gaps else design.weights,
                 is_ordered=column.is_ordered,
                 is_continuous=column.is_continuous,
                 values=values,
-                spacing=spacing * (name == self._sample.settings.step_name),
+                spacing=spacing * (name == settings.step_name),
             )
 
-        variable = lru_cache(2 * len(data.columns))(ranked)
-        return Screen(variable, design, is_over_time=self._sample.is_lagged)
+        return Bases(_with_innovations(ranked, design), design, together)
 
     def _ranks_of(self, name: str) -> tuple[Floats | None, Ints]:
-        """A measurement's values, and each row's rank. That of a missing cell has no meaning."""
-        column = self._sample.dataset.columns[name]
-        values, ranks = np.unique(column.exact[self._drawn], return_inverse=True)
+        """A measurement's values, and each row's rank.
+
+        A gap takes that of another row, so that it is no value of its own. It gets no weight.
+        """
+        column, rows = self._sample.dataset.columns[name], self._drawn
+        if name in self._is_present and (is_present := self._is_present[name]).any():
+            rows = rows.copy()
+            rows[~is_present] = np.resize(rows[is_present], np.count_nonzero(~is_present))
+        values, ranks = np.unique(column.exact[rows], return_inverse=True)
         return np.asarray(values, np.float64) if column.is_continuous else None, ranks
+
+    def with_gaps_ranked(self, name: str, among: Sequence[str]) -> Ranked:
+        """In the rows of the screen for `among`, where all its gaps tie."""
+        if name in among or name not in self._is_present:
+            return self.screen_for(among).variable(name)
+        column = self._sample.dataset.columns[name]
+        codes = np.unique(column.exact[self.rows_for(among)], return_inverse=True)[1]
+        return Ranked(codes, is_ordered=column.is_ordered, is_continuous=column.is_continuous)
+
+
+def _together(sample: Sample) -> list[str]:
+    """Those of few terms, where most claims will need them. Plain categories seldom do."""
+    if not sample.continuous and sample.design.is_simple:
+        return []
+    narrow = (n for n, levels in sample.levels.items() if len(levels) <= limits.DISCRETE_VALUES)
+    return sorted({*sample.continuous, *narrow} - sample.pooled.keys())
+
+
+def _with_innovations(plain: Callable[[str], Ranked], design: Design) -> Callable[[str], Ranked]:
+    @lru_cache(_KEPT_INNOVATIONS)
+    def derived(name: str) -> Ranked:
+        own, *predictors = map(plain, name.split(_GIVEN))
+        return innovation(own, predictors, design)
+
+    return lambda name: derived(name) if _GIVEN in name else plain(name)

@@ -1,64 +1,23 @@
 """The additive regression of the screen, from products of bases that every claim shares."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from hypotest.core.arrays import Floats
 from hypotest.core.claim_results import Pattern
-from hypotest.core.design import Design
-from hypotest.core.tables import Crosstab
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.scores import Features, Ranked, standardised, whitener
+from hypotest.stats.mixed.bases import Bases
+from hypotest.stats.mixed.lack_of_fit import JointEffects
+from hypotest.stats.mixed.scores import Features, sizes_of_standardised, standardised, whitener
 from hypotest.stats.mixed.within import Within
 
-# Products are summed in blocks that fit the processor's cache.
-_CACHED_ROWS = 4096
 ROUNDING = 1e-9
 """A residual variance under this, out of 1, means that the regression determines the feature."""
-
-
-class Bases:
-    def __init__(self, variable: Callable[[str], Ranked], design: Design) -> None:
-        self.variable, self.design, self.rows = variable, design, design.rows
-        self._product, self.cluster_totals = cache(self._multiplied), cache(self._cluster_totals)
-
-    def gram(self, first: Sequence[str], second: Sequence[str]) -> Floats:
-        """The products of the bases of `first` with those of `second`."""
-        if not first:
-            return np.zeros((0, sum(len(self.variable(name).basis) for name in second)))
-        return np.vstack(
-            [
-                np.hstack(
-                    [self._product(a, b) if a <= b else self._product(b, a).T for b in second]
-                )
-                for a in first
-            ]
-        )
-
-    def _cluster_totals(self, name: str) -> Floats:
-        return self.design.totals(self.design.weighted(self.variable(name).basis))
-
-    def _multiplied(self, *names: str) -> Floats:
-        first, second = map(self.variable, names)
-        sizes = len(first.sizes), len(second.sizes)
-        if math.prod(sizes) <= self.rows:
-            table = Crosstab([first.codes, second.codes], sizes).dense(self.design.weights)
-            return np.asarray(first.basis_by_code @ table @ second.basis_by_code.T)
-        return self.products(first.basis, second.basis)
-
-    def products(self, first: Features, second: Features) -> Floats:
-        blocks = (slice(at, at + _CACHED_ROWS) for at in range(0, self.rows, _CACHED_ROWS))
-        return np.asarray(
-            sum(self._weighted(first, b) @ second[:, b].T.astype(float) for b in blocks)
-        )
-
-    def _weighted(self, features: Features, block: slice) -> Floats:
-        part, weights = features[:, block].astype(float), self.design.weights
-        return part if weights is None else part * weights[block]
 
 
 class AdditiveFit:
@@ -79,9 +38,7 @@ class AdditiveFit:
     ) -> None:
         self.shared, self.given, self.design = shared, given, shared.design
         self.held = [shared.variable(name) for name in given]
-        self.within, groupings = within, [v.codes for v in self.held if not v.is_continuous]
-        groupings += [within.groups] if within else []
-        self.holds_clusters = sandwich.holds_clusters(self.design, groupings)
+        self.within, self._left = within, dict[str, Residual]()
         self._further = np.array([*products, *ties, *waves], np.float32).reshape(-1, shared.rows)
         self.bases = [each.basis for each in self.held]
         gram = shared.gram(given, given)
@@ -93,20 +50,39 @@ class AdditiveFit:
         self.products = self._further[: len(products)]
         self.has_ties, self.has_cycles = bool(ties), bool(waves)
         self.floor = ROUNDING * shared.rows
-        self._bases_within = (
-            within.coordinates(self._stacked) if within else np.zeros((0, len(gram)))
-        )
-        gram = gram - self._bases_within.T @ self._bases_within
+        self._bases_within = np.zeros((0, len(gram)))
+        if within:
+            self._bases_within = within.coordinates(self._stacked)
+            gram = gram - self._bases_within.T @ self._bases_within
         self.whitener = whitener(gram, self.floor)
         # Each level costs a row, and so less of the effective rows.
         absorbed = within.size * self.design.effective_rows / shared.rows if within else 1
         self.free_rows = self.design.effective_rows - absorbed - len(self.whitener)
 
+    def left_of(self, name: str) -> "Residual":
+        if name not in self._left:
+            self._left[name] = Residual(self, name)
+        return self._left[name]
+
+    @cached_property
+    def joint_effects(self) -> JointEffects | None:
+        return JointEffects(self.held) if self.held[1:] else None
+
+    @cached_property
+    def holds_clusters(self) -> bool:
+        groupings = [v.codes for v in self.held if not v.is_continuous]
+        return sandwich.holds_clusters(
+            self.design, groupings + ([self.within.groups] if self.within else [])
+        )
+
     def coordinates_of(self, name: str) -> Floats:
-        gram, basis = self.shared.gram(self.given, [name]), self.shared.variable(name).basis
-        if len(self._further):
-            gram = np.vstack([gram, self.shared.products(self._further, basis)])
-        return self._coordinates(basis, gram)
+        gram = self.shared.gram(self.given, [name])
+        if not self.within and not len(self._further):
+            return self.whitener @ gram
+        basis = self.shared.variable(name).basis
+        return self._coordinates(
+            basis, np.vstack([gram, self.shared.products(self._further, basis)])
+        )
 
     def _coordinates(self, features: Features, products: Floats) -> Floats:
         if self.within is None:
@@ -139,12 +115,12 @@ class AdditiveFit:
 
     def coordinates(self, features: Features) -> Floats:
         weighted = self.design.weighted(features)
-        products = [basis @ weighted.T for basis in self.bases]
-        return self._coordinates(features, np.vstack([np.zeros((0, len(features))), *products]))
+        products = [np.zeros((0, len(features))), *(basis @ weighted.T for basis in self.bases)]
+        return self._coordinates(features, np.concatenate(products))
 
     def residuals(self, features: Features, coordinates: Floats) -> Features:
         """`features` may be cut short, to their first rows."""
-        whitened, own = np.split(coordinates, [len(self.whitener)])
+        whitened, own = coordinates[: len(self.whitener)], coordinates[len(self.whitener) :]
         slopes, left, start = whitened.T @ self.whitener, features.copy(), 0
         if self.within:
             left -= self.within.fitted(own - self._bases_within @ slopes.T)[..., : left.shape[-1]]
@@ -157,17 +133,48 @@ class AdditiveFit:
     def association(
         self, kind: Pattern, r: float, dimensions: tuple[int, int] = (1, 1)
     ) -> Association:
-        return Association(kind, r, 1 / math.sqrt(self.free_rows), dimensions)
+        return Association(kind, r, self.error, dimensions)
+
+    @property
+    def error(self) -> float:
+        return 1 / math.sqrt(self.free_rows)
+
+
+class Size(NamedTuple):
+    """How far a residual lies from 0, with its coordinates, and the sum of squares that is left."""
+
+    values: Features
+    weighted: Features
+    coordinates: Floats
+    squares: float
 
 
 class Residual:
-    """One of the pair, less its fit. `score` is None unless it is ordered and not determined."""
+    """One of a pair, less its fit. Every claim with the same separator shares it.
+
+    `score` is None unless it is ordered and not determined, and `size` also if it has two values.
+    `joint` are the products that the fit lacks for it.
+    """
 
     def __init__(self, fit: AdditiveFit, name: str) -> None:
         self.name, self.variable = name, fit.shared.variable(name)
-        self.coordinates = fit.coordinates_of(name)
-        self.gram = fit.shared.gram([name], [name]) - self.coordinates.T @ self.coordinates
+        self.coordinates, self._floor = fit.coordinates_of(name), fit.floor
+        self.gram = fit.shared.product(name, name) - self.coordinates.T @ self.coordinates
+        self._whiteners: dict[int, Floats] = {}
         self.score: Features | None = None
+        self.size: Size | None = None
+        self.joint: list[tuple[int, int]] = []
         if self.variable.is_ordered and self.gram[0, 0] > fit.floor:
-            scale = math.sqrt(fit.shared.rows / self.gram[0, 0])
-            self.score = scale * fit.residuals(self.variable.basis[0], self.coordinates[:, 0])
+            self.score = fit.residuals(self.variable.scores[0], self.coordinates[:, 0])
+            self.score *= math.sqrt(fit.shared.rows / self.gram[0, 0])
+            self.joint = fit.joint_effects.missed(self.score) if fit.joint_effects else []
+        if self.score is not None and not self.variable.has_two_values:
+            size = sizes_of_standardised(self.score[None], fit.design.weights)
+            weighted, own = fit.design.weighted(size[0]), fit.coordinates(size)[:, 0]
+            self.size = Size(size[0], weighted, own, float(weighted @ size[0] - own @ own))
+
+    def whitener(self, terms: int) -> Floats:
+        """Of what is left of its first so many terms."""
+        if terms not in self._whiteners:
+            self._whiteners[terms] = whitener(self.gram[:terms, :terms], self._floor)
+        return self._whiteners[terms]

@@ -12,7 +12,7 @@ _CLEAR_OF_BIAS = 3
 _NEAR_ONE = 1 - 1e-12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Association:
     """`error` is the standard error of `r` under independence.
 
@@ -48,6 +48,10 @@ class Association:
         is_clear = abs(self.r) > _CLEAR_OF_BIAS * self.allowance
         return self._tail(abs(self.r) - self.allowance) if is_clear else 1.0
 
+    def least_p(self, error: float) -> float:
+        """At r = 1, with that error."""
+        return float(chdtrc(math.prod(self.dimensions), max(error, self.null_error) ** -2))
+
     def p_if_filled(self, share: float) -> float:
         """With that `share` more rows, each as much against `r` as a row can be."""
         left = max(0.0, abs(self.r) - share * self.worst_row)
@@ -57,8 +61,8 @@ class Association:
         """Only a trend has a sign. Any other kind is measured by its information."""
         if self.estimate:
             return replace(self.estimate, allowance=self.allowance).interval(error)
-        margin, r = self._margin(error), min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
         if self.kind == "trend":
+            margin, r = self._margin(error), min(max(self.r, -_NEAR_ONE), _NEAR_ONE)
             low, high = (math.tanh(math.atanh(r) + side * margin) for side in (-1, 1))
             return Effect(
                 "correlation",
@@ -66,20 +70,31 @@ class Association:
                 max(-1.0, low - self.allowance),
                 min(1.0, high + self.allowance),
             )
-        # The root of this has a standard error of at most `error`, at any size.
-        first = -math.log1p(-(r**2))
-        chance = sum(math.sqrt(each - 1) for each in self.dimensions) ** 2
         # The strongest of many is more than 0 by chance, whatever the truth.
-        shifts = 0, -self._margin(error / self.tried), margin
-        r, low, high = (self._beyond(chance, math.sqrt(first) + shift) for shift in shifts)
+        shifts, root = (0, -self._margin(error / self.tried)), math.sqrt(self._information)
+        r, low = (self._beyond(self._chance, root + shift) for shift in shifts)
+        return Effect("information", r, max(0.0, low - self.allowance), self.reach(error))
+
+    def reach(self, error: float) -> float:
+        """The largest size that the interval allows."""
+        if self.estimate or self.kind == "trend":
+            return self.interval(error).reach
+        margin, first = self._margin(error), self._information
+        high = self._beyond(self._chance, math.sqrt(first) + margin)
         # Nothing tries to explain the other correlations away, so they only raise the upper limit.
         whole = self._beyond(
             math.prod(self.dimensions) - 1, math.sqrt(first + self.others) + margin
         )
-        high = max(high, whole, math.tanh(margin))
-        return Effect(
-            "information", r, max(0.0, low - self.allowance), min(1.0, high + self.allowance)
-        )
+        return min(1.0, max(high, whole, math.tanh(margin)) + self.allowance)
+
+    @property
+    def _information(self) -> float:
+        """The root of this has a standard error of at most `error`, at any size."""
+        return -math.log1p(-(min(abs(self.r), _NEAR_ONE) ** 2))
+
+    @property
+    def _chance(self) -> float:
+        return (math.sqrt(self.dimensions[0] - 1) + math.sqrt(self.dimensions[1] - 1)) ** 2
 
     def _margin(self, error: float) -> float:
         is_normal = math.isinf(self.freedom)

@@ -16,11 +16,13 @@ from hypotest.core.design import Design
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.additive import ROUNDING
 from hypotest.stats.mixed.association import Association
+from hypotest.stats.mixed.bases import Bases
 from hypotest.stats.mixed.contrasts import Contrast
-from hypotest.stats.mixed.lack_of_fit import MOST_GROUPS_PER_ROW, differs_by
+from hypotest.stats.mixed.lack_of_fit import differs_by
 from hypotest.stats.mixed.neighbours import missed_covariance, shared_by_next_row, tie_agreement
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import (
+    MOST_GROUPS_PER_ROW,
     Features,
     Ranked,
     normalised,
@@ -57,6 +59,7 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
     """The rows must be in random order, so that the first of them are a sample."""
     screened, features = contrast.association, contrast.features()
     design, rows, work = contrast.fit.design, features.shape[1], 0
+    kept = contrast.fit.shared.kept
     ample = max(_FEWEST_ROWS, math.ceil((_AMPLE_Z / screened.r) ** 2))
     # A part would leave too few rows in each of many levels.
     has_parts = bool(given) and contrast.fit.within is None
@@ -64,9 +67,14 @@ def confirm(contrast: Contrast, given: Sequence[Ranked], level: float) -> Confir
     parts = [size for size in parts if 2 * size < rows]
     for size in parts if parts and not _is_local(contrast, given) else ():
         part = _Part(screened, contrast.residuals(size).prod(axis=0), level)
-        heads = [each.head(size) for each in given]
+        heads = [kept(Ranked.head, each, size) for each in given]
         fit, found = _confirm(
-            contrast, features[:, :size], heads, design.head(size), part.might_reach, level
+            contrast,
+            features[:, :size],
+            heads,
+            kept(Design.head, design, size),
+            part.might_reach,
+            level,
         )
         work += found.work
         if found.association.p <= _OVERWHELMING * level:
@@ -138,7 +146,8 @@ def _confirm(
     fit, more = _grown(contrast, features, given, design, goes_on)
     found = _association(fit, contrast)
     if found.unguarded_p <= level:
-        found = replace(found, allowance=sum(_allowance(f, given) for f in (means, fit) if f))
+        allowance = sum(_allowance(f, given, contrast.fit.shared) for f in (means, fit) if f)
+        found = replace(found, allowance=allowance)
     return fit, Confirmation(found, fit.rows, work + more)
 
 
@@ -249,12 +258,15 @@ def _association(fit: Regression, contrast: Contrast) -> Association:
     variance = max(
         fit.product_variance(), sandwich.null_variance(design, products, cluster_freedom)
     )
-    error, freedom = sandwich.correlation_error(design, restored, cluster_freedom)
+    error, freedom = (
+        float(each[0])
+        for each in sandwich.correlation_errors(design, restored[None], cluster_freedom)
+    )
     null_error = max(math.sqrt(variance) / norm, least_error)
     return replace(found, error=error, freedom=freedom, null_error=null_error)
 
 
-def _allowance(fit: Regression, given: Sequence[Ranked]) -> float:
+def _allowance(fit: Regression, given: Sequence[Ranked], shared: Bases) -> float:
     """Twice what the covariance still fell over the later terms, and what neighbours share.
 
     A cycle with strong overtones has sharp edges, and further overtones too weak to be found.
@@ -263,5 +275,5 @@ def _allowance(fit: Regression, given: Sequence[Ranked]) -> float:
         return 0.0
     midway, last = fit.covariances[len(fit.covariances) // 2], fit.covariances[-1]
     drift, overtones = (max(0.0, np.sign(last) * x) for x in (midway - last, fit.in_overtones))
-    missed = max(2 * drift, overtones / 2) * fit.free_rows + missed_covariance(fit, given)
+    missed = max(2 * drift, overtones / 2) * fit.free_rows + missed_covariance(fit, given, shared)
     return float(missed) / math.sqrt(squares(fit.residuals).prod())

@@ -12,7 +12,7 @@ from hypotest.core.claim_results import Pattern
 from hypotest.stats.mixed import sandwich
 from hypotest.stats.mixed.additive import ROUNDING, AdditiveFit, Residual
 from hypotest.stats.mixed.association import Association
-from hypotest.stats.mixed.scores import Features, Ranked, sizes, standardised, whitener
+from hypotest.stats.mixed.scores import Features, Ranked, sizes, standardised
 from hypotest.stats.mixed.tables import within_strata
 from hypotest.stats.mixed.within import Within
 
@@ -20,15 +20,16 @@ from hypotest.stats.mixed.within import Within
 _SINGLE_ROUNDING = 1e-4
 # Of an ordered variable, whose means are compared between many levels.
 _CURVES = 3
+_ONE = np.ones(1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Contrast:
     """The strongest pair of features of one kind. `factor` corrects its p-value for all others.
 
     `subject` is the variable whose spread or shape it is about, or that modifies the effect. With
-    `of_residuals`, what is correlated is that function of the features' residuals. One of the
-    pair may be `tied` wherever a variable held fixed is.
+    `of_residuals`, what is correlated is that function of the features' residuals, which may be
+    known as `left`. One of the pair may be `tied` wherever a variable held fixed is.
     """
 
     association: Association
@@ -36,29 +37,44 @@ class Contrast:
     features: Callable[[], Features]
     subject: str | None = None
     of_residuals: Callable[[Features], Features] | None = None
+    left: Callable[[], Features] | None = None
     factor: float = 1.0
     tied: tuple[str, ...] = ()
 
-    def with_design_error(self) -> "Contrast":
-        fit = self.fit
-        error, freedom = sandwich.correlation_error(
-            fit.design, self.residuals(fit.design.rows), fit.cluster_freedom
-        )
-        error *= math.sqrt(fit.design.effective_rows / fit.free_rows)
-        return replace(self, association=replace(self.association, error=error, freedom=freedom))
-
     def residuals(self, rows: int) -> Features:
         """Of the two features in the first rows, standardised and weighted there."""
-        fit, features = self.fit, self.features()
-        if self.of_residuals:
-            features = self.of_residuals(fit.residuals(features, fit.coordinates(features)))
-        residuals = fit.residuals(features[:, :rows], fit.coordinates(features))
-        design = fit.design.head(rows)
-        return design.weighted(standardised(residuals, design.weights), 1 / 2)
+        design = self.fit.design.head(rows)
+        left = _residuals(self.fit, self.correlated(), rows)
+        return design.weighted(standardised(left, design.weights), 1 / 2)
+
+    def correlated(self) -> Features:
+        """The two features whose residuals are correlated."""
+        if self.of_residuals is None:
+            return self.features()
+        return self.of_residuals(
+            self.left() if self.left else _residuals(self.fit, self.features())
+        )
 
     @property
     def p(self) -> float:
         return min(1.0, self.factor * self.association.unguarded_p)
+
+
+def _residuals(fit: AdditiveFit, features: Features, rows: int | None = None) -> Features:
+    return fit.residuals(features[:, :rows], fit.coordinates(features))
+
+
+def with_design_errors(contrasts: Sequence[Contrast]) -> list[Contrast]:
+    """Of one fit, which takes all their features at once."""
+    fit, design = contrasts[0].fit, contrasts[0].fit.design
+    left = _residuals(fit, np.concatenate([each.correlated() for each in contrasts]))
+    pairs = design.weighted(left, 1 / 2).reshape(len(contrasts), 2, -1)
+    errors, freedoms = sandwich.correlation_errors(design, pairs, fit.cluster_freedom)
+    errors *= math.sqrt(design.effective_rows / fit.free_rows)
+    return [
+        replace(each, association=replace(each.association, error=error, freedom=freedom))
+        for each, error, freedom in zip(contrasts, errors.tolist(), freedoms.tolist(), strict=True)
+    ]
 
 
 def of_pair(fit: AdditiveFit, x: Residual, y: Residual, *, wide: str) -> Iterator[Contrast]:
@@ -67,8 +83,9 @@ def of_pair(fit: AdditiveFit, x: Residual, y: Residual, *, wide: str) -> Iterato
     yield from _spreads(fit, x, y)
     if x.score is not None and y.score is not None and (fit.given or fit.within):
         terms, features = _product_terms(fit, x.score, y.score), partial(_scores, x, y)
+        left = partial(np.array, [x.score, y.score])
         if fit.given:
-            yield _modified(fit, terms, features)
+            yield _modified(fit, terms, features, left)
         if fit.within:
             yield _modified_by_level(fit, fit.within, terms, features, wide)
     if fit.given and not fit.within and not fit.design.is_simple:
@@ -81,7 +98,7 @@ def between_levels(fit: AdditiveFit, cells: Within, y: Residual) -> Iterator[Con
     # What is held fixed may group the levels, as a continent does its countries.
     freedom = round(cells.size - fit.overlap(cells))
     for count in dict.fromkeys([scores, max(scores, min(_CURVES, len(basis)))]):
-        if freedom and len(left := whitener(y.gram[:count, :count], fit.floor)):
+        if freedom and len(left := y.whitener(count)):
             residuals = left @ fit.residuals(basis[:count], y.coordinates[:, :count])
             u, values, v = np.linalg.svd(cells.coordinates(residuals), full_matrices=False)
             found = _canonical(fit, "groups", values, (freedom, len(left)))
@@ -92,15 +109,16 @@ def between_levels(fit: AdditiveFit, cells: Within, y: Residual) -> Iterator[Con
 def _canonical(
     fit: AdditiveFit, kind: Pattern, values: Floats, dimensions: tuple[int, int]
 ) -> Association:
-    found = fit.association(kind, float(np.clip(values[0], -1, 1)), dimensions)
-    return replace(found, others=-float(np.log(np.maximum(1 - values[1:] ** 2, ROUNDING)).sum()))
+    first, *rest = values.tolist()
+    others = -sum(math.log(max(1 - each**2, ROUNDING)) for each in rest)
+    return Association(kind, min(max(first, -1.0), 1.0), fit.error, dimensions, others)
 
 
 def _combinations(fit: AdditiveFit, x: Residual, y: Residual) -> Iterator[Contrast]:
     """The canonical correlation of the scores, and then of a whole basis with the other's."""
-    cross = fit.shared.gram([x.name], [y.name]) - x.coordinates.T @ y.coordinates
+    cross = fit.shared.product(x.name, y.name) - x.coordinates.T @ y.coordinates
     first, second = x.variable, y.variable
-    scores, bases = (len(first.scores), len(second.scores)), (len(first.basis), len(second.basis))
+    scores, bases = (len(first.scores), len(second.scores)), (len(x.gram), len(y.gram))
     kind: Pattern = "trend" if first.is_ordered and second.is_ordered else "groups"
     sought: dict[tuple[int, int], tuple[Pattern, str | None]] = {scores: (kind, None)}
     if first.is_continuous or second.is_continuous:
@@ -109,58 +127,54 @@ def _combinations(fit: AdditiveFit, x: Residual, y: Residual) -> Iterator[Contra
     else:
         sought.setdefault(bases, ("shape", None))
     for (rows, columns), (kind, subject) in sought.items():
-        left = whitener(x.gram[:rows, :rows], fit.floor)
-        right = whitener(y.gram[:columns, :columns], fit.floor)
+        left, right = x.whitener(rows), y.whitener(columns)
         if not len(left) or not len(right):
             continue
-        u, values, v = np.linalg.svd(left @ cross[:rows, :columns] @ right.T, full_matrices=False)
-        weights = u[:, 0] @ left, v[0] @ right
-        if kind == "trend":
-            values, weights = values * np.sign(cross[0, 0]), (np.ones(1), np.ones(1))
+        whitened = left @ cross[:rows, :columns] @ right.T
+        values, weights = whitened[0], (_ONE, _ONE)
+        if kind != "trend":
+            u, values, v = np.linalg.svd(whitened, full_matrices=False)
+            weights = u[:, 0] @ left, v[0] @ right
         found = _canonical(fit, kind, values, (len(left), len(right)))
         yield Contrast(found, fit, partial(_combined, (first, second), weights), subject)
 
 
 def _combined(pair: Sequence[Ranked], weights: Sequence[Floats]) -> Features:
-    return np.array([_sum(w, each.basis) for each, w in zip(pair, weights, strict=True)])
+    terms = (
+        v.scores if len(w) == len(v.scores) else v.basis for v, w in zip(pair, weights, strict=True)
+    )
+    return np.array(list(map(_sum, weights, terms)))
 
 
 def _sum(weights: Floats, basis: Features) -> Features:
-    return weights.astype(np.float32) @ basis[: len(weights)]
+    return np.asarray(np.dot(weights.astype(np.float32), basis[: len(weights)]))
 
 
 def _spreads(fit: AdditiveFit, x: Residual, y: Residual) -> Iterator[Contrast]:
     """The size of each residual with the other variable, and with the other's size."""
-    sized = [
-        (own, other)
-        for own, other in ((x, y), (y, x))
-        if own.score is not None and len(own.variable.sizes) > 2
-    ]
-    if not sized:
-        return
-    size = sizes(np.array([own.score for own, _ in sized]), fit.design.weights)
-    coordinates = fit.coordinates(size)
-    weighted = fit.design.weighted(size)
-    gram = weighted @ size.T - coordinates.T @ coordinates
-    floor = _SINGLE_ROUNDING * fit.shared.rows
-    for i, (own, other) in enumerate(sized):
+    floor, found_sizes = _SINGLE_ROUNDING * fit.shared.rows, []
+    for own, other in (x, y), (y, x):
+        if (size := own.size) is None or size.squares <= floor:
+            continue
         scores = other.variable.scores
-        right = whitener(other.gram[: len(scores), : len(scores)], fit.floor)
-        if gram[i, i] > floor and len(right):
-            fitted = coordinates[:, i] @ other.coordinates[:, : len(scores)]
-            products = right @ (scores @ weighted[i] - fitted) / math.sqrt(gram[i, i])
-            r, weights = float(np.linalg.norm(products)), products @ right
+        found_sizes.append(size)
+        if len(right := other.whitener(len(scores))):
+            fitted = size.coordinates @ other.coordinates[:, : len(scores)]
+            products = right @ (scores @ size.weighted - fitted) / math.sqrt(size.squares)
+            r, weights = math.sqrt(products @ products), products @ right
             if other.variable.is_ordered:
-                r, weights = math.copysign(r, weights[0]), np.ones(1)
+                r, weights = math.copysign(r, weights[0]), _ONE
             found = fit.association("spread", r, (1, len(right)))
-            yield Contrast(found, fit, partial(_beside, size[i], weights, scores), own.name)
-    if len(sized) == 2 and gram.diagonal().min() > floor:
-        r = float(gram[0, 1] / math.sqrt(gram.diagonal().prod()))
+            yield Contrast(found, fit, partial(_beside, size.values, weights, scores), own.name)
+    if len(found_sizes) == 2:
+        one, two = found_sizes
+        shared = one.weighted @ two.values - one.coordinates @ two.coordinates
         yield Contrast(
-            fit.association("spreads", r),
+            fit.association("spreads", float(shared) / math.sqrt(one.squares * two.squares)),
             fit,
             partial(_scores, x, y),
             of_residuals=lambda left: sizes(left, fit.design.head(left.shape[1]).weights),
+            left=partial(np.array, [x.score, y.score]),
         )
 
 
@@ -178,20 +192,31 @@ def _product_terms(fit: AdditiveFit, x: Features, y: Features) -> Features:
     A correlation raises the mean squared product threefold at most. More comes from a few outlying
     rows, which a rare level would otherwise pass off as a dependence. So the larger is taken.
     """
-    return fit.design.weighted(np.array([x * y, x * x, (x * y) ** 2 / 3]))
+    terms = np.empty((3, len(x)), np.result_type(x, y))
+    np.multiply(x, y, out=terms[0])
+    np.square(x, out=terms[1])
+    np.square(terms[0], out=terms[2])
+    terms[2] /= 3
+    return fit.design.weighted(terms)
 
 
-def _modified(fit: AdditiveFit, terms: Features, features: Callable[[], Features]) -> Contrast:
+def _modified(
+    fit: AdditiveFit,
+    terms: Features,
+    features: Callable[[], Features],
+    left: Callable[[], Features],
+) -> Contrast:
     """The product of the two residuals, with each term of the variables held fixed."""
-    found = []
-    for name in fit.given:
-        scores = fit.shared.variable(name).basis
-        variances = np.maximum((terms[1:] @ scores.T**2).max(axis=0), fit.floor)
-        each = scores @ terms[0] / np.sqrt(variances * fit.design.rows)
-        found += [(r, name, score) for r, score in zip(each, scores, strict=True)]
-    r, name, score = max(found, key=lambda each: abs(each[0]))
-    association = replace(fit.association("modified", float(r)), tried=len(found))
-    return Contrast(association, fit, features, name, partial(_first_times, score))
+    sums = np.concatenate([each.basis @ terms[0] for each in fit.held])
+    variances = np.concatenate(
+        [[each.squared_basis @ t for t in terms[1:]] for each in fit.held], 1
+    )
+    found = sums / np.sqrt(np.maximum(variances.max(axis=0), fit.floor) * fit.design.rows)
+    owners = [(n, i) for n, v in zip(fit.given, fit.held, strict=True) for i in range(len(v.basis))]
+    name, term = owners[best := int(np.abs(found).argmax())]
+    association = Association("modified", float(found[best]), fit.error, tried=len(found))
+    score = fit.shared.variable(name).basis[term]
+    return Contrast(association, fit, features, name, partial(_first_times, score), left)
 
 
 def _modified_by_level(

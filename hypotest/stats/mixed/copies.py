@@ -8,7 +8,7 @@ from hypotest.core.arrays import Ints
 from hypotest.stats.mixed.scores import Features, Ranked, strata_of
 
 # Of the different rows, so many must have copies, in number and as a share.
-_FEWEST_COPIED, _LEAST_COPIED = 10, 0.05
+_FEWEST_COPIED, LEAST_COPIED = 10, 0.05
 # How often tied rows may differ, against any two rows.
 _MOST_DIFFERING = 0.1
 
@@ -16,10 +16,10 @@ _MOST_DIFFERING = 0.1
 def exact_copies(variables: Sequence[Ranked]) -> Ints | None:
     """Their groups. Where rounding makes rows equal, as many differ by one step of a variable."""
     smooth, rows = [each for each in variables if each.is_smooth], len(variables[0].codes)
-    if not smooth[1:] or max(len(each.sizes) for each in smooth) > (1 - _LEAST_COPIED) * rows:
+    if not smooth[1:] or max(len(each.sizes) for each in smooth) > (1 - LEAST_COPIED) * rows:
         return None
     sizes = np.bincount(groups := strata_of(variables, rows))
-    if (copied := int((sizes > 1).sum())) < max(_FEWEST_COPIED, _LEAST_COPIED * len(sizes)):
+    if (copied := int((sizes > 1).sum())) < max(_FEWEST_COPIED, LEAST_COPIED * len(sizes)):
         return None
     for each in smooth:
         rest = strata_of([other for other in variables if other is not each], rows)

@@ -10,59 +10,57 @@ import numpy as np
 
 from hypotest.core.arrays import Ints
 from hypotest.core.design import Design
-from hypotest.stats.mixed.cycles import cycle_terms
-from hypotest.stats.mixed.scores import Features, Ranked, standardised, whitener
+from hypotest.stats.mixed.cycles import CHECKED_ROWS, NOTABLE_SHARE
+from hypotest.stats.mixed.scores import (
+    MOST_GROUPS_PER_ROW,
+    Features,
+    Ranked,
+)
 
-# A smaller share of the residual's variance dilutes a correlation by under 2%.
-_NOTABLE_SHARE = 0.04
 # In standard errors, so that a fit which misses nothing is seldom enlarged.
 _CLEAR = 4
-# A notable share shows on this many rows.
-_CHECKED_ROWS = 3000
 # Of a measurement's curves, and of all the variables' terms, which are multiplied in pairs.
 _CURVES, _MOST_FACTORS = 3, 128
 # For one variable. Each also needs ten rows.
 _MOST_PRODUCTS, _ROWS_PER_PRODUCT = 32, 10
-# With more groups than this for each row, too few rows are left to compare within them.
-MOST_GROUPS_PER_ROW = 0.75
 
 
-def missed_products(residuals: Sequence[Features], given: Sequence[Ranked]) -> list[Features]:
-    """Products of two variables' terms, for each pair that acts jointly on a residual."""
-    if len(given) < 2 or not residuals:
-        return []
-    depths = [_CURVES if each.is_smooth else _MOST_FACTORS // len(given) for each in given]
-    bases = [each.basis[: max(1, depth)] for each, depth in zip(given, depths, strict=True)]
-    factors = np.vstack([basis[:, :_CHECKED_ROWS] for basis in bases])
-    owner = np.arange(len(given)).repeat(list(map(len, bases)))
-    belongs, rows = np.eye(len(given))[owner], factors.shape[1]
-    freedom = np.outer(*[belongs.sum(axis=0)] * 2)
-    bar = np.maximum(_NOTABLE_SHARE * rows, _CLEAR**2 + _CLEAR * np.sqrt(2 * freedom))
-    chosen: dict[tuple[int, int], None] = {}
-    for residual in residuals:
-        scaled = factors * residual[:_CHECKED_ROWS]
+class JointEffects:
+    """The products of two variables' terms that a fit on `given` could lack."""
+
+    def __init__(self, given: Sequence[Ranked]) -> None:
+        depths = [_CURVES if each.is_smooth else _MOST_FACTORS // len(given) for each in given]
+        bases = [each.basis[: max(1, depth)] for each, depth in zip(given, depths, strict=True)]
+        self._terms = [term for basis in bases for term in basis]
+        self._factors = np.concatenate([basis[:, :CHECKED_ROWS] for basis in bases])
+        self._squares = self._factors**2
+        self._owner = np.arange(len(given)).repeat(list(map(len, bases)))
+        self._belongs = np.eye(len(given))[self._owner]
+        freedom = np.outer(*[self._belongs.sum(axis=0)] * 2)
+        least = NOTABLE_SHARE * self._factors.shape[1]
+        self._bar = freedom + np.maximum(least, _CLEAR**2 + _CLEAR * np.sqrt(2 * freedom))
+        self._bar[np.tri(len(given), dtype=bool)] = np.inf
+
+    def missed(self, residual: Features) -> list[tuple[int, int]]:
+        """For each pair of variables that acts jointly on the residual."""
+        factors, rows = self._factors, self._factors.shape[1]
+        scaled = factors * residual[:rows]
         # Each product's squared z, with a variance that allows for uneven noise.
-        squares = (scaled @ factors.T) ** 2 / (scaled**2 @ (factors**2).T + 1e-9)
-        is_joint = np.triu(belongs.T @ squares @ belongs - freedom > bar, 1)
-        squares *= is_joint[np.ix_(owner, owner)]
+        squares = (scaled @ factors.T) ** 2 / (scaled**2 @ self._squares.T + 1e-9)
+        if not (is_joint := self._belongs.T @ squares @ self._belongs > self._bar).any():
+            return []
+        squares *= is_joint[np.ix_(self._owner, self._owner)]
         best = np.argsort(-squares, axis=None, kind="stable")
         best = best[: min(_MOST_PRODUCTS, rows // _ROWS_PER_PRODUCT, int((squares > 2).sum()))]
-        chosen |= dict.fromkeys(zip(*np.unravel_index(best, squares.shape), strict=True))
-    terms = [term for basis in bases for term in basis]
-    return [terms[first] * terms[second] for first, second in chosen]
+        return [divmod(each, len(squares)) for each in best.tolist()]
 
-
-def missed_cycle(variable: Ranked, held: Ranked) -> list[Features]:
-    """Waves along `held`, if they explain a notable share of what its curves leave."""
-    score, basis = variable.basis[0, :_CHECKED_ROWS], held.basis[:, :_CHECKED_ROWS]
-    coordinates = whitener((basis @ basis.T).astype(np.float64), 1e-4 * len(score)) @ basis
-    residual = standardised(score - (coordinates @ score) @ coordinates)
-    return cycle_terms(held, residual, _NOTABLE_SHARE)
+    def product(self, pair: tuple[int, int]) -> Features:
+        return np.asarray(self._terms[pair[0]] * self._terms[pair[1]])
 
 
 def acts_as_codes(variable: Ranked, residual: Features, design: Design) -> bool:
     """Of a measurement: its tied values move the residual."""
-    has_ties = variable.is_smooth and len(variable.sizes) < MOST_GROUPS_PER_ROW * design.rows
+    has_ties = variable.has_ties and len(variable.sizes) < MOST_GROUPS_PER_ROW * design.rows
     return has_ties and differs_by(variable.codes, residual, design)
 
 
@@ -85,4 +83,4 @@ def differs_by(groups: Ints, residual: Features, design: Design) -> bool:
     chance = (len(sizes) - 1) / len(groups)
     share = (between / max(total, 1e-30) - chance) / max(1 - chance, 1e-9)
     error = math.sqrt(2 * chance / (len(groups) * max(1 - chance, 1e-9)))
-    return share > max(_NOTABLE_SHARE, _CLEAR * error)
+    return share > max(NOTABLE_SHARE, _CLEAR * error)

@@ -5,13 +5,14 @@ as a covariance between one row's first residual and its neighbours' second.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hypotest.core.arrays import Ints
+from hypotest.core.design import Design
+from hypotest.stats.mixed.bases import Bases
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.scores import Features, Ranked, squares
 
@@ -25,18 +26,42 @@ _LEAST_FACTOR, _MOST_FACTOR = 2.0, 8.0
 _ROWS_PER_FACTOR, _FACTOR_PER_DISTANCE = 2000, 100.0
 
 
-@dataclass(frozen=True)
-class _Pairs:
-    first: Ints
-    second: Ints
-    chance: float
-    factor: float
+class _Links:
+    """Between pairs of rows from different `units`. `chance` and `factor` are as above."""
+
+    def __init__(
+        self,
+        pairs: tuple[Ints, Ints],
+        chance: float,
+        factor: float,
+        design: Design,
+        units: Ints | None,
+    ) -> None:
+        self.chance, self.factor, roots = chance, factor, np.sqrt(design.row_weights)
+        is_kept = pairs[0] != pairs[1]
+        for each in (each for each in (units, design.clusters) if each is not None):
+            is_kept &= each[pairs[0]] != each[pairs[1]]
+        first, second = (each[is_kept].astype(np.int32) for each in pairs)
+        one_way = csr_array((roots[first] * roots[second], (first, second)), (design.rows,) * 2)
+        self.matrix = matrix = one_way + one_way.T
+        self.squares = csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+        self.degrees, self.total_squares = matrix.sum(axis=1), float(self.squares.data.sum())
+        self.weight = float(roots @ (matrix @ roots))
 
 
-def missed_covariance(fit: Regression, given: Sequence[Ranked]) -> float:
+def missed_covariance(fit: Regression, given: Sequence[Ranked], shared: Bases) -> float:
     """A generous estimate, summed over the rows, of the part that has the sign of the whole."""
-    terms = np.ascontiguousarray(fit.basis.T) if fit.rows <= _FEW_ROWS else None
-    return max((_agreement(fit, terms, pairs) for pairs in _neighbours(given)), default=0.0)
+    sets = [(_along, [each]) for each in given if each.is_smooth]
+    sets += [(_jointly, list(given))] * (len(given) > 1)
+    # A group's intercept has already taken out what its rows share.
+    found = (
+        build(fit.design, *own, units=fit.groups)
+        if fit.has_groups
+        else shared.kept(build, fit.design, *own)
+        for build, own in sets
+    )
+    leverage = np.einsum("ij,ij->j", fit.basis, fit.basis) if fit.rows <= _FEW_ROWS else None
+    return max((_agreement(fit, leverage, links) for each in found for links in each), default=0.0)
 
 
 def shared_by_next_row(residuals: Features, given: Sequence[Ranked]) -> float:
@@ -60,16 +85,19 @@ def tie_agreement(fit: Regression, groups: Ints) -> float:
     return float(sign * shared / math.sqrt(max(variance, 1e-6)))
 
 
-def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
-    for each in given:
-        if each.is_smooth:
-            factor = min(_MOST_FACTOR, _LEAST_FACTOR + _ROWS_PER_FACTOR / len(each.codes))
-            yield _Pairs(*_consecutive(each.order, each.spacing), _CHANCE_ALONG, factor)
-            # A few equal values, as among postcodes, would be lost among the other neighbours.
-            is_tied = np.diff(each.codes[each.order]) == 0
-            yield _Pairs(each.order[1:][is_tied], each.order[:-1][is_tied], _CHANCE_ALONG, factor)
-    if len(given) < 2:
-        return
+def _along(design: Design, *given: Ranked, units: Ints | None = None) -> list[_Links]:
+    (each,) = given
+    factor = min(_MOST_FACTOR, _LEAST_FACTOR + _ROWS_PER_FACTOR / len(each.codes))
+    # A few equal values, as among postcodes, would be lost among the other neighbours.
+    is_tied = np.diff(each.codes[each.order]) == 0
+    sets = (
+        _consecutive(each.order, each.spacing),
+        (each.order[1:][is_tied], each.order[:-1][is_tied]),
+    )
+    return [_Links(pairs, _CHANCE_ALONG, factor, design, units) for pairs in sets if len(pairs[0])]
+
+
+def _jointly(design: Design, *given: Ranked, units: Ints | None = None) -> list[_Links]:
     from scipy.spatial import KDTree
 
     points = np.vstack([each.scores for each in given]).T
@@ -79,13 +107,17 @@ def _neighbours(given: Sequence[Ranked]) -> Iterator[_Pairs]:
     if rows > _FEW_ROWS:
         first, second = _consecutive(tree.indices)
     else:
-        nearest = tree.query(tree.data, min(rows, _NEAREST + 1), eps=1)[1]
-        first, second = np.arange(rows).repeat(nearest.shape[1]), nearest.ravel()
+        # In the tree's own order, each search finds the last one's branches in the cache.
+        nearest = tree.query(tree.data[tree.indices], min(rows, _NEAREST + 1), eps=1)[1]
+        first, second = (
+            np.arange(rows).repeat(nearest.shape[1]),
+            np.asarray(nearest)[tree.indices.argsort()].ravel(),
+        )
     # As a share of the mean squared distance between any two rows.
     step = max(1, len(first) // _FEW_ROWS) | 1
     distance = float(((points[first[::step]] - points[second[::step]]) ** 2).mean()) / 2
     factor = min(_MOST_FACTOR, _LEAST_FACTOR + _FACTOR_PER_DISTANCE * distance)
-    yield _Pairs(first, second, _CHANCE_JOINTLY, factor)
+    return [_Links((first, second), _CHANCE_JOINTLY, factor, design, units)]
 
 
 def _consecutive(order: Ints, spacing: int = 0) -> tuple[Ints, Ints]:
@@ -93,29 +125,25 @@ def _consecutive(order: Ints, spacing: int = 0) -> tuple[Ints, Ints]:
     return np.concatenate([order[k:] for k in lags]), np.concatenate([order[:-k] for k in lags])
 
 
-def _agreement(fit: Regression, terms: Features | None, pairs: _Pairs) -> float:
-    """`terms` is the fit's basis with a row for each observation, where its leverage matters."""
-    # A group's intercept has already taken out what its rows share.
-    unit = fit.groups if fit.has_groups else np.arange(fit.rows)
-    is_kept = unit[pairs.first] != unit[pairs.second]
-    if (clusters := fit.design.clusters) is not None:
-        is_kept &= clusters[pairs.first] != clusters[pairs.second]
-    if not is_kept.any():
+def _agreement(fit: Regression, leverage: Features | None, links: _Links) -> float:
+    """A fit with `leverage` makes neighbours disagree, and steadies their products."""
+    if not links.weight:
         return 0.0
-    ends = pairs.first[is_kept], pairs.second[is_kept]
-    roots = np.sqrt(fit.design.row_weights)
-    links = csr_array((roots[ends[0]] * roots[ends[1]], ends), shape=(fit.rows, fit.rows))
-    links = links + links.T
-    x, y = fit.residuals
-    total, squared_links = float(x @ y), links * links
-    shared, variance = x @ (links @ y), x**2 @ (squared_links @ y**2)
-    if terms is not None:
-        # Fitting makes neighbours' residuals disagree, and steadies their products.
-        linked = links @ terms
-        inner = terms.T @ linked
-        shared += total * inner.trace() / fit.free_rows
-        variance *= 1 - (2 * np.vdot(linked, linked) - np.vdot(inner, inner)) / squared_links.sum()
-    variance *= 1 + total**2 / squares(fit.residuals).prod()
-    linked_weight = roots @ (links @ roots)
-    excess = np.sign(total) * shared - pairs.chance * math.sqrt(max(variance, 0))
-    return float(max(0.0, pairs.factor * excess * fit.rows / linked_weight))
+    x, y = fit.residuals.astype(np.float32)
+    total = float(fit.residuals[0] @ fit.residuals[1])
+    shared = math.copysign(1, total) * float(x @ (links.matrix @ y))
+    variance = float(x**2 @ (links.squares @ y**2)) * (1 + total**2 / squares(fit.residuals).prod())
+
+    def excess(trace: float = 0.0, steadied: float = 0.0) -> float:
+        error = math.sqrt(max(variance * (1 - steadied / links.total_squares), 0))
+        return max(0.0, shared + abs(total) * trace / max(fit.free_rows, 1) - links.chance * error)
+
+    found = excess()
+    # The leverages bound both corrections, which mostly shows that there is nothing to correct.
+    if leverage is not None and (
+        found := excess(links.degrees @ leverage, 2 * links.degrees @ (links.matrix @ leverage))
+    ):
+        linked = links.matrix @ fit.basis.T
+        inner = fit.basis @ linked
+        found = excess(inner.trace(), float(2 * np.vdot(linked, linked) - np.vdot(inner, inner)))
+    return links.factor * found * fit.rows / links.weight

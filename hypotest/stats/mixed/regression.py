@@ -85,6 +85,8 @@ class Regression:
     def _prepared(self, features: Features) -> Features:
         """Centred within the groups, and times the root of the weights."""
         design = self.design
-        if not self.has_groups and design.weights is None:
-            return np.asarray(features - features.mean(axis=1, keepdims=True))
-        return design.weighted(self.within.residuals(features), 1 / 2)
+        if self.has_groups:
+            return design.weighted(self.within.residuals(features), 1 / 2)
+        weights = design.row_weights.astype(features.dtype, copy=False)
+        centred: Features = features - (features @ weights / weights.sum())[:, None]
+        return design.weighted(centred, 1 / 2)

@@ -27,26 +27,30 @@ def holds_clusters(design: Design, groupings: Sequence[Ints]) -> bool:
     )
 
 
-def correlation_error(
-    design: Design, residuals: Features, cluster_freedom: Floats | float
-) -> tuple[float, float]:
-    """Of two residuals' weighted correlation, on Fisher's scale, with its degrees of freedom.
+def correlation_errors(
+    design: Design, pairs: Features, cluster_freedom: Floats | float
+) -> tuple[Floats, Floats]:
+    """Of each pair's weighted correlation, on Fisher's scale, with its degrees of freedom.
 
     The residuals come times the root of the weights. The floor is the error if a heavy row
     could fall anywhere, as the sample may lack the ones that would matter most.
     """
-    x, y = residuals / np.sqrt(np.maximum(squares(residuals), 1e-30))[:, None]
-    r = float(x @ y)
-    influence = (x * y - r / 2 * (x**2 + y**2)) / max(1 - r**2, 1e-6)
+    scaled = pairs * (1 / np.sqrt(np.maximum(squares(pairs), 1e-30)))[..., None]
+    influence = scaled[:, 0] * scaled[:, 1]
+    r = influence.sum(axis=1, keepdims=True)
+    scaled *= scaled
+    influence -= r / 2 * (scaled[:, 0] + scaled[:, 1])
+    influence /= np.maximum(1 - r**2, 1e-6)
     parts = design.totals(influence) ** 2 / cluster_freedom
-    variance = max(float(parts.sum()), float(squares(influence)), 1 / design.effective_rows)
-    return math.sqrt(variance), satterthwaite(parts, variance)
+    variances = np.maximum(parts.sum(axis=1), squares(influence)).clip(1 / design.effective_rows)
+    return np.sqrt(variances), satterthwaite(parts, variances)
 
 
-def satterthwaite(parts: Floats, variance: float | None = None) -> float:
+def satterthwaite(parts: Floats, variances: Floats | None = None) -> Floats:
     """The degrees of freedom of a variance summed from `parts`. A few heavy ones say little."""
-    unevenness = float(parts.var()) * len(parts) + 1e-30
-    return max(1.0, min(len(parts) - 1, 2 * (variance or float(parts.sum())) ** 2 / unevenness))
+    count, total = parts.shape[-1], parts.sum(axis=-1) if variances is None else variances
+    freedom = 2 * total**2 / (parts.var(axis=-1) * count + 1e-30)
+    return np.asarray(np.maximum(1.0, np.minimum(count - 1, freedom)))
 
 
 def null_variance(design: Design, products: Floats, cluster_freedom: Floats | float) -> float:

@@ -1,10 +1,11 @@
 """A variable as the numbers that regressions use. They depend on its ranks."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
@@ -21,6 +22,8 @@ _ROWS_PER_INDICATOR = 30
 # In standard deviations, so that a few outliers are not taken for a change in spread.
 _LARGEST_SIZE = 2.5
 _NEAREST_END = 1e-6
+# With more groups than this for each row, too few rows are left to compare within them.
+MOST_GROUPS_PER_ROW = 0.75
 
 
 class Ranked:
@@ -49,6 +52,8 @@ class Ranked:
         self.is_smooth = is_continuous and len(self.sizes) > limits.DISCRETE_VALUES
         # Too many levels for an indicator each. Regressions centre within them.
         self.is_wide = not self.is_ordered and len(self.sizes) > limits.LEVELS
+        self.has_two_values = len(self.sizes) <= 2
+        self.has_ties = self.is_smooth and len(self.sizes) < MOST_GROUPS_PER_ROW * len(codes)
 
     def head(self, rows: int) -> "Ranked":
         if rows >= len(self.codes):
@@ -68,6 +73,10 @@ class Ranked:
         """(midrank - 1/2) / n."""
         quantiles = mid_quantiles(self.codes, self.weights)
         return np.asarray(quantiles.clip(_NEAREST_END, 1 - _NEAREST_END))[self.codes]
+
+    @cached_property
+    def squared_basis(self) -> Features:
+        return self.basis**2
 
     @cached_property
     def order(self) -> Ints:
@@ -124,6 +133,56 @@ class Ranked:
         return np.argsort(-self.sizes, kind="stable")
 
 
+class Subset(Ranked):
+    """A variable on most of its rows, with the terms that it has on them all.
+
+    Each term is less its mean there, and times its `scales`. Ranks are found only if asked for.
+    """
+
+    def __init__(
+        self, whole: Ranked, rows: Ints, weights: Features | None, means: Floats, scales: Floats
+    ) -> None:
+        self.whole, self._rows, self.weights, self.spacing = whole, rows, weights, whole.spacing
+        self._means, self._scales = (each.astype(np.float32)[:, None] for each in (means, scales))
+        self.is_ordered, self.is_continuous = whole.is_ordered, whole.is_continuous
+        self.is_smooth, self.is_wide = whole.is_smooth, whole.is_wide
+        self.has_two_values, self.has_ties = whole.has_two_values, whole.has_ties
+
+    @cached_property
+    def _ranked(self) -> tuple[Ints, Ints]:
+        return distinct(self.whole.codes[self._rows], len(self.whole.sizes))
+
+    @cached_property
+    def codes(self) -> Ints:  # type: ignore[override]
+        return self._ranked[1]
+
+    @cached_property
+    def values(self) -> Floats | None:  # type: ignore[override]
+        return None if self.whole.values is None else self.whole.values[self._ranked[0]]
+
+    @cached_property
+    def sizes(self) -> Ints:  # type: ignore[override]
+        return np.bincount(self.codes)
+
+    @property
+    def term_count(self) -> int:
+        return self.whole.term_count
+
+    @cached_property
+    def scores(self) -> Features:
+        return self._taken(self.whole.scores)
+
+    @cached_property
+    def basis(self) -> Features:
+        return self._taken(self.whole.basis)
+
+    def _taken(self, terms: Features) -> Features:
+        taken = terms.take(self._rows, axis=1, mode="clip")
+        taken -= self._means[: len(terms)]
+        taken *= self._scales[: len(terms)]
+        return taken
+
+
 def strata_of(variables: Sequence[Ranked], rows: int) -> Ints:
     codes, counts = [each.codes for each in variables], [len(each.sizes) for each in variables]
     return Crosstab(codes, counts, rows).cell
@@ -146,21 +205,24 @@ def standardised(features: Features, weights: Features | None = None) -> Feature
     """With mean 0 and variance 1. A constant becomes 0."""
     features = np.atleast_2d(features)
     if weights is None:
-        centred = features - features.mean(axis=1, keepdims=True)
+        centred = features - features.sum(axis=1, keepdims=True) / features.shape[1]
         spread = np.sqrt(squares(centred) / centred.shape[1])
     else:
-        means = np.average(features, 1, weights.astype(np.float64), keepdims=True)
+        total = weights.sum()
+        means = (features * weights).sum(axis=1, keepdims=True) / total
         centred = features - means.astype(features.dtype)
-        spread = np.sqrt(centred**2 @ weights / weights.sum())
-    centred *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-6)[:, None]
+        spread = np.sqrt(centred**2 @ weights / total)
+    centred *= 1 / np.where(spread > 1e-6, spread, np.inf)[:, None]
     return np.asarray(centred)
 
 
 def sizes(residuals: Features, weights: Features | None = None) -> Features:
     """How far each lies from zero, standardised."""
-    return standardised(
-        np.minimum(np.abs(standardised(residuals, weights)), _LARGEST_SIZE), weights
-    )
+    return sizes_of_standardised(standardised(residuals, weights), weights)
+
+
+def sizes_of_standardised(residuals: Features, weights: Features | None) -> Features:
+    return standardised(np.minimum(np.abs(residuals), _LARGEST_SIZE), weights)
 
 
 def normalised(features: Features) -> Features:
@@ -175,7 +237,15 @@ def squares(features: Features) -> Features:
 
 
 def whitener(gram: Floats, floor: float) -> Floats:
-    """W with W gram W' = I, less the directions whose sum of squares is under `floor`."""
-    values, vectors = np.linalg.eigh(gram)
-    is_kept = values > floor
-    return np.asarray((vectors[:, is_kept] / np.sqrt(values[is_kept])).T)
+    """W with W gram W' = I, less each term that adds a sum of squares under `floor`."""
+    if gram.diagonal().max(initial=0) <= floor:
+        return np.zeros((0, len(gram)))
+    # Cholesky with pivots is ten times quicker than eigenvalues, and numpy lacks it.
+    root, order, rank, _ = scipy.linalg.lapack.dpstrf(gram, floor, lower=1)
+    found = np.zeros((rank, len(gram)))
+    inverse = scipy.linalg.lapack.dtrtri(root[:rank, :rank], lower=1)[0]
+    found[:, order[:rank] - 1] = inverse * _lower_triangle(rank)
+    return found
+
+
+_lower_triangle = lru_cache(256)(np.tri)

@@ -6,19 +6,19 @@ gains terms only where it plainly lacks them, as what it misses would hide a dep
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache, partial
 from itertools import product
 
 import numpy as np
 
 from hypotest.core.claim_results import Pattern
-from hypotest.core.design import Design
-from hypotest.stats.mixed.additive import AdditiveFit, Bases, Residual
-from hypotest.stats.mixed.contrasts import Contrast, between_levels, of_pair
+from hypotest.stats.mixed.additive import AdditiveFit, Residual
+from hypotest.stats.mixed.bases import Bases
+from hypotest.stats.mixed.contrasts import Contrast, between_levels, of_pair, with_design_errors
 from hypotest.stats.mixed.copies import exact_copies, is_fixed_by_ties
-from hypotest.stats.mixed.lack_of_fit import acts_as_codes, missed_cycle, missed_products, tie_means
+from hypotest.stats.mixed.lack_of_fit import acts_as_codes, tie_means
 from hypotest.stats.mixed.scores import Features, Ranked, strata_of
 from hypotest.stats.mixed.within import Within
 
@@ -35,6 +35,8 @@ _SHARES: dict[Pattern, float] = {
 _SHARES_OVER_TIME: dict[Pattern, float] = _SHARES | {"trend": 1.7, "groups": 1.7}
 # A fit that leaves fewer rows free, in number or as a share, says nothing.
 _LEAST_FREE_ROWS, _LEAST_FREE_SHARE = 8, 0.25
+# Claims come in the order of their separators, and each thread is at one.
+_KEPT_FITS = 8
 
 
 class _FixedByTiesError(Exception):
@@ -42,13 +44,12 @@ class _FixedByTiesError(Exception):
 
 
 class Screen:
-    def __init__(
-        self, variable: Callable[[str], Ranked], design: Design, *, is_over_time: bool = False
-    ) -> None:
-        self._is_over_time, self._fits_ties = is_over_time, True
-        self.variable, self.design, self.rows = variable, design, design.rows
-        self._bases = Bases(variable, design)
-        self._cycle = cache(lambda *names: missed_cycle(*map(variable, names)))
+    """Unless it `fits_ties`, tied values of what is held fixed get no terms of their own."""
+
+    def __init__(self, bases: Bases, *, is_over_time: bool = False, fits_ties: bool = True) -> None:
+        self._bases, self._is_over_time, self._fits_ties = bases, is_over_time, fits_ties
+        self.variable, self.design, self.rows = bases.variable, bases.design, bases.rows
+        self._plain_fit = lru_cache(_KEPT_FITS)(partial(AdditiveFit, bases))
 
     def contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
         """A trend, or a difference between groups, comes first. Too few rows give none.
@@ -60,8 +61,8 @@ class Screen:
             return self._contrasts(pair, given)
         except _FixedByTiesError as error:
             fixed, held = error.args
-        between = Screen(self.variable, replace(self.design, clusters=self.variable(held).codes))
-        between._fits_ties = False
+        design = replace(self.design, clusters=self.variable(held).codes)
+        between = Screen(Bases(self.variable, design), fits_ties=False)
         return [replace(each, tied=(fixed, held)) for each in between._contrasts(pair, given)]
 
     def _contrasts(self, pair: Sequence[str], given: Sequence[str]) -> list[Contrast]:
@@ -86,29 +87,31 @@ class Screen:
         total = sum(shares[kind] for kind in tried)
         factors = {kind: count * total / shares[kind] for kind, count in tried.items()}
         contrasts = [replace(each, factor=factors[each.association.kind]) for each in candidates]
-        return contrasts if self.design.is_simple else [c.with_design_error() for c in contrasts]
+        return contrasts if self.design.is_simple else with_design_errors(contrasts)
 
     def _fitted(
         self, pair: Sequence[str], given: Sequence[str], wide: Sequence[str]
     ) -> tuple[AdditiveFit, list[Residual]] | None:
         within = self._within(list(map(self.variable, wide))) if wide else None
-        fit = AdditiveFit(self._bases, given, within)
+        fit = AdditiveFit(self._bases, given, within) if within else self._plain_fit(tuple(given))
         least = max(_LEAST_FREE_ROWS, _LEAST_FREE_SHARE * self.design.effective_rows)
         if fit.free_rows < least or self.design.units < 2:
             return None
-        residuals = [Residual(fit, name) for name in pair]
+        residuals = list(map(fit.left_of, pair))
         scores = {each.name: each.score for each in residuals if each.score is not None}
-        terms = missed_products(list(scores.values()), fit.held)
+        joint = dict.fromkeys(factors for each in residuals for factors in each.joint)
+        terms = list(map(fit.joint_effects.product, joint)) if fit.joint_effects else []
         ties = self._ties(pair, scores, given) if self._fits_ties else []
         smooth = [name for name in given if self.variable(name).is_smooth]
-        waves = [wave for name in scores for held in smooth for wave in self._cycle(name, held)]
+        cycles = ((held, self._bases.cycle(name, held)) for name in scores for held in smooth)
+        waves = [w for held, peak in cycles if peak for w in self._bases.search(held).waves(peak)]
         if len(terms) + len(ties) + len(waves) > fit.free_rows - least:
             terms, ties, waves = [], [], []
         if within and scores:
             within = within.with_slopes(np.array(list(scores.values())), fit.held)
         if terms or ties or waves or within is not fit.within:
             fit = AdditiveFit(self._bases, given, within, terms, ties, waves)
-            residuals = [Residual(fit, name) for name in pair]
+            residuals = list(map(fit.left_of, pair))
         return (fit, residuals) if fit.free_rows >= _LEAST_FREE_ROWS else None
 
     def _ties(

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from hypotest.core.arrays import Floats
-from hypotest.stats.mixed.cycles import FUNDAMENTAL_TERMS, cycle_terms
+from hypotest.stats.mixed.cycles import FUNDAMENTAL_TERMS, Periodogram
 from hypotest.stats.mixed.regression import Regression
 from hypotest.stats.mixed.ridges import RidgeSearch
 from hypotest.stats.mixed.scores import (
@@ -67,9 +67,9 @@ class ForwardSelection:
     def add_cycles(self) -> bool:
         """False if no measurement shows any."""
         terms = len(self._fit.basis)
-        for each in self._smooth:
+        for along in (Periodogram(each, self._fit.rows) for each in self._smooth):
             for _ in range(_MOST_CYCLES):
-                waves = np.array(cycle_terms(each, self._weighted_residuals()), np.float32)
+                waves = np.array(along.waves(along.peak(self._weighted_residuals())), np.float32)
                 if not len(waves) or not self._add(waves[:FUNDAMENTAL_TERMS], len(waves)):
                     break
                 before = self._fit.covariances[-1]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,6 +21,7 @@ _PLAIN_RATIO = 2
 _CURVES = 3
 # What is left of a term in a group under this, for each row, may be rounding error.
 _ROUNDING = 1e-8
+_MOST_DENSE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,10 +109,12 @@ class Within:
         return int(np.count_nonzero(np.bincount(self.groups, term**2)))
 
     @cached_property
-    def _matrix(self) -> csr_array:
+    def _matrix(self) -> Any:
+        """Of coefficients by rows. It is sparse unless they are few."""
         count, rows = self.terms.shape
         places = np.arange(count)[:, None] * self.group_count + self.groups
-        return csr_array((self.terms.ravel(), (places.ravel(), np.tile(np.arange(rows), count))))
+        matrix = csr_array((self.terms.ravel(), (places.ravel(), np.tile(np.arange(rows), count))))
+        return matrix.toarray() if matrix.shape[0] <= _MOST_DENSE else matrix
 
 
 def _candidates(given: Sequence[Ranked]) -> Iterator[tuple[Features, float]]:
