@@ -17,9 +17,9 @@ METHODS = {
     "covariance": "hypotest.methods.covariance.method:Covariance",
     "finner": "hypotest.methods.finner.method:Finner",
     "independence": "hypotest.methods.independence.method:Independence",
+    "rank": "hypotest.methods.rank.method:Rank",
     "instrument": "hypotest.methods.instrument:Instrument",
     "likelihood": "hypotest.methods.likelihood.method:Likelihood",
-    "rank": "hypotest.methods.rank.method:Rank",
 }
 
 

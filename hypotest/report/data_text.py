@@ -21,7 +21,9 @@ def data_lines(spec: SpecResult, *, in_full: bool = True) -> list[str]:
         worst_first = sorted(data.missing.items(), key=lambda item: (-item[1], item[0]))
         columns = listing([f"{name} {rows:,}" for name, rows in worst_first], most=5)
         use = (
-            f"I_c uses the {counted(data.rows, 'complete row')}" if data.rows else "I_c is unknown"
+            f"I_c of all the variables uses the {counted(data.rows, 'complete row')}"
+            if data.rows
+            else "I_c of all the variables is unknown"
         )
         lines.append(f"Cells are missing in {counted(data.dropped, 'row')} ({columns}).")
         if in_full or not data.rows:

@@ -83,8 +83,9 @@ def promise(spec: SpecResult) -> str:
         )
     else:
         proof = (
-            ". That is proven for claims on categories. Those marked approximate, such as claims "
-            "on continuous variables, have no such proof: for them it held in simulations"
+            ". That is proven for exact claims. Those marked approximate, such as claims on "
+            "continuous variables or on factors, have no such proof: for them it held in "
+            "simulations"
         )
     return (
         f"If {_premises(spec)}, {chance}{proof}. Approximate claims can wrongly fail where several "
@@ -254,8 +255,8 @@ def sparse_table(spec: SpecResult) -> list[str]:
         )
     if any(each.subtable for each in spec.hypotheses):
         lines.append(
-            "The bounds also hold for any group of the variables. Each graph is shown with a "
-            "group that the rows can fill, chosen to tell against it if any can."
+            "The bounds also hold for any group of the variables. A graph's group is one that the "
+            "rows can fill, chosen to tell against it if any can."
         )
     return lines
 

@@ -241,13 +241,15 @@ def _observed_in_graphs(
     document: Document, spec: SpecModel, graphs: Mapping[str, GraphSource]
 ) -> dict[str, VariableModel]:
     names: list[str] = []
+    is_read = False
     for key, graph in graphs.items():
         # A graph that cannot be read has its message when it is built.
         with suppress(InputError):
             latent = {*spec.latent, *spec.hypotheses[key].latent}
             names += observed_nodes(graph, latent, has_time=_indexes(spec) is not None)
+            is_read = True
     observed = {name: VariableModel.model_validate({}) for name in names}
-    if len(observed) > limits.OBSERVED or (names and len(observed) < 2):
+    if len(observed) > limits.OBSERVED or (is_read and len(observed) < 2):
         raise document.at("hypotheses", key=True).error(
             f"these graphs have {counted(len(observed), 'node')} not marked latent, and a spec "
             f"needs from 2 to the limit of {limits.OBSERVED} observed ones. Check what is latent."

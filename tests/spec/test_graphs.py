@@ -147,3 +147,10 @@ def test_a_graph_file_is_relative_to_the_spec_and_has_its_own_places(work):
     assert work.run("validate", "in").code == 0
     work.write("in/g.txt", "A -> B\nB -- A\n")
     work.run("validate", "in").assert_error("g.txt:2:3")
+
+
+@pytest.mark.parametrize("text", ["", "U [latent]"])
+def test_a_graph_with_nothing_observed_is_refused(work, text):
+    work.write("g.txt", text)
+    path = work.write("s.yaml", "hypotheses: {h: {dag_file: g.txt}}")
+    work.run("validate", path).assert_error("0 nodes not marked latent")

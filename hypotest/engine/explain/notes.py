@@ -75,7 +75,7 @@ def inherited_failures(
                 standing.setdefault((claim, why), []).append(hypothesis.name)
                 break
     return [
-        f"Read the verdict on {listing(names)} with care. The claim that rejected "
+        f"Read the verdict on {listing(names)} with care. A claim that rejected "
         f"{failed[claim]} follows from {'it' if len(names) == 1 else 'them'} too: "
         f"{claim.statement}. Each graph is judged on its own list of claims, and there this "
         f"one {why}."

@@ -71,7 +71,8 @@ def _fault(claim: RankClaim) -> str:
         return f"{first} also measures {last}"
     if not given:
         return f"{first} and {last} are correlated"
-    return f"{first} and {last} share more than {given} explain{'s' * (len(claim.given) == 1)}"
+    verb = "do" if claim.given[1:] else "does"
+    return f"{first} and {last} are related in a way that {given} {verb} not explain"
 
 
 def _mend(claim: RankClaim) -> str:

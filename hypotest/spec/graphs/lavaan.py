@@ -19,7 +19,9 @@ _NAME = re.compile(r"(?:[^\W\d]|\.)[\w.]*")
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _OPERATOR = re.compile(r"=\s*~|~\s*\*\s*~|~~|<~|\|~|:=|==|~|\||<|>")
 _BLOCK = re.compile(r"\s*(?:group|level|block|class)\s*:(?!=)")
-_OPENING = re.compile(r"""[\s'"]*+(?:\w+\s*:[^\n;]*[\n;]\s*)?[\w.+* \t()]+(?:[=<]\s*)?~|\s*efa\(""")
+_OPENING = re.compile(
+    r"""[\s'"]*+(?:\w+\s*:[^\n;]*[\n;]\s*)?[\w.+* \t\xa0()]+(?:[=<]\s*)?~|\s*efa\("""
+)
 # As it stands in an R script: model <- ' ... '
 _QUOTED = re.compile(r"""\s*+(?:[\w.]+\s*(?:<-|=)\s*(?=.[^'"]*(?:\n|=~)))?(['"])(.*)\1\s*""", re.S)
 _MODIFIER = re.compile(

@@ -20,7 +20,7 @@ from hypotest.stats.rank.moments import Moments
 _LEAST_ALLOWANCE, _ALLOWANCE_PER_SKEW = 0.02, 0.1
 # A weaker correlation does not show whether one item is reversed against the other.
 _HAS_SIGN = 0.1
-_ENTRIES_AT_ONCE = 2**22
+_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -130,8 +130,12 @@ def _skew_ranges(moments: Moments, is_used: Mask) -> Floats:
 def _variances(moments: Moments, u: Floats, v: Floats) -> Floats:
     """Of each u' R v, by the sandwich."""
     i, j = np.triu_indices(u.shape[1])
-    step, found = 1 + _ENTRIES_AT_ONCE // len(i), []
-    for part in (slice(start, start + step) for start in range(0, len(u), step)):
+    found = []
+    for part in (slice(start, start + _AT_ONCE) for start in range(0, len(u), _AT_ONCE)):
         slopes = (u[part, i] * v[part, j] + u[part, j] * v[part, i]) / (1 + (i == j))
-        found.append(np.vecdot(slopes @ moments.sandwich, slopes))
+        sandwich = moments.sandwich
+        # Among many factors, neighbouring claims use few of the correlations.
+        if 2 * len(used := np.flatnonzero(slopes.any(axis=0))) < len(i):
+            slopes, sandwich = slopes[:, used], sandwich[np.ix_(used, used)]
+        found.append(np.vecdot(slopes @ sandwich, slopes))
     return np.concatenate(found)
