@@ -60,8 +60,8 @@ def load_text(text: str, name: str, folder: Path, *, has_data: bool = False) -> 
     if spec.negligible and not {"independence", "rank"} & set(spec.tests):
         document.mistakes.append(
             document.at("negligible", key=True).mistake(
-                "with `negligible` only `independence` and `rank` decide, and `tests` has neither. "
-                "Add one to `tests`, or remove `negligible`."
+                "with `negligible` only `independence` decides, or `rank` on factors and classes, "
+                "and `tests` has neither. Add one to `tests`, or remove `negligible`."
             )
         )
     time, unit = _time_and_unit(spec)
