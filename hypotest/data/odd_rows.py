@@ -100,7 +100,12 @@ def unique_rows(
     for variable in variables:
         if (column := dataset.columns[variable.name]).is_declared or column.is_continuous:
             continue
-        is_lone = np.bincount(column.codes + 1, dataset.frequencies)[1:] == 1
+        # The first rows nearly always have every level twice.
+        for part in slice(limits.PREVIEW_ROWS), slice(None):
+            codes, frequencies = column.codes[part] + 1, dataset.frequencies[part]
+            if ((rows := np.bincount(codes, frequencies, len(column.levels) + 1)[1:]) > 1).all():
+                break
+        is_lone = rows == 1
         if not is_lone.any():
             shared.append(column)
         elif is_lone.sum() <= _MOST_ODD_ROWS <= 1 + (~is_lone).sum():

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypotest.core.arrays import Floats, Ints
-from hypotest.core.dataset import Dataset
+from hypotest.core.dataset import Column, Dataset
 from hypotest.core.errors import InputError, Place
 from hypotest.core.problem import FileSource, Variable
 from hypotest.core.timeline import Grouping, Timeline, Undeclared
@@ -131,17 +131,24 @@ def _grouping(column: Candidate, values: Floats, data: Dataset) -> Grouping | No
 def _timelines(data: Dataset, unused: Sequence[Candidate]) -> Iterator[Timeline]:
     """One for each column of dates, and one for those named like a time, taken together."""
     dated = {each.name for each in unused if each.are_dates}
-    values = {each.name: data.unused[each.name] for each in unused}
+    dated |= {name for name, column in data.columns.items() if column.type == "date"}
     numeric = [each.name for each in unused if each.is_numeric]
-    for name, column in data.columns.items():
-        values[name] = np.where(column.missing, np.nan, column.exact)
-        dated |= {name} if column.type == "date" else set()
-        numeric += [name] * (column.type != "nominal")
+    numeric += [name for name, column in data.columns.items() if _may_count_steps(name, column)]
     calendar = named.times([name for name in numeric if name not in dated])
+    if not dated and not calendar:
+        return
+    values = {each.name: data.unused[each.name] for each in unused}
+    values |= {n: np.where(c.missing, np.nan, c.exact) for n, c in data.columns.items()}
     for names in [*([name] for name in sorted(dated)[:_MOST_DATES]), *calendar]:
         times = [Times(name, _filled(values[name]), name in dated) for name in names]
         if (timeline := _timeline(times, values, data.rows)) is not None:
             yield timeline
+
+
+def _may_count_steps(name: str, column: Column) -> bool:
+    """An observed T with decimals is a treatment or a temperature."""
+    is_symbol = len(name) == 1 and np.any(np.nan_to_num(column.exact, posinf=0, neginf=0) % 1)
+    return column.type != "nominal" and not is_symbol
 
 
 def _filled(values: Floats) -> Floats:

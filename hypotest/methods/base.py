@@ -119,14 +119,14 @@ class Method(MethodInfo, ABC, Generic[C, D]):
         self,
         test: Callable[[C], Finding[D]],
         claims: Sequence[C],
-        sample: Sample,
+        is_worth_sharing: bool,
         progress: Progress,
     ) -> list[Finding[D]]:
         """`test` on each claim, shared among threads."""
         step = 1 + len(claims) // _TASKS
         tasks = [claims[start : start + step] for start in range(0, len(claims), step)]
         findings: list[Finding[D]] = []
-        for found in in_parallel(lambda task: list(map(test, task)), tasks, sample.is_long):
+        for found in in_parallel(lambda task: list(map(test, task)), tasks, is_worth_sharing):
             progress(f"{self.name}: testing claims", len(findings) / len(claims))
             findings += found
         return findings

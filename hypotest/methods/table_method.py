@@ -39,7 +39,7 @@ class TableMethod(Method[C, D]):
             has_fixed_bins = table.sample.medians.keys().isdisjoint(claim.names)
             return finding if has_fixed_bins else replace(finding, is_exact=False)
 
-        return self._each(screened, claims, sample, progress)
+        return self._each(screened, claims, sample.is_long, progress)
 
     def _on_thinnings(self, claim: C, table: CountTable) -> Finding[D]:
         findings: list[Finding[D]] = []

@@ -136,6 +136,16 @@ def test_an_unreadable_column_that_is_not_used_is_passed_over(work):
     assert check(study.dag, "t.dta")["h"].lead.cause == "repeated-ids"
 
 
+def test_a_measurement_called_t_is_no_time():
+    x, *noise = np.random.default_rng(0).normal(size=(3, 2000))
+    y = 0.2 * x + noise[0]
+    frame = pd.DataFrame({"X": x, "Y": y, "T": x + y + noise[1]})
+    assert (
+        hypotest.check({"hypotheses": {"h": {"dag": "X -> T <- Y"}}}, frame)["h"].verdict
+        == "rejected"
+    )
+
+
 def test_the_real_examples_keep_their_rejections():
     found = hypotest.check(SPECS / "nhefs.yaml")["textbook"]
     assert sum(each.rejects and each.test == "independence" for each in found.results) == 20

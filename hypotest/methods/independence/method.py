@@ -38,6 +38,8 @@ _EXACT_SHARE = 0.2
 _ROWS_PER_TERM = 10
 # Rows a cell. With a level for each value, the exact test is slow and weak until they are many.
 _THICK, _THICK_FOR_MEASUREMENTS = 10, 50
+# On fewer, a claim is mostly small matrices, and threads only wait for the interpreter lock.
+_ROWS_FOR_THREADS = 30_000
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,10 @@ class Independence(Method[Independency, _Findings]):
         tables = exact.screen_all(claims, sample, progress)
         # Those with the same rows and separator share their fits.
         ordered = sorted(claims, key=lambda claim: (claim.given, sample.gaps_in(claim.names)))
-        found = self._each(lambda c: _screened(c, tables.get(c), sample), ordered, sample, progress)
+        is_long = len(sample.dataset.frequencies) >= _ROWS_FOR_THREADS
+        found = self._each(
+            lambda c: _screened(c, tables.get(c), sample), ordered, is_long, progress
+        )
         return list(map(dict(zip(ordered, found, strict=True)).__getitem__, claims))
 
     def refine(
